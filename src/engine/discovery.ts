@@ -1,0 +1,49 @@
+import { Failure, messageOf } from "./errors.js";
+import type { Kind, Resource } from "./model.js";
+
+export interface Listed {
+  readonly kind: Kind;
+  readonly resource: Resource;
+}
+
+export interface Discovery {
+  readonly found: readonly Listed[];
+  /** A listing that failed is not an empty listing. */
+  readonly failed: readonly { readonly kind: Kind; readonly reason: string }[];
+}
+
+/** Lists all these kinds at once. `onListed` hears of each that has answered, well or badly. */
+export async function discover(
+  kinds: readonly Kind[],
+  context: unknown,
+  onListed?: (kind: Kind) => void,
+): Promise<Discovery> {
+  const failed: { kind: Kind; reason: string }[] = [];
+  const lists = await Promise.all(
+    kinds.map(async (kind) => {
+      let resources: readonly Resource[] = [];
+      try {
+        resources = await kind.list(context);
+      } catch (error) {
+        if (error instanceof Failure) throw error;
+        failed.push({ kind, reason: messageOf(error) });
+      }
+      onListed?.(kind);
+      // Overlapping queries and shifting pages may return a resource twice.
+      return [...new Map(resources.map((resource) => [resource.id, { kind, resource }])).values()];
+    }),
+  );
+  return { found: lists.flat(), failed: failed.sort((a, b) => a.kind.name.localeCompare(b.kind.name)) };
+}
+
+/** Makes a listing that several kinds need run once in each discovery. */
+export function perDiscovery<Context extends object, T>(
+  list: (context: Context) => Promise<T>,
+): (context: Context) => Promise<T> {
+  const results = new WeakMap<Context, Promise<T>>();
+  return (context) => {
+    const result = results.get(context) ?? list(context);
+    results.set(context, result);
+    return result;
+  };
+}

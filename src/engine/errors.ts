@@ -1,0 +1,42 @@
+/** How a platform sorts a failed call. The engine alone decides what follows. */
+export type ErrorClass = "gone" | "inUse" | "throttled" | "transient" | "denied" | "badCredentials" | "fatal";
+
+/** A failed call. The message is shown to users: it holds no secret, and a denial names what to grant. */
+export class CloudError extends Error {
+  constructor(
+    readonly errorClass: ErrorClass,
+    message: string,
+    /** The cloud's own code, for a kind that reads one differently. */
+    readonly code?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Ends the whole run with this outcome. */
+export class Failure extends Error {
+  constructor(
+    readonly outcome: "InvalidInput" | "Refused" | "AuthenticationFailed" | "Cancelled" | "Incomplete",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function isClass(error: unknown, ...classes: ErrorClass[]): error is CloudError {
+  return error instanceof CloudError && classes.includes(error.errorClass);
+}
+
+/** The result of a call, or undefined if it fails in one of these ways. */
+export async function unless<T>(classes: ErrorClass | ErrorClass[], call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (isClass(error, ...[classes].flat())) return undefined;
+    throw error;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,117 @@
+/** Works out what must stay: whatever a survivor uses, needs or is made of. */
+import type { Discovery } from "./discovery.js";
+import { type Block, type Graph, isDoomed, isOwned, type Node } from "./graph.js";
+import { type KeepPolicy, reasonToKeep } from "./keep.js";
+import { type Entry, label, labelFirst } from "./report.js";
+
+/** The most blockers named for one resource. It also bounds the work, however many foreign users there are. */
+const MOST_BLOCKERS = 25;
+
+export interface HoldPolicy extends KeepPolicy {
+  /** Turns off termination or deletion protection on owned resources. Without it they block. */
+  readonly liftProtection?: boolean;
+}
+
+const isLeaving = (node: Node): boolean => node.resource.state === "deleting";
+
+/** Visits `first` and all that they hold, going on past a node only if `enter` says so. */
+function spread(first: readonly Node[], enter: (node: Node) => boolean): void {
+  const seen = new Set(first);
+  for (const node of seen) {
+    if (!isLeaving(node) && enter(node)) for (const held of node.holds) seen.add(held);
+  }
+}
+
+function block(first: readonly Node[], explain: Block["explain"], blocker?: Entry): void {
+  spread(first, (node) => {
+    if (node.kept || (node.blocked && (!blocker || node.blocked.blockedBy.length >= MOST_BLOCKERS))) return false;
+    node.blocked ??= { explain, blockedBy: [] };
+    const { blockedBy } = node.blocked;
+    const known = blockedBy.some(({ kind, id }) => kind === blocker?.kind && id === blocker.id);
+    if (blocker && blocker !== node.entry && !known) blockedBy.push(blocker);
+    return true;
+  });
+}
+
+const usedByForeign: Block["explain"] = (blockers) =>
+  `used by ${labelFirst(blockers)}, which this cluster does not own; move or delete that, then run again`;
+
+/** Marks a resource of ours that cannot be deleted, and all that it holds. */
+export function blockOn(node: Node, reason: string): void {
+  node.blocked = { explain: () => reason, blockedBy: node.blocked?.blockedBy ?? [] };
+  block(node.holds, () => `held by ${label(node.entry)}, which cannot be deleted: ${reason}`, node.entry);
+}
+
+function markKept(nodes: readonly Node[], policy: HoldPolicy): void {
+  for (const node of nodes) {
+    node.kept = node.ownership.verdict === "shared" ? "marked as shared too" : reasonToKeep(node, policy);
+  }
+  for (const root of nodes.filter((node) => node.kept)) {
+    spread(root.holds, (node) => {
+      if (node.kept) return false;
+      node.kept = `needed by ${label(root.entry)}, which stays`;
+      return true;
+    });
+  }
+}
+
+function markForeignUsers(nodes: readonly Node[]): void {
+  const foreign = nodes.filter((node) => !isOwned(node) && !isLeaving(node) && !node.kept);
+  const heldByForeign = new Set(foreign.flatMap((node) => node.holds));
+  // Name the workload rather than its interface, unless the interface says whose it is.
+  for (const node of foreign) {
+    if (!heldByForeign.has(node) || node.ownership.rivals.length > 0) block([node], usedByForeign, node.entry);
+  }
+  for (const node of foreign) if (!node.blocked) block([node], usedByForeign, node.entry);
+}
+
+function markRivals(nodes: readonly Node[]): void {
+  for (const node of nodes) {
+    for (const { cluster, evidence } of node.ownership.rivals) {
+      const reason = `used by cluster ${cluster}; destroy that cluster or remove its claim, then run again`;
+      block([node], () => reason, { kind: "cluster", id: cluster, evidence });
+    }
+  }
+}
+
+function obstacleOf({ resource, kind }: Node, policy: HoldPolicy): string | undefined {
+  if (resource.obstacle || !resource.protection) return resource.obstacle;
+  if (!kind.unprotect) return `it has ${resource.protection}; turn that off, then run again`;
+  return policy.liftProtection ? undefined : `it has ${resource.protection}; --lift-protection turns that off`;
+}
+
+/** A machine that cannot be stopped would create again whatever was deleted, so it holds everything. */
+function markLiveCreators(nodes: readonly Node[], failed: Discovery["failed"]): void {
+  const doomed = nodes.filter(isDoomed);
+  const unlisted = failed.find(({ kind }) => kind.role === "machine");
+  if (unlisted) block(doomed, () => `waits for the machines, since ${unlisted.kind.name} could not be listed`);
+  const stuck = nodes.filter(
+    (node) => node.kind.role === "machine" && node.ownership.verdict === "ours" && node.blocked,
+  );
+  for (const { entry, blocked } of stuck.slice(0, MOST_BLOCKERS)) {
+    const reason = `waits for machine ${label(entry)} to stop: ${blocked?.explain(blocked.blockedBy)}`;
+    block(doomed, () => reason, entry);
+  }
+}
+
+/** Sets `kept` and `blocked` on the graph. `refusals` are the deletions that failed for good, by key. */
+export function markHolds(
+  graph: Graph,
+  failed: Discovery["failed"],
+  policy: HoldPolicy,
+  refusals: ReadonlyMap<string, string>,
+): void {
+  const nodes = [...graph.values()];
+  markKept(nodes, policy);
+  markForeignUsers(nodes);
+  markRivals(nodes);
+  for (const node of nodes) {
+    const reason = refusals.get(node.key) ?? (isLeaving(node) ? undefined : obstacleOf(node, policy));
+    if (reason && node.ownership.verdict === "ours" && !node.kept) blockOn(node, reason);
+  }
+  for (const { kind } of failed) {
+    const mayBeUsed = nodes.filter((node) => kind.mayUse?.includes(node.kind.name));
+    block(mayBeUsed, () => `may be needed by ${kind.name}, which could not be listed`);
+  }
+  markLiveCreators(nodes, failed);
+}

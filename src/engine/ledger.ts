@@ -1,0 +1,140 @@
+import type { Plan, Progress } from "./events.js";
+import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
+import { type Entry, type Kept, labelFirst, type Remaining } from "./report.js";
+import type { Runtime } from "./runtime.js";
+
+/** What a run has done so far, across its discoveries. It emits the events about single resources. */
+export class Ledger {
+  readonly planned = new Map<string, Entry>();
+  readonly deleted = new Map<string, Entry>();
+  /** Outlives a discovery, since a kept part is no longer listed once its parent is gone. */
+  readonly kept = new Map<string, Kept>();
+  /** Deletions that failed for good, and are not tried again. */
+  readonly refusals = new Map<string, string>();
+  /** When something was last deleted for the first time. */
+  progressAt: number;
+  /** When a machine was last found to have ended. */
+  machineEndedAt = -Infinity;
+  private graph: Graph = new Map();
+  private readonly goneNow = new Set<Node>();
+  private readonly statuses = new Map<string, string>();
+  private readonly begun = new Set<string>();
+  private readonly endedMachines = new Set<string>();
+  private readonly total = new Set<string>();
+
+  constructor(private readonly runtime: Runtime) {
+    this.progressAt = runtime.clock.now();
+  }
+
+  get progress(): Progress {
+    const [total, deleted] = [this.total.size, this.deleted.size];
+    return { total, deleted, remaining: total - deleted };
+  }
+
+  /** Takes in a new discovery. `unlisted` are the kinds that it says nothing about. */
+  adopt(graph: Graph, unlisted: ReadonlySet<string>): void {
+    for (const node of this.graph.values()) {
+      if (graph.has(node.key) || unlisted.has(node.kind.name) || this.goneNow.has(node)) continue;
+      if (this.begun.has(node.key)) this.gone(node);
+      else if (node.kind.role === "machine" && isOwned(node)) this.machineEnded(node.key);
+    }
+    this.graph = graph;
+    this.goneNow.clear();
+    this.total.clear();
+    for (const key of this.deleted.keys()) this.total.add(key);
+    for (const node of graph.values()) {
+      const { key, entry, kept } = node;
+      this.kept.delete(key);
+      if (!isOwned(node)) continue;
+      if (kept) this.kept.set(key, { ...entry, reason: kept });
+      else this.total.add(key);
+      if (isDoomed(node)) this.planned.set(key, entry);
+    }
+  }
+
+  machineEnded(key: string): void {
+    if (!this.endedMachines.has(key)) this.machineEndedAt = this.runtime.clock.now();
+    this.endedMachines.add(key);
+  }
+
+  isGone(node: Node): boolean {
+    return this.goneNow.has(node);
+  }
+
+  began({ key, entry }: Node): void {
+    if (!this.begun.has(key)) this.runtime.emit({ type: "deleting", resource: entry });
+    this.begun.add(key);
+  }
+
+  waiting({ key, entry }: Node, status: string): void {
+    if (this.statuses.get(key) !== status) this.runtime.emit({ type: "waiting", resource: entry, status });
+    this.statuses.set(key, status);
+  }
+
+  stalled({ key, entry }: Node, reason: string): void {
+    this.statuses.set(key, reason);
+    this.runtime.emit({ type: "retrying", resource: entry, reason });
+  }
+
+  failed({ key, entry }: Node, reason: string): void {
+    this.refusals.set(key, reason);
+    this.runtime.emit({ type: "failed", resource: entry, reason });
+  }
+
+  gone(node: Node): void {
+    this.goneNow.add(node);
+    if (!isOwned(node)) return;
+    if (node.kind.role === "machine") {
+      this.endedMachines.delete(node.key);
+      this.machineEnded(node.key);
+    }
+    this.statuses.set(node.key, "the cloud still lists it after its deletion");
+    if (this.deleted.has(node.key)) return;
+    this.deleted.set(node.key, node.entry);
+    this.progressAt = this.runtime.clock.now();
+    this.runtime.emit({ type: "deleted", resource: node.entry, progress: this.progress });
+  }
+
+  /** What is ours and neither gone nor kept, the causes before what merely waits for them. */
+  remaining(include: (node: Node) => boolean = () => true): Remaining[] {
+    return [...this.graph.values()]
+      .filter((node) => isOwned(node) && !node.kept && !this.goneNow.has(node) && include(node))
+      .map((node) => ({ node, rank: this.rank(node) }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ node }) => ({ ...node.entry, ...this.explain(node) }));
+  }
+
+  /** The present discovery, as its readers see it. */
+  plan(account: string | undefined, unchecked: Plan["unchecked"]): Plan {
+    const nodes = [...this.graph.values()];
+    return {
+      account,
+      planned: nodes.filter(isDoomed).map((node) => node.entry),
+      kept: [...this.kept.values()],
+      remaining: this.remaining((node) => !isDoomed(node)),
+      unchecked,
+      edges: () =>
+        nodes.flatMap((node) =>
+          [...new Set(node.holds)]
+            // That a part stays with its parent is no use of it.
+            .filter((held) => node.uses.includes(held) || !held.uses.includes(node))
+            .map((held) => ({ from: node.entry, to: held.entry })),
+        ),
+    };
+  }
+
+  private rank({ key, blocked, kind }: Node): number {
+    if (blocked) return blocked.blockedBy.length === 0 ? 0 : 1;
+    return this.begun.has(key) ? 2 : kind.role === "last" ? 4 : 3;
+  }
+
+  private explain(node: Node): Pick<Remaining, "reason" | "blockedBy"> {
+    const { blocked, key, kind } = node;
+    if (blocked) return { reason: blocked.explain(blocked.blockedBy), blockedBy: blocked.blockedBy };
+    const users = node.users.filter((user) => !this.goneNow.has(user)).map((user) => user.entry);
+    if (users.length > 0) return { reason: `waits for ${labelFirst(users)}`, blockedBy: users };
+    if (this.begun.has(key)) return { reason: this.statuses.get(key) ?? "still being deleted", blockedBy: [] };
+    const reason = kind.role === "last" ? "goes last, since the rest is found through it" : "not deleted yet";
+    return { reason, blockedBy: [] };
+  }
+}

@@ -1,0 +1,111 @@
+/** What a platform tells the engine. A kind states facts; order, retries and progress are the engine's. */
+
+export type Tags = Readonly<Record<string, string>>;
+
+/** Names one resource. `id` is the platform's short identifier, unique within the kind. */
+export interface Ref {
+  readonly kind: string;
+  readonly id: string;
+}
+
+/** One reason to think that a resource is somebody's. `evidence` is shown to the user. */
+export type Claim = { readonly evidence: string } & (
+  | { readonly by: "us" }
+  /** It cannot exist without `parent`: it is ours if the parent is, and stays if the parent stays. */
+  | { readonly by: "parent"; readonly parent: Ref }
+  | { readonly by: "other"; readonly cluster: string }
+  /** A cluster uses it without owning it. `cluster` is absent when that cluster is ours. */
+  | { readonly by: "shared"; readonly cluster?: string }
+);
+
+/** A resource as listed. Foreign ones are listed too wherever they may use something of ours. */
+export interface Resource<Data = unknown> {
+  readonly id: string;
+  readonly name?: string;
+  readonly claims: readonly Claim[];
+  /** What `--keep tag:K=V` and `teardown.dev/keep` are matched against. */
+  readonly tags?: Tags;
+  /** These go after this one, and stay while it stays. References to what was not listed are ignored. */
+  readonly uses?: readonly Ref[];
+  /** These stay while this one stays, but do not wait for it. */
+  readonly needs?: readonly Ref[];
+  /** `uses`, seen from the other end. A user that no kind lists counts as foreign. */
+  readonly usedBy?: readonly Ref[];
+  /** `needs`, seen from the other end. A user that no kind lists counts as foreign. */
+  readonly neededBy?: readonly Ref[];
+  /**
+   * Like `uses`, but the cloud deletes these along with this one. One that must survive is first passed to the
+   * kind's `spare`; if the kind has none, it holds this one.
+   */
+  readonly takes?: readonly Ref[];
+  /**
+   * `deleting`: on its way out, so only waited for, even if foreign. `passive`: cannot be deleted, but goes by
+   * itself once its users have. `gone`: the trace of a machine that has ended, which starts the platform's lag.
+   */
+  readonly state?: "deleting" | "passive" | "gone";
+  /** The protection that is on, such as "termination protection". */
+  readonly protection?: string;
+  /** Why it cannot be deleted at all, and what the user can do. */
+  readonly obstacle?: string;
+  /** The mark that a backup tool left on it. */
+  readonly backup?: string;
+  /** Why it stays by design. What it uses is then kept too, rather than blocked. */
+  readonly keep?: string;
+  readonly createdAt?: Date;
+  /** Of a machine: whether it is powered on. */
+  readonly running?: boolean;
+  /** Whatever the kind needs to delete it. */
+  readonly data?: Data;
+}
+
+/** A resource that a poll still sees. */
+export interface Lingering {
+  readonly id: string;
+  /** What it waits for, if the cloud says. */
+  readonly status?: string;
+  /** Why its deletion has failed for good. */
+  readonly failed?: string;
+}
+
+/** One type of resource. Its methods throw `CloudError`, and neither retry, sleep nor log. */
+export interface Kind<Context = unknown, Data = unknown> {
+  readonly name: string;
+  /**
+   * `machine`: a creator. Until all are told to stop, only what `uses` one of them is deleted.
+   * `last`: evidence (a `shared` tag) that goes once everything else is verified gone.
+   */
+  readonly role?: "machine" | "last";
+  /** The kinds that are held when this kind cannot be listed. */
+  readonly mayUse?: readonly string[];
+  /** The most resources that one `removeAll` gets. Default 100. */
+  readonly batchSize?: number;
+  list(context: Context): Promise<readonly Resource<Data>[]>;
+  remove?(context: Context, resource: Resource<Data>): Promise<unknown>;
+  /** In place of `remove`. When a batch fails, each of its resources is tried alone. */
+  removeAll?(context: Context, resources: readonly Resource<Data>[]): Promise<unknown>;
+  /** Those that still exist. Needed where deletion outlasts the call, and for `deleting` or `passive` resources. */
+  poll?(context: Context, resources: readonly Resource<Data>[]): Promise<readonly Lingering[]>;
+  unprotect?(context: Context, resource: Resource<Data>): Promise<unknown>;
+  /** Makes deleting `resource` leave `survivors`, which are among its `takes`. */
+  spare?(context: Context, resource: Resource<Data>, survivors: readonly Ref[]): Promise<unknown>;
+}
+
+/** A connection to one place in one cloud. */
+export interface Platform<Context = unknown> {
+  readonly kinds: readonly Kind<Context>[];
+  /** A new object for each discovery, so that `perDiscovery` listings are fresh. */
+  context(): Context;
+  /** The account or project that the credentials belong to. */
+  readonly account?: string;
+  /** Where it looks, for messages: "AWS account 123456789012, region us-east-1". */
+  readonly place: string;
+  /** How long a new resource may stay out of the listings. */
+  readonly lagMs: number;
+  /** Sees all that the first discovery found to be ours, and throws a `Failure` if going on is unsafe. */
+  review?(owned: readonly Ref[]): Promise<void>;
+  close?(): void;
+}
+
+export function keyOf({ kind, id }: Ref): string {
+  return `${kind} ${id}`;
+}

@@ -1,0 +1,232 @@
+import { backoff } from "./clock.js";
+import { discover, type Discovery } from "./discovery.js";
+import { CloudError, Failure, messageOf } from "./errors.js";
+import type { Plan } from "./events.js";
+import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
+import { type HoldPolicy, markHolds } from "./holds.js";
+import { checkKeepRules } from "./keep.js";
+import { Ledger } from "./ledger.js";
+import { type Kind, keyOf, type Platform } from "./model.js";
+import { label, type Outcome, type Report, type ReportTarget, type Unchecked } from "./report.js";
+import { Runtime, type RuntimeOptions } from "./runtime.js";
+import { runRound } from "./scheduler.js";
+
+/** How long refusals that nothing explains are retried after the last progress. */
+const PATIENCE_MS = 120_000;
+/** A plan that waited longer than this for its approval is made again. */
+const FRESH_MS = 2000;
+
+export interface RunOptions extends RuntimeOptions, HoldPolicy {
+  /** Kinds not to list. They are reported as unchecked, and do not stand in the way of success. */
+  readonly skipKinds?: readonly string[];
+  /** Refuses if the credentials belong to another account or project. */
+  readonly expectAccount?: string;
+  /** Sees the first plan before anything is changed, in a dry run too. Resolves to a reason to refuse, if any. */
+  readonly approve?: (plan: Plan) => Promise<string | undefined>;
+}
+
+/**
+ * Discovers, deletes what nothing uses, and discovers again until a fresh discovery finds nothing or nothing can
+ * move. It never rejects: every end is a report.
+ */
+export async function run(
+  target: ReportTarget,
+  connect: (runtime: Runtime) => Promise<Platform>,
+  options: RunOptions = {},
+): Promise<Report> {
+  const runtime = new Runtime(options);
+  const state = new Run(runtime, options);
+  let platform: Platform | undefined;
+  let end: End;
+  try {
+    platform = await runtime.within(connect(runtime));
+    end = await state.carryOut(platform);
+  } catch (error) {
+    const outcome = error instanceof Failure ? error.outcome : error instanceof CloudError ? "Incomplete" : "Error";
+    end = { outcome, note: messageOf(error) };
+  } finally {
+    runtime.close();
+    platform?.close?.();
+  }
+  return state.report(end, platform?.account ? { ...target, account: platform.account } : target);
+}
+
+interface End {
+  readonly outcome: Outcome;
+  readonly note?: string;
+}
+
+interface Look extends Discovery {
+  readonly graph: Graph;
+  readonly context: unknown;
+  readonly plan: Plan;
+  readonly beganAt: number;
+}
+
+class Run {
+  private readonly ledger: Ledger;
+  private readonly skipKinds: readonly string[];
+  /** The kinds that the discovery under way still waits for. */
+  private readonly listing = new Set<Kind>();
+  private unchecked: Unchecked[] = [];
+  private rounds = 0;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly options: RunOptions,
+  ) {
+    this.ledger = new Ledger(runtime);
+    this.skipKinds = options.skipKinds ?? [];
+  }
+
+  async carryOut(platform: Platform): Promise<End> {
+    const { runtime, ledger } = this;
+    const { clock } = runtime;
+    let look = await this.begin(platform);
+    if (this.options.dryRun)
+      return look.failed.length > 0 ? { outcome: "Incomplete" } : this.success(platform, "Planned");
+    ledger.progressAt = clock.now();
+    for (let idleRounds = 0; ; look = await this.look(platform)) {
+      const doomed = [...look.graph.values()].filter(isDoomed);
+      let work = doomed.filter((node) => node.kind.role !== "last");
+      if (work.length === 0) {
+        if (look.failed.length > 0 || look.plan.remaining.length > 0) return { outcome: "Incomplete" };
+        const verified = look.beganAt >= ledger.machineEndedAt + platform.lagMs;
+        if (verified && doomed.length === 0) return this.success(platform, "Completed");
+        if (verified) work = doomed;
+      }
+      if (idleRounds > 0 && clock.now() - ledger.progressAt > PATIENCE_MS) return { outcome: "Incomplete" };
+      const deletedBefore = ledger.deleted.size;
+      const { graph, context } = look;
+      const machinesAreKnown = (): Promise<boolean> => this.machinesAreKnown(platform, graph);
+      const end = await runRound({
+        runtime,
+        ledger,
+        graph,
+        context,
+        work,
+        skipKinds: this.skipKinds,
+        machinesAreKnown,
+      });
+      if (end === "newMachines") continue;
+      idleRounds = work.length > 0 && ledger.deleted.size === deletedBefore ? idleRounds + 1 : 0;
+      const lag = ledger.machineEndedAt + platform.lagMs - clock.now();
+      const pause = Math.max(lag, idleRounds > 0 ? backoff(clock, idleRounds, 500, 15_000) : 0);
+      if (pause > 0) {
+        runtime.emit({ type: "settling", ms: pause });
+        await runtime.sleep(Math.ceil(pause) + 1); // a timer may fire a fraction of a millisecond early
+      }
+    }
+  }
+
+  /** The first discovery, with every check that may refuse the run. */
+  private async begin(platform: Platform): Promise<Look> {
+    const { runtime, options } = this;
+    const { account, place } = platform;
+    const names = platform.kinds.map((kind) => kind.name);
+    const unknown = this.skipKinds.find((name) => !names.includes(name));
+    if (unknown !== undefined) {
+      throw new Failure("Refused", `--skip-kind ${unknown} is not a kind. The kinds are: ${names.join(", ")}.`);
+    }
+    if (options.expectAccount !== undefined && options.expectAccount !== account) {
+      throw new Failure(
+        "Refused",
+        `Expected account ${options.expectAccount}, but this is ${place}. Nothing was changed.`,
+      );
+    }
+    runtime.emit({ type: "connected", place, account });
+    const look = await this.look(platform);
+    for (const warning of checkKeepRules(options, names, look.found)) runtime.warn(warning);
+    await platform.review?.([...look.graph.values()].filter(isOwned).map((node) => node.entry));
+    const askedAt = runtime.clock.now();
+    const refusal = options.approve && (await runtime.within(options.approve(look.plan)));
+    if (refusal) throw new Failure("Refused", refusal);
+    return runtime.clock.now() - askedAt > FRESH_MS && !options.dryRun ? this.look(platform) : look;
+  }
+
+  private kindsOf(platform: Platform): Kind[] {
+    return platform.kinds.filter((kind) => !this.skipKinds.includes(kind.name));
+  }
+
+  private async look(platform: Platform): Promise<Look> {
+    const { runtime, ledger, listing } = this;
+    const [round, beganAt, context] = [++this.rounds, runtime.clock.now(), platform.context()];
+    runtime.emit({ type: "discovering", round });
+    for (const kind of this.kindsOf(platform)) listing.add(kind);
+    const { found, failed } = await runtime.within(discover([...listing], context, (kind) => listing.delete(kind)));
+    const graph = buildGraph(found);
+    markHolds(graph, failed, this.options, ledger.refusals);
+    ledger.adopt(graph, new Set(failed.map(({ kind }) => kind.name)));
+    for (const { kind, resource } of found) {
+      const ours = resource.claims.some((claim) => claim.by === "us");
+      if (resource.state === "gone" && ours) ledger.machineEnded(keyOf({ kind: kind.name, id: resource.id }));
+      if (resource.backup && ours && !this.options.deleteBackups) {
+        runtime.warn(`${kind.name} ${label(resource)} is a backup, and is kept. --delete-backups deletes it.`);
+      }
+    }
+    this.unchecked = [
+      ...failed.map(({ kind, reason }) => ({ kind: kind.name, reason })),
+      ...this.skipKinds.map((kind) => ({ kind, reason: "skipped on request" })),
+    ];
+    const plan = ledger.plan(platform.account, this.unchecked);
+    runtime.emit({ type: "discovered", round, plan, progress: ledger.progress });
+    return { found, failed, graph, context, plan, beganAt };
+  }
+
+  private async machinesAreKnown(platform: Platform, graph: Graph): Promise<boolean> {
+    const machines = this.kindsOf(platform).filter((kind) => kind.role === "machine");
+    const { found, failed } = await discover(machines, platform.context());
+    const isNew = ({ kind, resource: { id, state, claims } }: Discovery["found"][number]): boolean =>
+      !state && claims.some((claim) => claim.by === "us") && !graph.has(keyOf({ kind: kind.name, id }));
+    return failed.length === 0 && !found.some(isNew);
+  }
+
+  private success(platform: Platform, outcome: "Planned" | "Completed"): End {
+    const { planned, kept, progress } = this.ledger;
+    if (planned.size + kept.size + progress.total > 0) return { outcome };
+    const note = `Nothing of this cluster was found in ${platform.place}.`;
+    this.runtime.warn(`${note} If it should be there, check the credentials and the location.`);
+    return { outcome: "NothingFound", note };
+  }
+
+  report({ outcome, note }: End, target: ReportTarget): Report {
+    const { ledger } = this;
+    const untouched = this.options.dryRun || outcome === "Refused";
+    const remaining = ledger.remaining((node) => !untouched || !isDoomed(node));
+    const left = new Set(remaining.map(keyOf));
+    const pending = outcome === "Incomplete" || outcome === "Cancelled" ? [...this.listing] : [];
+    const unchecked = [
+      ...this.unchecked.filter(({ kind }) => !pending.some(({ name }) => name === kind)),
+      ...pending.map(({ name }) => ({ kind: name, reason: "its listing had not finished" })),
+    ];
+    const lists = {
+      planned: [...ledger.planned.values()],
+      deleted: [...ledger.deleted.values()].filter((entry) => !left.has(keyOf(entry))),
+      kept: [...ledger.kept.values()],
+      remaining,
+      unchecked,
+      warnings: [...this.runtime.warnings],
+    };
+    const counted = outcome === "Completed" || outcome === "Planned" || (this.rounds > 0 && outcome === "Incomplete");
+    const message = [note, counted || lists.deleted.length > 0 ? summarize(lists, untouched) : undefined];
+    return { outcome, message: message.filter(Boolean).join(" "), target, ...lists };
+  }
+}
+
+function summarize(lists: Omit<Report, "outcome" | "message" | "target">, planOnly: boolean): string {
+  const { planned, deleted, kept, remaining, unchecked } = lists;
+  const resources = (count: number): string => `${count} resource${count === 1 ? "" : "s"}`;
+  const share = remaining.length > 0 ? `${deleted.length} of ` : "";
+  const counts = [
+    planOnly
+      ? `${resources(planned.length)} would be deleted`
+      : `${share}${resources(deleted.length + remaining.length)} deleted`,
+    remaining.length > 0 && `${remaining.length} ${planOnly ? "would be left" : "left"}`,
+    kept.length > 0 && `${kept.length} kept`,
+    unchecked.length > 0 && `${unchecked.length} kind${unchecked.length === 1 ? "" : "s"} unchecked`,
+  ];
+  const [gap] = unchecked;
+  const [first] = remaining;
+  const causes = [first && ` ${first.kind} ${label(first)}: ${first.reason}.`, gap && ` ${gap.kind}: ${gap.reason}.`];
+  return `${counts.filter(Boolean).join(", ")}.${causes.filter(Boolean).join("")}`;
+}

@@ -1,0 +1,154 @@
+import { setMaxListeners } from "node:events";
+import { backoff, type Clock, sleep, systemClock } from "./clock.js";
+import { CloudError, Failure, isClass, messageOf } from "./errors.js";
+import type { RunEvent } from "./events.js";
+import type { RateLimit } from "./rate-limit.js";
+
+const DEFAULT_DEADLINE_MS = 3_600_000;
+const REQUEST_TIMEOUT_MS = 30_000;
+const ATTEMPTS = 8;
+/** A request that timed out uses up this many attempts, since each takes so long. */
+const TIMEOUT_WEIGHT = 3;
+/** Throttling passes, so it counts for little: about two minutes of it end a call. */
+const THROTTLE_WEIGHT = 0.25;
+
+export interface RuntimeOptions {
+  /** The deadline of the whole run. Default one hour. */
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+  /** Refuses every write. */
+  readonly dryRun?: boolean;
+  /** Called just before each attempt at a write. If it throws, nothing is sent and the run is cancelled. */
+  readonly beforeWrite?: () => void;
+  readonly onEvent?: (event: RunEvent) => void;
+  readonly clock?: Clock;
+}
+
+export interface Request {
+  /** For logs and metrics, so from a small set: "ec2:DeleteVpc". */
+  readonly action: string;
+  readonly write: boolean;
+  readonly limit?: RateLimit;
+  readonly timeoutMs?: number;
+  /** Fewer than usual, for a call that the run can do without. */
+  readonly attempts?: number;
+}
+
+/** The deadline, cancellation and events of one run, and the gate that each of its requests passes. */
+export class Runtime {
+  readonly clock: Clock;
+  /** Aborts with a `Failure`. */
+  readonly signal: AbortSignal;
+  readonly warnings = new Set<string>();
+  private readonly controller = new AbortController();
+  private readonly cancelDeadline: () => void;
+  private readonly cancel = (): void => this.controller.abort(new Failure("Cancelled", "The run was cancelled."));
+
+  constructor(private readonly options: RuntimeOptions = {}) {
+    this.clock = options.clock ?? systemClock;
+    this.signal = this.controller.signal;
+    setMaxListeners(0, this.signal);
+    const timeoutMs = options.timeoutMs ?? DEFAULT_DEADLINE_MS;
+    this.cancelDeadline = this.clock.after(timeoutMs, () =>
+      this.controller.abort(new Failure("Incomplete", `The timeout of ${timeoutMs / 1000}s has passed.`)),
+    );
+    if (options.signal?.aborted) this.cancel();
+    options.signal?.addEventListener("abort", this.cancel);
+  }
+
+  /** Stops whatever is still in flight. */
+  close(): void {
+    this.cancelDeadline();
+    this.options.signal?.removeEventListener("abort", this.cancel);
+    this.cancel();
+  }
+
+  emit(event: RunEvent): void {
+    if (!this.signal.aborted) this.options.onEvent?.(event);
+  }
+
+  /** Each text is reported once. */
+  warn(message: string): void {
+    if (this.warnings.has(message)) return;
+    this.warnings.add(message);
+    this.emit({ type: "warning", message });
+  }
+
+  sleep(ms: number): Promise<void> {
+    return sleep(this.clock, ms, this.signal);
+  }
+
+  /** Settles as `work` does, or rejects as soon as the run ends. */
+  within<T>(work: Promise<T>): Promise<T> {
+    return raceAbort(work, this.signal);
+  }
+
+  /** Throws unless the run may still act. A transport calls it again after anything that delays a request. */
+  assertActive(): void {
+    try {
+      this.options.beforeWrite?.();
+    } catch (error) {
+      this.controller.abort(new Failure("Cancelled", messageOf(error)));
+    }
+    this.signal.throwIfAborted();
+  }
+
+  /**
+   * Sends one request, again while it is throttled or fails in passing. `send` throws `CloudError`, and must be safe
+   * to repeat, since a lost reply looks like a lost request.
+   */
+  async call<T>(request: Request, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (request.write && this.options.dryRun) throw new Error(`A dry run tried to send ${request.action}`);
+    let spent = 0;
+    for (let failures = 1; ; failures++) {
+      const wait = request.limit?.reserve(this.clock.now());
+      if (wait) await this.sleep(wait);
+      try {
+        return await this.attempt(request, send);
+      } catch (error) {
+        if (isClass(error, "badCredentials")) throw new Failure("AuthenticationFailed", error.message);
+        if (!isClass(error, "throttled", "transient")) throw error;
+        const throttled = error.errorClass === "throttled";
+        if (throttled) request.limit?.drain();
+        spent += throttled ? THROTTLE_WEIGHT : error.code === "Timeout" ? TIMEOUT_WEIGHT : 1;
+        if (spent >= (request.attempts ?? ATTEMPTS)) throw error;
+        await this.sleep(backoff(this.clock, failures, 100, 5000));
+      }
+    }
+  }
+
+  private async attempt<T>(request: Request, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { action, write, timeoutMs = REQUEST_TIMEOUT_MS } = request;
+    if (write) this.assertActive();
+    this.signal.throwIfAborted();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(this.signal.reason);
+    this.signal.addEventListener("abort", abort);
+    const cancelTimeout = this.clock.after(timeoutMs, () =>
+      controller.abort(new CloudError("transient", `${action} got no answer in ${timeoutMs / 1000}s`, "Timeout")),
+    );
+    const began = this.clock.now();
+    try {
+      const reply = await raceAbort(send(controller.signal), controller.signal);
+      this.emit({ type: "call", action, write, result: "ok", ms: this.clock.now() - began });
+      return reply;
+    } catch (error) {
+      this.signal.throwIfAborted();
+      const result = error instanceof CloudError ? error.errorClass : "fatal";
+      this.emit({ type: "call", action, write, result, ms: this.clock.now() - began });
+      throw error;
+    } finally {
+      cancelTimeout();
+      this.signal.removeEventListener("abort", abort);
+    }
+  }
+}
+
+function raceAbort<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

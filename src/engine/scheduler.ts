@@ -1,0 +1,308 @@
+import { backoff } from "./clock.js";
+import { Failure, isClass, messageOf } from "./errors.js";
+import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
+import { blockOn } from "./holds.js";
+import type { Ledger } from "./ledger.js";
+import { type Kind, keyOf, type Lingering } from "./model.js";
+import type { Runtime } from "./runtime.js";
+
+/** Deletions in flight for one kind. */
+const CONCURRENCY = 10;
+const DEFAULT_BATCH = 100;
+/** After this many refusals a resource no longer keeps its round open, and a new discovery looks for its holder. */
+const EAGER_ATTEMPTS = 3;
+
+/** Quick at first, then 2 s or 4% of the wait so far. */
+function pollInterval(waitedMs: number): number {
+  return Math.min(Math.max(100, waitedMs), Math.max(2000, waitedMs * 0.04), 15_000);
+}
+
+export interface Round {
+  readonly runtime: Runtime;
+  readonly ledger: Ledger;
+  readonly context: unknown;
+  readonly graph: Graph;
+  /** What to delete. */
+  readonly work: readonly Node[];
+  readonly skipKinds: readonly string[];
+  /** Lists the machines again, and says whether the graph still has them all. */
+  machinesAreKnown(): Promise<boolean>;
+}
+
+interface Lane {
+  readonly ready: Node[];
+  /** Since when each has been waited for. */
+  readonly watched: Map<Node, number>;
+  removing: number;
+  polling: boolean;
+}
+
+/**
+ * Deletes each resource of one discovery the moment its last user is gone. Resolves when nothing more can move:
+ * to `newMachines` if the cluster has made a machine since the discovery, else to `drained`.
+ */
+export function runRound(round: Round): Promise<"drained" | "newMachines"> {
+  return round.runtime.within(new Promise((resolve, reject) => new Scheduler(round, resolve, reject).start()));
+}
+
+class Scheduler {
+  private readonly lanes = new Map<Kind, Lane>();
+  /** How many users each unfinished resource still has. */
+  private readonly userCounts = new Map<Node, number>();
+  private readonly attempts = new Map<Node, number>();
+  /** Taken along by a user that is gone, so probably gone too: looked for before a delete is sent. */
+  private readonly presumedGone = new Set<Node>();
+  private readonly machinesToStop = new Set<Node>();
+  /** The machines, and what must go before them. */
+  private readonly early = new Set<Node>();
+  /** What waits for the machines to be told to stop; undefined once they have been. */
+  private gated: Node[] | undefined;
+  private readonly retryTimers = new Set<() => void>();
+  /** Tasks that keep the round open, and late retries, which only delay its end. */
+  private readonly tasks = { eager: 0, late: 0 };
+  private ended = false;
+
+  constructor(
+    private readonly round: Round,
+    private readonly resolve: (end: "drained" | "newMachines") => void,
+    private readonly reject: (error: unknown) => void,
+  ) {}
+
+  start(): void {
+    const { work, graph, runtime } = this.round;
+    runtime.signal.addEventListener("abort", this.stop);
+    const awaited = [...graph.values()].filter(
+      (node) => !isOwned(node) && node.resource.state === "deleting" && node.kind.poll && node.uses.some(isDoomed),
+    );
+    // Kinds whose deletions take a while go to the front.
+    const nodes = [...work, ...awaited].sort((a, b) => Number(!a.kind.poll) - Number(!b.kind.poll));
+    for (const node of nodes) this.userCounts.set(node, 0);
+    for (const node of nodes) {
+      if (!this.lanes.has(node.kind)) {
+        this.lanes.set(node.kind, { ready: [], watched: new Map(), removing: 0, polling: false });
+      }
+      this.userCounts.set(node, node.users.filter((user) => this.userCounts.has(user)).length);
+      if (node.kind.role === "machine" && !node.resource.state) this.machinesToStop.add(node);
+    }
+    for (const machine of this.machinesToStop) this.early.add(machine);
+    for (const node of this.early) for (const user of node.users) this.early.add(user);
+    if (this.machinesToStop.size > 0) this.gated = [];
+    for (const node of nodes) if (this.userCounts.get(node) === 0) this.release(node);
+    this.advance();
+  }
+
+  private readonly stop = (): void => {
+    this.ended = true;
+    this.round.runtime.signal.removeEventListener("abort", this.stop);
+    for (const cancel of this.retryTimers) cancel();
+  };
+
+  /** Runs a task, and then whatever it has made possible. */
+  private spawn(sort: "eager" | "late", task: () => Promise<void>): void {
+    this.tasks[sort]++;
+    task()
+      .then(() => {
+        this.tasks[sort]--;
+        this.advance();
+      })
+      .catch((error: unknown) => {
+        this.stop();
+        this.reject(error);
+      });
+  }
+
+  private advance(): void {
+    if (this.ended) return;
+    for (const [kind, lane] of this.lanes) {
+      while (lane.ready.length > 0 && lane.removing < CONCURRENCY) {
+        const batch = lane.ready.splice(kind.removeAll ? -(kind.batchSize ?? DEFAULT_BATCH) : -1).filter(isDoomed);
+        if (batch.length === 0) continue;
+        lane.removing++;
+        this.spawn(batch.some((node) => this.isEager(node)) ? "eager" : "late", async () => {
+          await this.remove(kind, batch);
+          lane.removing--;
+        });
+      }
+      if (lane.watched.size > 0 && !lane.polling) {
+        lane.polling = true;
+        this.spawn("eager", async () => {
+          await this.poll(kind, lane);
+          lane.polling = false;
+        });
+      }
+    }
+    if (this.tasks.eager + this.tasks.late > 0) return;
+    this.stop();
+    this.resolve("drained");
+  }
+
+  private isEager(node: Node): boolean {
+    return (this.attempts.get(node) ?? 0) < EAGER_ATTEMPTS;
+  }
+
+  /** Nothing uses this resource any more. */
+  private release(node: Node): void {
+    const { state } = node.resource;
+    if (isOwned(node) && !isDoomed(node)) return;
+    if (this.gated && !this.early.has(node) && state !== "deleting") {
+      this.gated.push(node);
+      return;
+    }
+    if (isOwned(node)) this.round.ledger.began(node);
+    if (node.kind.poll && !state && node.taken && node.users.some((user) => this.round.ledger.isGone(user))) {
+      this.presumedGone.add(node);
+    }
+    if (state || this.presumedGone.has(node)) this.watch(node);
+    else this.lanes.get(node.kind)?.ready.push(node);
+  }
+
+  private async remove(kind: Kind, batch: readonly Node[]): Promise<void> {
+    try {
+      await this.send(kind, batch);
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      if (batch.length > 1 && !isClass(error, "throttled", "transient")) {
+        for (const node of batch) await this.remove(kind, [node]);
+      } else {
+        for (const node of batch) this.refused(node, error);
+      }
+      return;
+    }
+    for (const node of batch) {
+      if (kind.poll) this.watch(node);
+      else this.finish(node);
+      this.stopped(node);
+    }
+  }
+
+  private async send(kind: Kind, batch: readonly Node[]): Promise<void> {
+    const { context, graph, skipKinds } = this.round;
+    for (const { resource } of batch) {
+      const survivors = (resource.takes ?? []).filter((ref) => {
+        const taken = graph.get(keyOf(ref));
+        return taken ? !isDoomed(taken) : skipKinds.includes(ref.kind);
+      });
+      if (survivors.length > 0) {
+        if (!kind.spare) throw new Error(`deleting it would take ${survivors.map(keyOf).join(", ")} along`);
+        await kind.spare(context, resource, survivors);
+      }
+      if (resource.protection) await kind.unprotect?.(context, resource);
+    }
+    const resources = batch.map((node) => node.resource);
+    if (kind.removeAll) await kind.removeAll(context, resources);
+    else if (kind.remove && resources[0]) await kind.remove(context, resources[0]);
+    else throw new Error(`teardown cannot delete ${kind.name}`);
+  }
+
+  private refused(node: Node, error: unknown): void {
+    if (isClass(error, "gone")) {
+      // A machine counts as stopped on the word of a poll alone, since a step before the stop may be what was gone.
+      if (node.kind.role === "machine" && node.kind.poll) this.presume(node);
+      else this.finish(node);
+    } else if (isClass(error, "inUse", "throttled", "transient")) {
+      this.retry(node, error.message);
+    } else {
+      this.fail(node, messageOf(error));
+    }
+  }
+
+  private presume(node: Node): void {
+    this.attempts.set(node, (this.attempts.get(node) ?? 0) + 1);
+    if (!this.isEager(node))
+      return this.round.ledger.stalled(node, "the cloud lists it, yet says that it is not there");
+    this.presumedGone.add(node);
+    this.watch(node);
+  }
+
+  private retry(node: Node, reason: string): void {
+    const { runtime, ledger } = this.round;
+    const attempts = (this.attempts.get(node) ?? 0) + 1;
+    this.attempts.set(node, attempts);
+    ledger.stalled(node, reason);
+    const delay = backoff(runtime.clock, attempts, 250, 10_000);
+    const requeue = (): unknown => this.lanes.get(node.kind)?.ready.push(node);
+    if (this.isEager(node)) {
+      this.spawn("eager", async () => {
+        await runtime.sleep(delay);
+        requeue();
+      });
+    } else if (!this.ended) {
+      const cancel = runtime.clock.after(delay, () => {
+        this.retryTimers.delete(cancel);
+        if (this.tasks.eager === 0) return;
+        requeue();
+        this.advance();
+      });
+      this.retryTimers.add(cancel);
+    }
+  }
+
+  private fail(node: Node, reason: string): void {
+    if (!isOwned(node)) return;
+    this.round.ledger.failed(node, reason);
+    blockOn(node, reason);
+  }
+
+  private watch(node: Node): void {
+    this.lanes.get(node.kind)?.watched.set(node, this.round.runtime.clock.now());
+  }
+
+  private async poll(kind: Kind, { watched, ready }: Lane): Promise<void> {
+    const { runtime, ledger, context } = this.round;
+    let newest = -Infinity;
+    for (const since of watched.values()) newest = Math.max(newest, since);
+    await runtime.sleep(pollInterval(runtime.clock.now() - newest));
+    if (this.ended) return;
+    const nodes = [...watched.keys()];
+    let lingering: Map<string, Lingering>;
+    try {
+      if (!kind.poll) throw new Error("it is still listed");
+      const resources = nodes.map((node) => node.resource);
+      lingering = new Map((await kind.poll(context, resources)).map((one) => [one.id, one]));
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      for (const node of nodes) {
+        watched.delete(node);
+        if (isOwned(node)) ledger.stalled(node, `could not confirm its deletion: ${messageOf(error)}`);
+      }
+      return;
+    }
+    if (this.ended) return;
+    for (const node of nodes) {
+      const seen = lingering.get(node.resource.id);
+      if (!seen) this.finish(node);
+      else if (this.presumedGone.delete(node)) ready.push(node);
+      else if (seen.failed) this.fail(node, seen.failed);
+      else {
+        if (seen.status && isOwned(node)) ledger.waiting(node, seen.status);
+        continue;
+      }
+      watched.delete(node);
+    }
+  }
+
+  private finish(node: Node): void {
+    this.round.ledger.gone(node);
+    this.stopped(node);
+    for (const used of node.uses) {
+      const users = this.userCounts.get(used);
+      if (users === undefined) continue;
+      this.userCounts.set(used, users - 1);
+      if (users === 1) this.release(used);
+    }
+  }
+
+  /** Opens the gate once the last machine has been told to stop, unless the cluster has made another meanwhile. */
+  private stopped(node: Node): void {
+    if (!this.machinesToStop.delete(node) || this.machinesToStop.size > 0) return;
+    this.spawn("eager", async () => {
+      if (!(await this.round.machinesAreKnown())) {
+        this.stop();
+        return this.resolve("newMachines");
+      }
+      const { gated = [] } = this;
+      this.gated = undefined;
+      for (const waiting of gated) this.release(waiting);
+    });
+  }
+}

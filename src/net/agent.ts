@@ -1,0 +1,64 @@
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent, type AgentOptions } from "node:https";
+import type { Socket } from "node:net";
+import { TLSSocket } from "node:tls";
+import { HttpProxyAgent } from "http-proxy-agent";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { getProxyForUrl } from "proxy-from-env";
+
+export type TlsOptions = Pick<AgentOptions, "ca" | "cert" | "key" | "rejectUnauthorized">;
+
+/**
+ * Makes `agent` ask `guard` once more when a new connection opens, so that a request which waited for its
+ * connection is dropped if the right to send it has lapsed meanwhile.
+ */
+export function guardConnections<A extends HttpAgent>(agent: A, guard: () => void): A {
+  const create = agent.createConnection.bind(agent);
+  agent.createConnection = (...args) => {
+    const socket = create(...args) as Socket;
+    const check = (): void => {
+      try {
+        guard();
+      } catch (error) {
+        socket.destroy(error as Error);
+      }
+    };
+    // A proxy agent hands over a socket that is already open.
+    if (!socket.connecting) check();
+    return socket.prependOnceListener(socket instanceof TLSSocket ? "secureConnect" : "connect", check);
+  };
+  return agent;
+}
+
+/** The connections of one run: kept alive, guarded, and through `HTTPS_PROXY` or `HTTP_PROXY` unless in `NO_PROXY`. */
+export class Agents {
+  private readonly agents = new Map<string, HttpAgent>();
+
+  constructor(
+    private readonly guard: () => void,
+    private readonly tls: TlsOptions = {},
+  ) {}
+
+  for(url: URL): HttpAgent {
+    const proxy = getProxyForUrl(url.href);
+    const key = `${url.protocol}${proxy}`;
+    const agent = this.agents.get(key) ?? guardConnections(this.create(url.protocol === "https:", proxy), this.guard);
+    this.agents.set(key, agent);
+    return agent;
+  }
+
+  close(): void {
+    for (const agent of this.agents.values()) agent.destroy();
+  }
+
+  private create(secure: boolean, proxy: string): HttpAgent {
+    const options = { keepAlive: true, ...this.tls };
+    if (!proxy) return secure ? new HttpsAgent(options) : new HttpAgent(options);
+    if (!secure) return new HttpProxyAgent(proxy, options);
+    // The agent applies its own TLS options to the proxy alone; the server behind it needs them too.
+    const agent = new HttpsProxyAgent(proxy, options);
+    const connect = agent.connect.bind(agent);
+    agent.connect = (request, to) => connect(request, { ...to, ...this.tls });
+    return agent;
+  }
+}

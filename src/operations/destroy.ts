@@ -1,0 +1,27 @@
+import type { Report, ReportTarget } from "../engine/report.js";
+import { run, type RunOptions } from "../engine/run.js";
+import type { Target } from "../metadata/target.js";
+import type { Access } from "../platforms/connection.js";
+import { connect } from "./platforms.js";
+
+export interface DestroyOptions extends RunOptions {
+  readonly access?: Access;
+}
+
+/** What a report says of its target. */
+export function describeTarget(target: Target): ReportTarget {
+  const { platform, infraID, clusterName, clusterID } = target;
+  const site =
+    target.platform === "aws"
+      ? { region: target.region }
+      : target.platform === "openstack"
+        ? { cloud: target.cloud }
+        : { uri: target.uri };
+  return { platform, infraID, clusterName, clusterID, ...site };
+}
+
+/** Removes everything that the cluster owns. It never rejects: the report's `outcome` says how it ended. */
+export function destroy(target: Target, options: DestroyOptions = {}): Promise<Report> {
+  const { access } = options;
+  return run(describeTarget(target), (runtime) => connect(target, { runtime, scope: "cluster", access }), options);
+}

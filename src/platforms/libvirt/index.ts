@@ -1,0 +1,7 @@
+import { Failure } from "../../engine/errors.js";
+
+export function connect(): never {
+  throw new Failure("InvalidInput", "The platform libvirt is not supported.");
+}
+
+export const survey = connect;
