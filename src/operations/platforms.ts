@@ -4,20 +4,16 @@ import type { Runtime } from "../engine/runtime.js";
 import type { Site, Target } from "../metadata/target.js";
 import type { Connection, PlatformModule, Survey } from "../platforms/connection.js";
 
-const modules: { [Name in Target["platform"]]: () => Promise<PlatformModule<Name>> } = {
+const modules: Record<Target["platform"], () => Promise<PlatformModule>> = {
   aws: () => import("../platforms/aws/index.js"),
   openstack: () => import("../platforms/openstack/index.js"),
   libvirt: () => import("../platforms/libvirt/index.js"),
 };
 
-function load(name: Target["platform"]): Promise<PlatformModule<Target["platform"]>> {
-  return modules[name]();
-}
-
 export async function connect(target: Target, connection: Connection): Promise<Platform> {
-  return (await load(target.platform)).connect(target, connection);
+  return (await modules[target.platform]()).connect(target, connection);
 }
 
 export async function survey(site: Site, runtime: Runtime): Promise<Survey> {
-  return (await load(site.platform)).survey(site, runtime);
+  return (await modules[site.platform]()).survey(site, runtime);
 }

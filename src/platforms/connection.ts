@@ -37,8 +37,8 @@ export interface Survey extends Platform {
   regions?(): Promise<string[]>;
 }
 
-/** The exports of a platform's `index.ts`. */
-export interface PlatformModule<Name extends Target["platform"]> {
-  connect(target: Extract<Target, { platform: Name }>, connection: Connection): Promise<Platform>;
-  survey(site: Extract<Site, { platform: Name }>, runtime: Runtime): Promise<Survey>;
+/** The exports of a platform's `index.ts`, each of which takes that platform's own kind of target or site. */
+export interface PlatformModule {
+  connect(target: Target, connection: Connection): Promise<Platform>;
+  survey(site: Site, runtime: Runtime): Promise<Survey>;
 }
