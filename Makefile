@@ -7,6 +7,7 @@ lint: node_modules
 	npm run lint
 
 test: node_modules
+	test/rigs/packages.sh install
 	npm test
 
 node_modules: package-lock.json

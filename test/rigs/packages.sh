@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# The system packages behind the OpenStack and libvirt suites.
+#   packages.sh install    install what is missing, where that is possible (root on Debian 12)
+#   packages.sh check RIG  succeed if RIG can run here; otherwise print why not
+set -euo pipefail
+cd "$(dirname "$0")"
+PATH=$PATH:/usr/sbin:/sbin
+
+present() {
+  case $1 in
+    openstack)
+      command -v curl >/dev/null && /usr/bin/python3 -c '
+import importlib.util, sys
+sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' \
+        keystone keystonemiddleware neutron swift nova placement glance cinder 2>/dev/null
+      ;;
+    libvirt)
+      for program in libvirtd virsh qemu-system-x86_64 qemu-img dnsmasq iptables; do
+        command -v "$program" >/dev/null || return 1
+      done
+      [[ -d /usr/share/OVMF ]] && getent passwd libvirt-qemu >/dev/null
+      ;;
+    *) echo "packages.sh: unknown rig $1" >&2; exit 2 ;;
+  esac
+}
+
+on_debian_12() { grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; }
+
+check() {
+  present "$1" && return
+  if on_debian_12; then
+    echo "its packages are missing; as root, \`test/rigs/$1.sh install\` adds them"
+  else
+    echo "it needs packages of Debian 12, which this system is not"
+  fi
+  return 1
+}
+
+case "${1:-}:$#" in
+  install:1)
+    for rig in openstack libvirt; do
+      if ! present $rig && on_debian_12 && ((EUID == 0)); then
+        ./$rig.sh install || echo "packages.sh: the packages of $rig could not be installed" >&2
+      fi
+    done
+    ;;
+  check:2) check "$2" ;;
+  *) echo "usage: packages.sh install | check openstack|libvirt" >&2; exit 2 ;;
+esac
