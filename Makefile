@@ -1,4 +1,4 @@
-.PHONY: build lint test
+.PHONY: bench build lint test
 
 build: node_modules
 	npm run build
@@ -9,6 +9,10 @@ lint: node_modules
 test: node_modules
 	test/rigs/packages.sh install
 	npm test
+
+# CASE=aws runs only the benchmarks whose names start so.
+bench: node_modules
+	node scripts/bench.js $(CASE)
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts
