@@ -3,6 +3,9 @@
 build: node_modules
 	npm run build
 
+generate: node_modules
+	node scripts/generate.js
+
 lint: node_modules
 	npm run lint
 
