@@ -1,0 +1,283 @@
+import { createInterface } from "node:readline";
+import { json } from "node:stream/consumers";
+import type { KubeConfig } from "@kubernetes/client-node";
+import { CloudError, unless } from "../engine/errors.js";
+import type { Runtime } from "../engine/runtime.js";
+import { KubeError } from "./errors.js";
+import type { Draft, KubeObject, ObjectName, ResourceType } from "./objects.js";
+import { type Exchange, type Reader, Transport } from "./transport.js";
+
+const TIMEOUT_MS = 30_000;
+const PAGE_SIZE = 250;
+const METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+  readonly timeoutMs?: number;
+}
+
+export interface ReadOptions extends CallOptions {
+  /** The server sends `metadata` alone. Annotations can still hold a Secret's data (kubectl's last-applied). */
+  readonly metadataOnly?: boolean;
+}
+
+export interface ListOptions extends ReadOptions {
+  /** Absent: all namespaces. */
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+  readonly pageSize?: number;
+}
+
+export interface DeleteOptions extends CallOptions {
+  /** Preconditions. If one does not hold, the reply is 409. */
+  readonly uid?: string;
+  readonly resourceVersion?: string;
+  /** Default `Background`. */
+  readonly propagation?: "Background" | "Foreground" | "Orphan";
+}
+
+export interface Page<T> {
+  readonly items: T[];
+  readonly resourceVersion: string;
+}
+
+export interface WatchEvent<T> {
+  readonly type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK";
+  readonly object: T;
+}
+
+interface Scope {
+  readonly guards: readonly (() => void)[];
+  readonly signals: readonly AbortSignal[];
+  readonly runtime?: Runtime;
+}
+
+type Call = Omit<Exchange, "timeoutMs" | "signals" | "guard">;
+
+/**
+ * Reads and writes objects of any type, as plain JSON without `managedFields`. A failure is a `CloudError` (a
+ * `KubeError` if the server answered). Nothing is retried, except by a client from `during`. `T` is the caller's
+ * word for a shape that the server's schema enforces.
+ */
+export class KubeClient {
+  private constructor(
+    private readonly transport: Transport,
+    /** The namespace of the kubeconfig's context, or of the Pod. */
+    readonly namespace: string | undefined,
+    private readonly scope: Scope,
+  ) {}
+
+  static from(config: KubeConfig): KubeClient {
+    const namespace = config.getContextObject(config.getCurrentContext())?.namespace?.trim();
+    return new KubeClient(new Transport(config), namespace || undefined, { guards: [], signals: [] });
+  }
+
+  get server(): string {
+    return this.transport.server;
+  }
+
+  /** A client that sends a write only if `guard` does not throw, and all of whose requests end with `signal`. */
+  guarded(guard: () => void, signal?: AbortSignal): KubeClient {
+    const { guards, signals, runtime } = this.scope;
+    const scope = { guards: [...guards, guard], signals: signal ? [...signals, signal] : signals, runtime };
+    return new KubeClient(this.transport, this.namespace, scope);
+  }
+
+  readOnly(): KubeClient {
+    return this.guarded(() => {
+      throw new Error("A read-only client was asked to write");
+    });
+  }
+
+  /** A client whose requests pass the run's gate: its retries, deadline, events and dry-run check. */
+  during(runtime: Runtime): KubeClient {
+    const guards = [...this.scope.guards, () => runtime.assertActive()];
+    return new KubeClient(this.transport, this.namespace, { ...this.scope, guards, runtime });
+  }
+
+  /** Closes the connections, which all clients derived from one another share. */
+  close(): void {
+    this.transport.close();
+  }
+
+  /** Any JSON path, such as `/apis` or `/version`. */
+  getPath<T>(path: string, options: CallOptions = {}): Promise<T> {
+    return this.send("discover", { method: "GET", path }, options, json) as Promise<T>;
+  }
+
+  get<T extends KubeObject>(type: ResourceType, name: ObjectName, options: ReadOptions = {}): Promise<T> {
+    const accept = options.metadataOnly ? METADATA : undefined;
+    return this.one("get", type, { method: "GET", path: objectPath(type, name), accept }, options);
+  }
+
+  /** Undefined if the object, or its whole type, does not exist. */
+  find<T extends KubeObject>(type: ResourceType, name: ObjectName, options?: ReadOptions): Promise<T | undefined> {
+    return unless("gone", this.get<T>(type, name, options));
+  }
+
+  /** One consistent listing, a page at a time. A type that is not served is `gone`. */
+  async *pages<T extends KubeObject>(type: ResourceType, options: ListOptions = {}): AsyncGenerator<Page<T>> {
+    const { labelSelector, fieldSelector, pageSize = PAGE_SIZE } = options;
+    const path = collectionPath(type, options.namespace);
+    const accept = options.metadataOnly ? METADATA_LIST : undefined;
+    let next: string | undefined;
+    do {
+      const query = { labelSelector, fieldSelector, limit: pageSize, continue: next };
+      const page = (await this.send(`list ${type.plural}`, { method: "GET", path, query, accept }, options, json)) as {
+        items: T[] | null;
+        metadata: { resourceVersion: string; continue?: string };
+      };
+      next = page.metadata.continue;
+      yield {
+        items: (page.items ?? []).map((item) => tidy(type, item)),
+        resourceVersion: page.metadata.resourceVersion,
+      };
+    } while (next);
+  }
+
+  async list<T extends KubeObject>(type: ResourceType, options?: ListOptions): Promise<T[]> {
+    const items: T[] = [];
+    for await (const page of this.pages<T>(type, options)) items.push(...page.items);
+    return items;
+  }
+
+  /**
+   * Reports the changes after `resourceVersion`, and resolves when the server ends the watch after `seconds`. A
+   * connection that outlasts that by a quarter is taken for dead. Status 410 means: list again.
+   */
+  watch<T extends KubeObject>(
+    type: ResourceType,
+    options: ListOptions & { readonly resourceVersion: string; readonly seconds: number },
+    onEvent: (event: WatchEvent<T>) => void,
+  ): Promise<void> {
+    const { labelSelector, fieldSelector, resourceVersion, seconds } = options;
+    const call: Call = {
+      method: "GET",
+      path: collectionPath(type, options.namespace),
+      query: {
+        watch: true,
+        allowWatchBookmarks: true,
+        labelSelector,
+        fieldSelector,
+        resourceVersion,
+        timeoutSeconds: seconds,
+      },
+      accept: options.metadataOnly ? METADATA : undefined,
+    };
+    return this.send(`watch ${type.plural}`, call, { ...options, timeoutMs: seconds * 1250 }, async (input, signal) => {
+      try {
+        for await (const line of createInterface({ input })) {
+          signal.throwIfAborted();
+          const event = JSON.parse(line) as
+            | WatchEvent<T>
+            | { type: "ERROR"; object: { code: number; message: string } };
+          if (event.type === "ERROR") throw new KubeError(event.object.code, event.object.message);
+          onEvent({ type: event.type, object: tidy(type, event.object) });
+        }
+      } finally {
+        input.destroy();
+      }
+    });
+  }
+
+  create<T extends KubeObject, D extends Draft = Draft & Record<string, unknown>>(
+    type: ResourceType,
+    object: D,
+    options: CallOptions = {},
+  ): Promise<T> {
+    const body = { ...object, apiVersion: type.apiVersion, kind: type.kind };
+    const path = collectionPath(type, object.metadata.namespace);
+    return this.one("create", type, { method: "POST", path, body }, options);
+  }
+
+  /** Fails with 409 unless the object still has the `resourceVersion` given. */
+  replace<T extends KubeObject>(type: ResourceType, object: T, options: CallOptions = {}): Promise<T> {
+    return this.one("update", type, { method: "PUT", path: objectPath(type, object.metadata), body: object }, options);
+  }
+
+  /**
+   * An object is a JSON merge patch, an array a JSON patch. A `metadata.resourceVersion` or `metadata.uid` in a
+   * merge patch is a precondition.
+   */
+  patch<T extends KubeObject>(
+    type: ResourceType,
+    name: ObjectName,
+    patch: object,
+    options: CallOptions = {},
+  ): Promise<T> {
+    return this.one("patch", type, patchCall(objectPath(type, name), patch), options);
+  }
+
+  /** Like `patch`, on the status subresource. */
+  patchStatus<T extends KubeObject>(
+    type: ResourceType,
+    name: ObjectName,
+    patch: object,
+    options: CallOptions = {},
+  ): Promise<T> {
+    return this.one("patch", type, patchCall(`${objectPath(type, name)}/status`, patch), options);
+  }
+
+  /** Resolves once the deletion is accepted, which finalizers may outlast. A missing object is `gone`. */
+  async delete(type: ResourceType, name: ObjectName, options: DeleteOptions = {}): Promise<void> {
+    const { uid, resourceVersion, propagation = "Background" } = options;
+    const body = { propagationPolicy: propagation, preconditions: { uid, resourceVersion } };
+    await this.send(`delete ${type.plural}`, { method: "DELETE", path: objectPath(type, name), body }, options, json);
+  }
+
+  private async one<T extends KubeObject>(
+    verb: string,
+    type: ResourceType,
+    call: Call,
+    options: CallOptions,
+  ): Promise<T> {
+    return tidy(type, (await this.send(`${verb} ${type.plural}`, call, options, json)) as T);
+  }
+
+  private async send<T>(action: string, call: Call, options: CallOptions, read: Reader<T>): Promise<T> {
+    const { guards, signals, runtime } = this.scope;
+    const { timeoutMs = TIMEOUT_MS } = options;
+    const write = call.method !== "GET";
+    const guard = (): void => {
+      if (write) for (const check of guards) check();
+    };
+    const attempt = (signal?: AbortSignal): Promise<T> => {
+      guard();
+      const exchange = { ...call, timeoutMs, guard, signals: [...signals, options.signal, signal] };
+      return this.transport.send(exchange, read);
+    };
+    return runtime ? runtime.call({ action: `kubernetes:${action}`, write, timeoutMs }, attempt) : attempt();
+  }
+}
+
+function patchCall(path: string, body: object): Call {
+  const contentType = Array.isArray(body) ? "application/json-patch+json" : "application/merge-patch+json";
+  return { method: "PATCH", path, body, contentType };
+}
+
+export function apiPath(apiVersion: string): string {
+  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
+}
+
+function collectionPath(type: ResourceType, namespace: string | undefined): string {
+  const scope = type.namespaced && namespace !== undefined ? `/namespaces/${segment(namespace)}` : "";
+  return `${apiPath(type.apiVersion)}${scope}/${type.plural}`;
+}
+
+function objectPath(type: ResourceType, { name, namespace }: ObjectName): string {
+  return `${collectionPath(type, namespace ?? "")}/${segment(name)}`;
+}
+
+/** An empty name or a dot would address the whole collection, or the namespace. */
+function segment(name: string): string {
+  if (/^\.{0,2}$|[/%]/.test(name)) throw new CloudError("fatal", `"${name}" is not the name of a Kubernetes object`);
+  return encodeURIComponent(name);
+}
+
+/** List items and metadata-only replies do not state their own type. */
+function tidy<T extends KubeObject>({ apiVersion, kind }: ResourceType, object: T): T {
+  const { managedFields: _, ...metadata } = object.metadata as T["metadata"] & { managedFields?: unknown };
+  return { ...object, apiVersion, kind, metadata };
+}

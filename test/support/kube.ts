@@ -1,0 +1,121 @@
+import { execFile } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse, stringify } from "yaml";
+import { ROOT, SEALED_ENV, scratch } from "./command.js";
+
+export const OPERATOR_NAMESPACE = "teardown-system";
+export const OPERATOR_USER = `system:serviceaccount:${OPERATOR_NAMESPACE}:teardown`;
+const WRITES = ["create", "update", "patch", "delete", "deletecollection"];
+
+/** The folder of Hive's, Cluster API's and OpenShift's CRDs. Without it their tests are skipped, but not in CI. */
+export const UPSTREAM_CRDS = process.env.UPSTREAM_CRDS;
+
+/** `describe`, or one that skips and says why. */
+export function withUpstreamCrds(describe) {
+  if (UPSTREAM_CRDS && existsSync(UPSTREAM_CRDS)) return describe;
+  if (process.env.CI === "true") throw new Error("UPSTREAM_CRDS must name the folder of the upstream CRDs");
+  return (name, body) => describe.skip(`${name} (set UPSTREAM_CRDS to run this)`, body);
+}
+
+function execute(program, args, { input, env } = {}) {
+  return new Promise((resolve, reject) => {
+    const options = { env: { ...SEALED_ENV, ...env }, maxBuffer: 2 ** 28 };
+    const child = execFile(program, args, options, (error, stdout, stderr) =>
+      error ? reject(new Error(`${program} ${args.join(" ")}: ${stderr || error.message}`)) : resolve(stdout),
+    );
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+/** Starts etcd, kube-apiserver and kube-controller-manager on loopback. `env` goes to test/rigs/kube.sh. */
+export async function startKube(env = {}) {
+  const { dir, remove } = scratch();
+  const rig = (verb) => execute(join(ROOT, "test/rigs/kube.sh"), [verb, dir], { env: { RIG_TIMEOUT: "170", ...env } });
+  await rig("up").catch((error) => {
+    // Another rig may have picked the same free ports at the same moment.
+    if (!/address already in use/.test(error.message)) throw error;
+    return rig("up");
+  });
+  const kubeconfig = join(dir, "kubeconfig");
+  const run = (args, input) =>
+    execute("kubectl", ["--kubeconfig", kubeconfig, "--cache-dir", join(dir, "cache"), ...args], { input });
+  const established = () => run(["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"]);
+  let auditStart = 0;
+
+  const kube = {
+    dir,
+    /** The cluster admin's. */
+    kubeconfig,
+    /** Resolves to stdout; rejects with stderr. */
+    kubectl: (...args) => run(args),
+    /** Takes objects, or YAML text. */
+    apply: (...objects) =>
+      run(
+        ["apply", "-f", "-"],
+        objects
+          .map((o) => (typeof o === "string" ? o : JSON.stringify(o)))
+          .join("\n---\n")
+          .replace(/^/, "---\n"),
+      ),
+    /** `kubectl get ... -o json`, parsed; undefined if there is no such object. */
+    async get(...args) {
+      const text = await run(["get", ...args, "--ignore-not-found", "-o", "json"]);
+      return text ? JSON.parse(text) : undefined;
+    },
+    /** Applies the shipped manifests, and returns a kubeconfig of the shipped ServiceAccount. */
+    async install() {
+      await run(["apply", "-k", join(ROOT, "manifests")]);
+      await established();
+      return kube.kubeconfigOf(OPERATOR_NAMESPACE, "teardown");
+    },
+    async kubeconfigOf(namespace, serviceAccount) {
+      const config = parse(readFileSync(kubeconfig, "utf8"));
+      config.users[0].user.token = (await run(["create", "token", serviceAccount, "-n", namespace])).trim();
+      config.contexts[0].context.namespace = namespace;
+      const file = join(dir, `${namespace}.${serviceAccount}.kubeconfig`);
+      writeFileSync(file, stringify(config));
+      return file;
+    },
+    /** Installs the upstream CRDs whose file names contain any of these texts. */
+    async installUpstream(...texts) {
+      const files = readdirSync(UPSTREAM_CRDS).filter((f) => f.endsWith(".yaml") && texts.some((t) => f.includes(t)));
+      await run(["apply", "--server-side", ...files.flatMap((file) => ["-f", join(UPSTREAM_CRDS, file)])]);
+      await established();
+    },
+    /** The requests of `user` since `forgetAudit`: everyone's writes, and the operator's reads too. */
+    audit(user = OPERATOR_USER) {
+      const lines = readFileSync(join(dir, "audit.log")).subarray(auditStart).toString().split("\n").slice(0, -1);
+      return lines
+        .filter((line) => line.includes(user))
+        .map((line) => JSON.parse(line))
+        .filter((entry) => entry.user.username === user)
+        .map(({ verb, objectRef, responseStatus, requestObject, requestReceivedTimestamp, requestURI, user: who }) => ({
+          verb,
+          resource: objectRef?.resource,
+          subresource: objectRef?.subresource,
+          namespace: objectRef?.namespace,
+          name: objectRef?.name,
+          code: responseStatus?.code,
+          body: requestObject,
+          uri: requestURI,
+          at: Date.parse(requestReceivedTimestamp),
+          /** Differs for each token, so it tells replicas apart. */
+          credential: who.extra?.["authentication.kubernetes.io/credential-id"]?.[0],
+        }));
+    },
+    /** All writes but those to the Lease. */
+    writes: (user) => kube.audit(user).filter(({ verb, resource }) => WRITES.includes(verb) && resource !== "leases"),
+    refusals: (user) => kube.audit(user).filter(({ code }) => code === 401 || code === 403),
+    forgetAudit() {
+      auditStart = readFileSync(join(dir, "audit.log")).lastIndexOf("\n") + 1;
+    },
+    stopApi: () => rig("stop-api"),
+    startApi: () => rig("start-api"),
+    async stop() {
+      await rig("down");
+      remove();
+    },
+  };
+  return kube;
+}
