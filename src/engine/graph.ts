@@ -36,13 +36,14 @@ export function isDoomed(node: Node): boolean {
   return node.ownership.verdict === "ours" && !node.kept && !node.blocked;
 }
 
-/** Joins single resources by what their listings say. */
-export function buildGraph(found: readonly Listed[]): Graph {
+/** Joins single resources by what their listings say. `deleted` are the keys of what this run has deleted. */
+export function buildGraph(found: readonly Listed[], deleted: readonly string[] = []): Graph {
   const live = found.filter(({ resource }) => resource.state !== "gone");
   const ended = new Set(
     found.flatMap(({ kind, resource: { id, state } }) => (state === "gone" ? [keyOf({ kind: kind.name, id })] : [])),
   );
-  const verdicts = decideOwnership(live);
+  for (const key of deleted) ended.add(key);
+  const verdicts = decideOwnership(live, deleted);
   const graph = new Map<string, Node>();
 
   function add(kind: Kind, resource: Resource): Node {
@@ -57,7 +58,7 @@ export function buildGraph(found: readonly Listed[]): Graph {
   const listed = (refs: readonly Ref[] = []): Node[] => refs.flatMap((ref) => graph.get(keyOf(ref)) ?? []);
   const orForeign = (refs: readonly Ref[] = []): Node[] =>
     refs
-      .filter((ref) => !ended.has(keyOf(ref)))
+      .filter((ref) => graph.has(keyOf(ref)) || !ended.has(keyOf(ref)))
       .map((ref) => graph.get(keyOf(ref)) ?? add({ name: ref.kind, list: async () => [] }, { id: ref.id, claims: [] }));
 
   function order(user: Node, used: Node): void {

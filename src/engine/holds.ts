@@ -29,7 +29,7 @@ function block(first: readonly Node[], explain: Block["explain"], blocker?: Entr
     const { blockedBy } = node.blocked;
     const known = blockedBy.some(({ kind, id }) => kind === blocker?.kind && id === blocker.id);
     if (blocker && blocker !== node.entry && !known) blockedBy.push(blocker);
-    return true;
+    return !known;
   });
 }
 
@@ -112,6 +112,9 @@ export function markHolds(
   for (const { kind } of failed) {
     const mayBeUsed = nodes.filter((node) => kind.mayUse?.includes(node.kind.name));
     block(mayBeUsed, () => `may be needed by ${kind.name}, which could not be listed`);
+    // What it would take along may be kept or foreign; if spared, it may lose its only evidence.
+    const takers = nodes.filter((node) => isOwned(node) && node.resource.takes?.some((ref) => ref.kind === kind.name));
+    block(takers, () => `a deletion would take ${kind.name} along, which could not be listed`);
   }
   markLiveCreators(nodes, failed);
 }

@@ -16,6 +16,8 @@ export class Ledger {
   /** When a machine was last found to have ended. */
   machineEndedAt = -Infinity;
   private graph: Graph = new Map();
+  /** What an earlier discovery found, of the kinds that the present one could not list. */
+  private unseen: Node[] = [];
   private readonly goneNow = new Set<Node>();
   private readonly statuses = new Map<string, string>();
   private readonly begun = new Set<string>();
@@ -33,8 +35,12 @@ export class Ledger {
 
   /** Takes in a new discovery. `unlisted` are the kinds that it says nothing about. */
   adopt(graph: Graph, unlisted: ReadonlySet<string>): void {
-    for (const node of this.graph.values()) {
-      if (graph.has(node.key) || unlisted.has(node.kind.name) || this.goneNow.has(node)) continue;
+    const missing = [...this.graph.values(), ...this.unseen].filter(
+      (node) => !graph.has(node.key) && !this.goneNow.has(node),
+    );
+    this.unseen = missing.filter((node) => unlisted.has(node.kind.name));
+    for (const node of missing) {
+      if (unlisted.has(node.kind.name)) continue;
       if (this.begun.has(node.key)) this.gone(node);
       else if (node.kind.role === "machine" && isOwned(node)) this.machineEnded(node.key);
     }
@@ -114,12 +120,12 @@ export class Ledger {
       remaining: this.remaining((node) => !isDoomed(node)),
       unchecked,
       edges: () =>
-        nodes.flatMap((node) =>
-          [...new Set(node.holds)]
-            // That a part stays with its parent is no use of it.
-            .filter((held) => node.uses.includes(held) || !held.uses.includes(node))
-            .map((held) => ({ from: node.entry, to: held.entry })),
-        ),
+        nodes.flatMap((node) => {
+          const [uses, users] = [new Set(node.uses), new Set(node.users)];
+          // That a part stays with its parent is no use of it.
+          const used = [...new Set(node.holds)].filter((held) => uses.has(held) || !users.has(held));
+          return used.map((held) => ({ from: node.entry, to: held.entry }));
+        }),
     };
   }
 

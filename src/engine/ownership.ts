@@ -20,38 +20,52 @@ export const UNCLAIMED: Ownership = {
 
 const quote = (claims: readonly Claim[]): string => claims.map((claim) => claim.evidence).join("; ");
 
-/** Turns claims into verdicts, by key. Nothing else decides whose a resource is. */
-export function decideOwnership(found: readonly Listed[]): ReadonlyMap<string, Ownership> {
-  const claimsByKey = new Map(
-    found.map(({ kind, resource }) => [keyOf({ kind: kind.name, id: resource.id }), resource.claims]),
-  );
+/** The verdict of a resource's own marks, if it has any. */
+function weigh(claims: readonly Claim[]): Ownership | undefined {
+  const own = claims.filter((claim) => claim.by === "us");
+  const against = claims.filter((claim) => claim.by === "other" || claim.by === "shared");
+  const rivals = against.flatMap(({ cluster, evidence }) => (cluster === undefined ? [] : [{ cluster, evidence }]));
+  if (own.length > 0) {
+    const verdict = rivals.length < against.length ? "shared" : rivals.length > 0 ? "contested" : "ours";
+    return { verdict, evidence: quote(own), parents: [], rivals };
+  }
+  return against.length > 0 ? { verdict: "foreign", evidence: quote(against), parents: [], rivals } : undefined;
+}
+
+/**
+ * Turns claims into verdicts, by key; what it leaves out is `UNCLAIMED`. Nothing else decides whose a resource is.
+ * `deleted` are the keys of what this run has deleted, whose parts are still ours.
+ */
+export function decideOwnership(
+  found: readonly Listed[],
+  deleted: Iterable<string> = [],
+): ReadonlyMap<string, Ownership> {
   const decided = new Map<string, Ownership>();
-
-  function weigh(claims: readonly Claim[]): Ownership {
-    const own = claims.filter((claim) => claim.by === "us");
-    const against = claims.filter((claim) => claim.by === "other" || claim.by === "shared");
-    const rivals = against.flatMap(({ cluster, evidence }) => (cluster === undefined ? [] : [{ cluster, evidence }]));
-    if (own.length > 0) {
-      const verdict = rivals.length < against.length ? "shared" : rivals.length > 0 ? "contested" : "ours";
-      return { verdict, evidence: quote(own), parents: [], rivals };
+  const ours = new Set(deleted);
+  const unmarked = new Map<string, Extract<Claim, { by: "parent" }>[]>();
+  const partsOf = new Map<string, string[]>();
+  for (const { kind, resource } of found) {
+    const key = keyOf({ kind: kind.name, id: resource.id });
+    const ownership = weigh(resource.claims);
+    if (ownership?.verdict === "ours") ours.add(key);
+    else ours.delete(key);
+    if (ownership) {
+      decided.set(key, ownership);
+      continue;
     }
-    if (against.length > 0) return { verdict: "foreign", evidence: quote(against), parents: [], rivals };
-    const inherited = claims
-      .filter((claim) => claim.by === "parent")
-      .filter((claim) => decide(keyOf(claim.parent)).verdict === "ours");
-    if (inherited.length === 0) return UNCLAIMED;
-    return { verdict: "ours", evidence: quote(inherited), parents: inherited.map((claim) => claim.parent), rivals };
+    const claims = resource.claims.filter((claim) => claim.by === "parent");
+    unmarked.set(key, claims);
+    for (const parent of claims.map((claim) => keyOf(claim.parent))) {
+      if (!partsOf.get(parent)?.push(key)) partsOf.set(parent, [key]);
+    }
   }
-
-  function decide(key: string): Ownership {
-    const known = decided.get(key);
-    if (known) return known;
-    decided.set(key, UNCLAIMED); // so that a ring of parents proves nothing
-    const ownership = weigh(claimsByKey.get(key) ?? []);
-    decided.set(key, ownership);
-    return ownership;
+  // Ownership only flows down from a mark, so a ring of parents proves nothing.
+  for (const key of ours) for (const part of partsOf.get(key) ?? []) ours.add(part);
+  for (const [key, claims] of unmarked) {
+    if (!ours.has(key)) continue;
+    const inherited = claims.filter((claim) => ours.has(keyOf(claim.parent)));
+    const parents = inherited.map((claim) => claim.parent);
+    decided.set(key, { verdict: "ours", evidence: quote(inherited), parents, rivals: [] });
   }
-
-  for (const key of claimsByKey.keys()) decide(key);
   return decided;
 }

@@ -1,12 +1,12 @@
 import { backoff } from "./clock.js";
-import { discover, type Discovery } from "./discovery.js";
+import { discover, type Discovery, type Listed } from "./discovery.js";
 import { CloudError, Failure, messageOf } from "./errors.js";
 import type { Plan } from "./events.js";
 import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
 import { type HoldPolicy, markHolds } from "./holds.js";
 import { checkKeepRules } from "./keep.js";
 import { Ledger } from "./ledger.js";
-import { type Kind, keyOf, type Platform } from "./model.js";
+import { type Kind, keyOf, type Platform, type Ref } from "./model.js";
 import { label, type Outcome, type Report, type ReportTarget, type Unchecked } from "./report.js";
 import { Runtime, type RuntimeOptions } from "./runtime.js";
 import { runRound } from "./scheduler.js";
@@ -109,6 +109,9 @@ class Run {
         machinesAreKnown,
       });
       if (end === "newMachines") continue;
+      if (end === "deadlocked") {
+        return { outcome: "Incomplete", note: "What is left waits for resources that use each other in a ring." };
+      }
       idleRounds = work.length > 0 && ledger.deleted.size === deletedBefore ? idleRounds + 1 : 0;
       const lag = ledger.machineEndedAt + platform.lagMs - clock.now();
       const pause = Math.max(lag, idleRounds > 0 ? backoff(clock, idleRounds, 500, 15_000) : 0);
@@ -154,7 +157,7 @@ class Run {
     runtime.emit({ type: "discovering", round });
     for (const kind of this.kindsOf(platform)) listing.add(kind);
     const { found, failed } = await runtime.within(discover([...listing], context, (kind) => listing.delete(kind)));
-    const graph = buildGraph(found);
+    const graph = buildGraph(found, [...ledger.deleted.keys()]);
     markHolds(graph, failed, this.options, ledger.refusals);
     ledger.adopt(graph, new Set(failed.map(({ kind }) => kind.name)));
     for (const { kind, resource } of found) {
@@ -176,8 +179,12 @@ class Run {
   private async machinesAreKnown(platform: Platform, graph: Graph): Promise<boolean> {
     const machines = this.kindsOf(platform).filter((kind) => kind.role === "machine");
     const { found, failed } = await discover(machines, platform.context());
-    const isNew = ({ kind, resource: { id, state, claims } }: Discovery["found"][number]): boolean =>
-      !state && claims.some((claim) => claim.by === "us") && !graph.has(keyOf({ kind: kind.name, id }));
+    const knownAsOurs = (ref: Ref): boolean => {
+      const node = graph.get(keyOf(ref));
+      return node !== undefined && isOwned(node);
+    };
+    const isNew = ({ kind, resource: { id, state, claims } }: Listed): boolean =>
+      !state && claims.some((claim) => claim.by === "us") && !knownAsOurs({ kind: kind.name, id });
     return failed.length === 0 && !found.some(isNew);
   }
 

@@ -38,10 +38,13 @@ interface Lane {
 }
 
 /**
- * Deletes each resource of one discovery the moment its last user is gone. Resolves when nothing more can move:
- * to `newMachines` if the cluster has made a machine since the discovery, else to `drained`.
+ * `newMachines`: the cluster has made a machine since the discovery. `deadlocked`: nothing could even begin.
+ * `drained`: nothing more can move.
  */
-export function runRound(round: Round): Promise<"drained" | "newMachines"> {
+type RoundEnd = "drained" | "newMachines" | "deadlocked";
+
+/** Deletes each resource of one discovery the moment its last user is gone. */
+export function runRound(round: Round): Promise<RoundEnd> {
   return round.runtime.within(new Promise((resolve, reject) => new Scheduler(round, resolve, reject).start()));
 }
 
@@ -50,7 +53,7 @@ class Scheduler {
   /** How many users each unfinished resource still has. */
   private readonly userCounts = new Map<Node, number>();
   private readonly attempts = new Map<Node, number>();
-  /** Taken along by a user that is gone, so probably gone too: looked for before a delete is sent. */
+  /** Taken along by a user that is gone, or deleted before, so probably gone: looked for before a delete is sent. */
   private readonly presumedGone = new Set<Node>();
   private readonly machinesToStop = new Set<Node>();
   /** The machines, and what must go before them. */
@@ -64,7 +67,7 @@ class Scheduler {
 
   constructor(
     private readonly round: Round,
-    private readonly resolve: (end: "drained" | "newMachines") => void,
+    private readonly resolve: (end: RoundEnd) => void,
     private readonly reject: (error: unknown) => void,
   ) {}
 
@@ -72,7 +75,7 @@ class Scheduler {
     const { work, graph, runtime } = this.round;
     runtime.signal.addEventListener("abort", this.stop);
     const awaited = [...graph.values()].filter(
-      (node) => !isOwned(node) && node.resource.state === "deleting" && node.kind.poll && node.uses.some(isDoomed),
+      (node) => !isDoomed(node) && node.resource.state === "deleting" && node.kind.poll && node.uses.some(isDoomed),
     );
     // Kinds whose deletions take a while go to the front.
     const nodes = [...work, ...awaited].sort((a, b) => Number(!a.kind.poll) - Number(!b.kind.poll));
@@ -88,6 +91,8 @@ class Scheduler {
     for (const node of this.early) for (const user of node.users) this.early.add(user);
     if (this.machinesToStop.size > 0) this.gated = [];
     for (const node of nodes) if (this.userCounts.get(node) === 0) this.release(node);
+    const moving = [...this.lanes.values()].some(({ ready, watched }) => ready.length + watched.size > 0);
+    if (work.length > 0 && !moving) this.resolve("deadlocked");
     this.advance();
   }
 
@@ -143,15 +148,15 @@ class Scheduler {
   /** Nothing uses this resource any more. */
   private release(node: Node): void {
     const { state } = node.resource;
-    if (isOwned(node) && !isDoomed(node)) return;
+    const { ledger } = this.round;
+    if (!isDoomed(node) && state !== "deleting") return;
     if (this.gated && !this.early.has(node) && state !== "deleting") {
       this.gated.push(node);
       return;
     }
-    if (isOwned(node)) this.round.ledger.began(node);
-    if (node.kind.poll && !state && node.taken && node.users.some((user) => this.round.ledger.isGone(user))) {
-      this.presumedGone.add(node);
-    }
+    if (isOwned(node)) ledger.began(node);
+    const takenAlong = node.taken && node.users.some((user) => ledger.isGone(user));
+    if (node.kind.poll && !state && (takenAlong || ledger.deleted.has(node.key))) this.presumedGone.add(node);
     if (state || this.presumedGone.has(node)) this.watch(node);
     else this.lanes.get(node.kind)?.ready.push(node);
   }
@@ -162,7 +167,7 @@ class Scheduler {
     } catch (error) {
       if (error instanceof Failure) throw error;
       if (batch.length > 1 && !isClass(error, "throttled", "transient")) {
-        for (const node of batch) await this.remove(kind, [node]);
+        for (const node of batch) if (isDoomed(node) && !this.ended) await this.remove(kind, [node]);
       } else {
         for (const node of batch) this.refused(node, error);
       }
@@ -176,22 +181,33 @@ class Scheduler {
   }
 
   private async send(kind: Kind, batch: readonly Node[]): Promise<void> {
-    const { context, graph, skipKinds } = this.round;
-    for (const { resource } of batch) {
-      const survivors = (resource.takes ?? []).filter((ref) => {
-        const taken = graph.get(keyOf(ref));
-        return taken ? !isDoomed(taken) : skipKinds.includes(ref.kind);
-      });
-      if (survivors.length > 0) {
-        if (!kind.spare) throw new Error(`deleting it would take ${survivors.map(keyOf).join(", ")} along`);
-        await kind.spare(context, resource, survivors);
-      }
-      if (resource.protection) await kind.unprotect?.(context, resource);
+    const { context } = this.round;
+    for (const node of batch) {
+      if (node.resource.takes?.length) await this.spareSurvivors(node);
+      if (node.resource.protection) await kind.unprotect?.(context, node.resource);
     }
     const resources = batch.map((node) => node.resource);
     if (kind.removeAll) await kind.removeAll(context, resources);
     else if (kind.remove && resources[0]) await kind.remove(context, resources[0]);
     else throw new Error(`teardown cannot delete ${kind.name}`);
+  }
+
+  /** Takes whatever must survive out of the cascade that deleting `first` sets off, however deep it goes. */
+  private async spareSurvivors(first: Node): Promise<void> {
+    const { context, graph, skipKinds, ledger } = this.round;
+    const cascade = new Set([first]);
+    for (const node of cascade) {
+      if (ledger.isGone(node)) continue;
+      const { kind, resource } = node;
+      const survivors = (resource.takes ?? []).filter((ref) => {
+        const taken = graph.get(keyOf(ref));
+        if (taken && isDoomed(taken)) cascade.add(taken);
+        return taken ? !isDoomed(taken) : skipKinds.includes(ref.kind);
+      });
+      if (survivors.length === 0) continue;
+      if (!kind.spare) throw new Error(`deleting it would take ${survivors.map(keyOf).join(", ")} along`);
+      await kind.spare(context, resource, survivors);
+    }
   }
 
   private refused(node: Node, error: unknown): void {
@@ -219,22 +235,17 @@ class Scheduler {
     const attempts = (this.attempts.get(node) ?? 0) + 1;
     this.attempts.set(node, attempts);
     ledger.stalled(node, reason);
-    const delay = backoff(runtime.clock, attempts, 250, 10_000);
-    const requeue = (): unknown => this.lanes.get(node.kind)?.ready.push(node);
-    if (this.isEager(node)) {
-      this.spawn("eager", async () => {
-        await runtime.sleep(delay);
-        requeue();
-      });
-    } else if (!this.ended) {
-      const cancel = runtime.clock.after(delay, () => {
-        this.retryTimers.delete(cancel);
-        if (this.tasks.eager === 0) return;
-        requeue();
-        this.advance();
-      });
-      this.retryTimers.add(cancel);
-    }
+    if (this.ended) return;
+    const eager = this.isEager(node);
+    if (eager) this.tasks.eager++;
+    const cancel = runtime.clock.after(backoff(runtime.clock, attempts, 250, 10_000), () => {
+      this.retryTimers.delete(cancel);
+      if (this.tasks.eager === 0) return;
+      if (eager) this.tasks.eager--;
+      this.lanes.get(node.kind)?.ready.push(node);
+      this.advance();
+    });
+    this.retryTimers.add(cancel);
   }
 
   private fail(node: Node, reason: string): void {
