@@ -1,5 +1,7 @@
-import type { Report, ReportTarget } from "../engine/report.js";
+import { messageOf } from "../engine/errors.js";
+import { emptyReport, type Report, type ReportTarget } from "../engine/report.js";
 import { run, type RunOptions } from "../engine/run.js";
+import { checkTarget } from "../metadata/check.js";
 import type { Target } from "../metadata/target.js";
 import type { Access } from "../platforms/connection.js";
 import { connect } from "./platforms.js";
@@ -20,8 +22,17 @@ export function describeTarget(target: Target): ReportTarget {
   return { platform, infraID, clusterName, clusterID, ...site };
 }
 
-/** Removes everything that the cluster owns. It never rejects: the report's `outcome` says how it ended. */
-export function destroy(target: Target, options: DestroyOptions = {}): Promise<Report> {
+/**
+ * Removes everything that the cluster owns. It never rejects: the report's `outcome` says how it ended. A target that
+ * is malformed, or could match more than one cluster, gives `InvalidInput` before any call.
+ */
+export async function destroy(target: Target, options: DestroyOptions = {}): Promise<Report> {
   const { access } = options;
-  return run(describeTarget(target), (runtime) => connect(target, { runtime, scope: "cluster", access }), options);
+  let checked: Target;
+  try {
+    checked = checkTarget(target);
+  } catch (error) {
+    return emptyReport("InvalidInput", messageOf(error));
+  }
+  return run(describeTarget(checked), (runtime) => connect(checked, { runtime, scope: "cluster", access }), options);
 }
