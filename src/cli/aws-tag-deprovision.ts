@@ -1,0 +1,62 @@
+import { Command } from "commander";
+import type { Report } from "../engine/report.js";
+import { clustersNamedBy, parseTag, withOwnerTags } from "../metadata/identifiers.js";
+import { execute } from "./execute.js";
+import {
+  addRunFlags,
+  addSafetyFlags,
+  flagOf,
+  type LogLevel,
+  logLevelFlag,
+  type RunFlags,
+  type SafetyFlags,
+  safetyOptions,
+  valueFlag,
+} from "./flags.js";
+import type { Session } from "./session.js";
+
+interface Flags extends RunFlags, SafetyFlags {
+  readonly region: string;
+  readonly clusterDomain?: string;
+  readonly hostedZoneRole?: string;
+  readonly loglevel?: LogLevel;
+}
+
+const EXAMPLES = `
+Examples:
+  teardown aws-tag-deprovision --region eu-west-1 kubernetes.io/cluster/demo-x7k2p=owned --dry-run`;
+
+export function awsTagDeprovisionCommand(): Command {
+  const command = new Command("aws-tag-deprovision")
+    .summary("remove what carries any of these AWS tags, as Hive's utility does")
+    .description("Removes the AWS resources that carry any one of these tags. It does not ask first.")
+    .argument("<KEY=VALUE...>", "tags that each identify the cluster")
+    .addOption(valueFlag("--region <region>", "the region").default("us-east-1"))
+    .addOption(valueFlag("--cluster-domain <domain>", "the cluster's name and base domain, joined by a dot", String))
+    .option("--hosted-zone-role <arn>", "the role for a private zone in another account")
+    .option("--creds-dir <dir>", "accepted and unused, as in Hive")
+    .addOption(logLevelFlag("--loglevel <level>").default(undefined).conflicts("logLevel"));
+  return addRunFlags(addSafetyFlags(command))
+    .addHelpText("after", EXAMPLES)
+    .action((tags: string[], flags: Flags) =>
+      execute({ ...flags, logLevel: flags.loglevel ?? flags.logLevel }, (session) => deprovision(tags, flags, session)),
+    );
+}
+
+async function deprovision(tags: readonly string[], flags: Flags, session: Session): Promise<Report> {
+  const [{ destroy }, { checkTarget }] = await Promise.all([
+    import("../operations/destroy.js"),
+    import("../metadata/check.js"),
+  ]);
+  const { region, clusterDomain, hostedZoneRole, ownerTag = [] } = flags;
+  const identifiers = tags.map((tag) => Object.fromEntries([parseTag(tag)]));
+  const [infraID] = clustersNamedBy(identifiers);
+  const clusterID = identifiers.find((identifier) => identifier.openshiftClusterID)?.openshiftClusterID;
+  // With no infraID to compare the domain with, it is taken at its word.
+  const clusterName = infraID ? undefined : clusterDomain?.split(".")[0];
+  const target = checkTarget(
+    { platform: "aws", region, identifiers, infraID, clusterID, clusterName, clusterDomain, hostedZoneRole },
+    (field) => (["identifiers", "infraID", "clusterID"].includes(field) ? `The tags' ${field}` : flagOf(field)),
+  );
+  return destroy(withOwnerTags(target, ownerTag), { ...session.options, ...safetyOptions(flags) });
+}

@@ -1,0 +1,25 @@
+import type { Outcome } from "../engine/report.js";
+import { printable } from "./text.js";
+
+export const EXIT_CODES: Readonly<Record<Outcome, number>> = {
+  Completed: 0,
+  Planned: 0,
+  NothingFound: 0,
+  Error: 1,
+  InvalidInput: 2,
+  Incomplete: 3,
+  AuthenticationFailed: 4,
+  Refused: 5,
+  Cancelled: 130,
+};
+
+const flush = (stream: NodeJS.WriteStream, text: string): Promise<NodeJS.ErrnoException | null | undefined> =>
+  new Promise((resolve) => stream.write(text, resolve));
+
+/** Writes the result, and exits once it is out, whatever sockets or timers are still open. */
+export async function exitWith(code: number, result: string): Promise<never> {
+  const error = await flush(process.stdout, result);
+  const lost = error && error.code !== "EPIPE";
+  await flush(process.stderr, lost ? `Cannot write the result: ${printable(error.message)}\n` : "");
+  process.exit(lost && code === 0 ? EXIT_CODES.Error : code);
+}

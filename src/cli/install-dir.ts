@@ -1,0 +1,55 @@
+/** What the installer removes from its directory after a destroy, so that the directory can be used again. */
+import { access, constants, lstat, readdir, readFile, rm, rmdir } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { messageOf } from "../engine/errors.js";
+import type { Target } from "../metadata/target.js";
+
+const STATE = ".openshift_install_state.json";
+const CREDENTIALS = {
+  auth: ["kubeconfig", "kubeadmin-password"],
+  tls: ["journal-gatewayd.crt", "journal-gatewayd.key"],
+};
+const TERRAFORM = /\.(tfstate|tfvars\.json)$/;
+
+const stateSchema = z.object({ "*installconfig.ClusterID": z.object({ InfraID: z.string().optional() }).optional() });
+
+const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+  work.then(
+    () => true,
+    () => false,
+  );
+
+/** Does nothing in a directory that is read-only or not the installer's. Resolves to a warning, if there is one. */
+export async function clearInstallDir(dir: string, { infraID }: Target): Promise<string | undefined> {
+  if (!(await succeeds(access(join(dir, STATE)))) || !(await succeeds(access(dir, constants.W_OK)))) return undefined;
+  try {
+    const owner = ownerOf(await readFile(join(dir, STATE), "utf8"));
+    if (owner && owner !== infraID)
+      return `The installer's files in ${dir} were left, since they are those of ${owner}.`;
+    for (const [name, files] of Object.entries(CREDENTIALS)) {
+      const folder = join(dir, name);
+      // A link may lead to credentials that are not this cluster's.
+      if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) continue;
+      for (const file of files) await rm(join(folder, file), { force: true });
+      if ((await readdir(folder)).length === 0) await rmdir(folder);
+    }
+    for (const entry of await readdir(dir, { withFileTypes: true })) {
+      if (TERRAFORM.test(entry.name) && !entry.isDirectory()) await rm(join(dir, entry.name));
+    }
+    await rm(join(dir, ".clusterapi_output"), { recursive: true, force: true });
+    for (const file of [STATE, "metadata.json"]) await rm(join(dir, file), { force: true });
+    return undefined;
+  } catch (error) {
+    return `The cluster is gone, but the installer's files in ${dir} could not all be removed: ${messageOf(error)}.`;
+  }
+}
+
+/** The state holds secrets, and a JSON error would quote them. */
+function ownerOf(state: string): string | undefined {
+  try {
+    return stateSchema.parse(JSON.parse(state))["*installconfig.ClusterID"]?.InfraID;
+  } catch {
+    throw new Error(`${STATE} is damaged, so it does not say whose they are`);
+  }
+}

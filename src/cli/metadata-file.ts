@@ -1,0 +1,36 @@
+import { createReadStream } from "node:fs";
+import { addAbortSignal } from "node:stream";
+import { Failure, messageOf } from "../engine/errors.js";
+import { METADATA_LIMIT_BYTES, parseMetadata } from "../metadata/parse.js";
+import type { Target } from "../metadata/target.js";
+import type { Session } from "./session.js";
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file. --dir names the install directory; `teardown scan` can write a lost file again",
+  ENOTDIR: "--dir takes a directory, and --metadata takes a file",
+  EISDIR: "it is a directory. --dir takes a directory, and --metadata takes a file",
+  EACCES: "permission is denied",
+  ABORT_ERR: "it did not end before the timeout",
+};
+
+/** The target of a metadata.json. `-` is stdin. Reading stops at the limit, however much there is. */
+export async function readMetadata(path: string, { options }: Session, cloud = process.env.OS_CLOUD): Promise<Target> {
+  const source = path === "-" ? "stdin" : path;
+  const signal = AbortSignal.any([
+    options.signal,
+    AbortSignal.timeout(Math.min(Math.ceil(options.timeoutMs), 2 ** 31 - 1)),
+  ]);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of addAbortSignal(signal, path === "-" ? process.stdin : createReadStream(path))) {
+      chunks.push(chunk);
+      if ((size += chunk.length) > METADATA_LIMIT_BYTES) break;
+    }
+  } catch (error) {
+    options.signal.throwIfAborted();
+    const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw new Failure("InvalidInput", `${source} cannot be read: ${cause}.`);
+  }
+  return parseMetadata(Buffer.concat(chunks), source, { cloud });
+}

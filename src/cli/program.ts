@@ -1,0 +1,31 @@
+/** The tree of commands. A command's file declares its flags, and imports what does the work only when it runs. */
+import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { awsTagDeprovisionCommand } from "./aws-tag-deprovision.js";
+import { destroyClusterCommand } from "./destroy-cluster.js";
+
+const EPILOGUE = `
+Examples:
+  teardown destroy cluster --dir ./demo --dry-run
+  teardown destroy cluster --dir ./demo
+
+Exit codes:
+  0  verified gone, planned, or nothing found    3  something is left or unchecked
+  1  unexpected failure                          4  credentials missing or wrong
+  2  bad flags or file                           5  unsafe request, refused`;
+
+export function program(): Command {
+  const destroy = new Command("destroy").description("remove a cluster, or its bootstrap resources");
+  destroy.addCommand(destroyClusterCommand());
+
+  const root = new Command("teardown").description(`${manifest.description}.`).version(manifest.version);
+  root.addCommand(destroy);
+  root.addCommand(awsTagDeprovisionCommand());
+  return throwOnExit(root.addHelpText("after", EPILOGUE));
+}
+
+/** A bad flag is an outcome like any other, so the caller reports it. */
+function throwOnExit(command: Command): Command {
+  for (const child of command.commands) throwOnExit(child);
+  return command.exitOverride().configureOutput({ outputError: () => {} });
+}

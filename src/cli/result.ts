@@ -1,0 +1,79 @@
+/** A report as text for a person. */
+import type { Plan } from "../engine/events.js";
+import { type Entry, label, labelFirst, type Remaining, type Report, type Unchecked } from "../engine/report.js";
+import { table } from "./text.js";
+
+/** The rest of a group is counted. `--output json` has them all. */
+const MOST_IN_GROUP = 10;
+
+const NEXT_STEP: Partial<Record<Report["outcome"], string>> = {
+  Incomplete: "Deal with the causes above, then run the same command again.",
+  Cancelled: "Run the same command again to go on.",
+};
+
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : ["", `${title}:`, ...lines];
+}
+
+function evidenceLines(entries: readonly Entry[]): string[] {
+  const sorted = entries.toSorted((a, b) => a.kind.localeCompare(b.kind) || a.id.localeCompare(b.id));
+  return table(
+    sorted.map((entry) => [entry.kind, label(entry), entry.evidence]),
+    "  ",
+  );
+}
+
+/** One group a reason, in the report's order, which puts causes first. */
+function reasonLines(entries: readonly (Entry & Pick<Remaining, "reason"> & Partial<Remaining>)[]): string[] {
+  const groups = new Map<string, (typeof entries)[number][]>();
+  for (const entry of entries) {
+    const group = groups.get(entry.reason) ?? [];
+    groups.set(entry.reason, group);
+    group.push(entry);
+  }
+  return [...groups].flatMap(([reason, group]) => {
+    const blockers = new Set(
+      group.flatMap(({ blockedBy = [] }) => blockedBy.map((one) => `${one.kind} ${label(one)}`)),
+    );
+    const rows = group.slice(0, MOST_IN_GROUP).map((entry) => [entry.kind, label(entry)]);
+    return [
+      `  ${group.length === 1 ? `${group[0]?.kind} ` : ""}${labelFirst(group)}: ${reason}.`,
+      ...(group.length > 1 ? table(rows, "      ") : []),
+      ...(group.length > rows.length ? [`      and ${group.length - rows.length} more`] : []),
+      ...(blockers.size > 1 ? [`    Held by ${[...blockers].join(", ")}.`] : []),
+    ];
+  });
+}
+
+export function uncheckedLines(unchecked: readonly Unchecked[]): string[] {
+  return section(
+    "Not checked",
+    unchecked.map(({ kind, reason }) => `  ${kind}: ${reason}`),
+  );
+}
+
+export function planLines(plan: Omit<Plan, "edges">): string[] {
+  return [
+    ...section("To delete", evidenceLines(plan.planned)),
+    ...section("To keep", reasonLines(plan.kept)),
+    ...section("Blocked", reasonLines(plan.remaining)),
+    ...uncheckedLines(plan.unchecked),
+  ];
+}
+
+export function reportLines(report: Report, dryRun: boolean): string[] {
+  const { outcome, message, kept, remaining, unchecked, warnings } = report;
+  const details = dryRun
+    ? planLines(report)
+    : [...section("Left", reasonLines(remaining)), ...section("Kept", reasonLines(kept)), ...uncheckedLines(unchecked)];
+  const next = details.length > 0 && NEXT_STEP[outcome];
+  return [
+    `${outcome}: ${message}`,
+    ...details,
+    ...section(
+      "Warnings",
+      warnings.map((warning) => `  ${warning}`),
+    ),
+    ...(next ? ["", next] : []),
+  ];
+}

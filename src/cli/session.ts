@@ -1,0 +1,104 @@
+/** The terminal's side of one run: signals, the log, progress and questions. */
+import { createInterface } from "node:readline";
+import type { Logger } from "pino";
+import { Failure } from "../engine/errors.js";
+import type { Plan, RunEvent } from "../engine/events.js";
+import type { RunOptions } from "../engine/run.js";
+import type { RuntimeOptions } from "../engine/runtime.js";
+import type { RunFlags } from "./flags.js";
+import { logEvent, plainLogger } from "./log.js";
+import { Activity, Footer } from "./progress.js";
+import { planLines } from "./result.js";
+import { printable, printableLines } from "./text.js";
+
+const REDRAW_MS = 200;
+const HEARTBEAT_MS = 15_000;
+
+export class Session {
+  readonly log: Logger;
+  /** Pass these to the operation. */
+  readonly options: Pick<RuntimeOptions, "dryRun"> & Required<Pick<RuntimeOptions, "signal" | "timeoutMs" | "onEvent">>;
+  /** The exit code of a cancelled run. */
+  cancelledCode = 130;
+  /** What the latest discovery found. */
+  plan?: Plan;
+  private place = "";
+  private asking = false;
+  private readonly activity = new Activity();
+  private readonly footer = new Footer();
+  private readonly ticker: NodeJS.Timeout;
+
+  constructor({ logLevel, timeout, dryRun }: RunFlags) {
+    this.log = plainLogger(logLevel, (line) => this.footer.writeAbove(line));
+    this.options = { signal: this.cancelOnSignals(), timeoutMs: timeout, dryRun, onEvent: (event) => this.see(event) };
+    const live = process.stderr.isTTY && process.env.TERM !== "dumb" && this.log.isLevelEnabled("info");
+    const tick = (): void => {
+      if (this.asking) return;
+      if (live) this.footer.show(this.activity.picture(process.stderr.rows || 24));
+      else this.log.info(this.activity.sentence());
+    };
+    this.ticker = setInterval(tick, live ? REDRAW_MS : HEARTBEAT_MS);
+  }
+
+  /** Refuses the run unless somebody is there to ask. */
+  requireTerminal(): void {
+    if (process.stdin.isTTY && process.stderr.isTTY) return;
+    throw new Failure(
+      "Refused",
+      "There is no terminal to ask for confirmation, so nothing was changed. --dry-run shows the plan, and --yes carries it out.",
+    );
+  }
+
+  /** Shows `lines`, and resolves to whether the answer to `question` is yes. */
+  async ask(lines: readonly string[], question: string): Promise<boolean> {
+    this.requireTerminal();
+    this.asking = true;
+    this.footer.show([], `${printableLines(lines)}${printable(question)} [y/N] `);
+    // The terminal stays in its own line mode, so that Ctrl-C is still a signal.
+    const answers = createInterface({ input: process.stdin, terminal: false, signal: this.options.signal });
+    try {
+      for await (const answer of answers) return /^y(es)?$/i.test(answer.trim());
+      process.stderr.write("\n");
+      return false;
+    } finally {
+      answers.close();
+      this.asking = false;
+    }
+  }
+
+  /** The `approve` option that shows the plan and asks whether to destroy `what`. With no terminal it refuses at once. */
+  confirmation(what: string): RunOptions["approve"] {
+    this.requireTerminal();
+    return async (plan) => {
+      if (plan.planned.length === 0 && plan.remaining.length === 0 && plan.unchecked.length === 0) return undefined;
+      const question = `Destroy ${what} in ${this.place}? ${plan.planned.length} to delete, with no way back.`;
+      const yes = await this.ask([...planLines(plan), ""], question);
+      return yes ? undefined : "The answer was not yes, so nothing was changed.";
+    };
+  }
+
+  close(): void {
+    clearInterval(this.ticker);
+    this.footer.show([]);
+  }
+
+  private see(event: RunEvent): void {
+    if (event.type === "connected") this.place = event.place;
+    if (event.type === "discovered") this.plan = event.plan;
+    this.activity.see(event);
+    logEvent(this.log, event);
+  }
+
+  /** The first signal cancels the run, which still reports. A second one ends the process. */
+  private cancelOnSignals(): AbortSignal {
+    const controller = new AbortController();
+    for (const [name, code] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
+      process.on(name, () => {
+        if (controller.signal.aborted) process.exit(code);
+        this.cancelledCode = code;
+        controller.abort(new Failure("Cancelled", "The run was cancelled."));
+      });
+    }
+    return controller.signal;
+  }
+}
