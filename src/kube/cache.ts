@@ -8,6 +8,8 @@ import { type KubeObject, objectKey, type ResourceType } from "./objects.js";
 const WATCH_SECONDS = 40;
 /** A watch that ends sooner than this is not started again at once. */
 const SHORT_WATCH_MS = 1000;
+/** The longest wait before a type that is not served is asked for again. */
+const ABSENT_TYPE_MS = 15_000;
 
 export interface CacheOptions<T> extends Omit<ListOptions, "signal"> {
   /** `after` is absent for a deletion, `before` for an object not seen until now. Must not throw. */
@@ -30,6 +32,8 @@ export class Cache<T extends KubeObject> {
   readonly synced: Promise<void>;
   /** Why the latest listing failed, until one succeeds. */
   error: unknown;
+  /** Whether the type existed at the latest complete listing. */
+  served = false;
   private readonly objects = new Map<string, T>();
   private markSynced = (): void => {};
 
@@ -70,13 +74,15 @@ export class Cache<T extends KubeObject> {
         if (!hasStatus(error, 404, 410)) this.options.onError?.(error);
       }
       failures = version !== undefined && systemClock.now() - began > SHORT_WATCH_MS ? 0 : failures + 1;
-      if (failures > 0) await sleep(systemClock, backoff(systemClock, failures, 200, 5000), signal).catch(() => {});
+      const cap = this.served || this.error ? 5000 : ABSENT_TYPE_MS;
+      if (failures > 0) await sleep(systemClock, backoff(systemClock, failures, 200, cap), signal).catch(() => {});
     }
   }
 
   private async relist(signal: AbortSignal): Promise<string> {
     const unseen = new Set(this.objects.keys());
-    const finish = (): void => {
+    const finish = (served: boolean): void => {
+      this.served = served;
       for (const key of unseen) this.store(key, undefined);
       this.error = undefined;
       this.markSynced();
@@ -91,11 +97,11 @@ export class Cache<T extends KubeObject> {
         }
       }
     } catch (error) {
-      if (isClass(error, "gone")) finish();
+      if (isClass(error, "gone")) finish(false);
       else this.error = error;
       throw error;
     }
-    finish();
+    finish(true);
     return version;
   }
 
