@@ -1,7 +1,7 @@
 import { Agent as HttpAgent } from "node:http";
 import { Agent as HttpsAgent, type AgentOptions } from "node:https";
 import type { Socket } from "node:net";
-import { TLSSocket } from "node:tls";
+import { checkServerIdentity, type PeerCertificate, TLSSocket } from "node:tls";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { getProxyForUrl } from "proxy-from-env";
@@ -23,8 +23,8 @@ export function guardConnections<A extends HttpAgent>(agent: A, guard: () => voi
         socket.destroy(error as Error);
       }
     };
-    // A proxy agent hands over a socket that is already open.
-    if (!socket.connecting) check();
+    // A proxy agent hands over a socket that is already open. In the next tick the request can hear an error.
+    if (!socket.connecting) process.nextTick(check);
     return socket.prependOnceListener(socket instanceof TLSSocket ? "secureConnect" : "connect", check);
   };
   return agent;
@@ -58,7 +58,12 @@ export class Agents {
     // The agent applies its own TLS options to the proxy alone; the server behind it needs them too.
     const agent = new HttpsProxyAgent(proxy, options);
     const connect = agent.connect.bind(agent);
-    agent.connect = (request, to) => connect(request, { ...to, ...this.tls });
+    agent.connect = (request, to) => {
+      // It would also check the certificate of a server that has only an IP address against "localhost".
+      const identity = (_: string, certificate: PeerCertificate): Error | undefined =>
+        checkServerIdentity(to.host ?? "", certificate);
+      return connect(request, { ...to, ...this.tls, ...(to.secureEndpoint && { checkServerIdentity: identity }) });
+    };
     return agent;
   }
 }
