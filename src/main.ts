@@ -2,6 +2,7 @@
 import { CommanderError } from "commander";
 import { finish, reportOf } from "./cli/execute.js";
 import { program } from "./cli/program.js";
+import { emptyScan } from "./cli/scan.js";
 import { emptyReport } from "./engine/report.js";
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
@@ -12,9 +13,8 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 function fail(error: unknown): Promise<never> {
   const json = /\0(--output[=\0]|-o\0?)json\0/i.test(`${process.argv.join("\0")}\0`);
   const report = error instanceof CommanderError ? emptyReport("InvalidInput", usageMessage(error)) : reportOf(error);
-  const { outcome, message } = report;
-  const result = process.argv[2] === "scan" ? { outcome, message, clusters: [], unchecked: [], warnings: [] } : report;
-  return finish(result, [`${outcome}: ${message}`], json ? "json" : "text");
+  const result = process.argv[2] === "scan" ? emptyScan(report) : report;
+  return finish(result, [`${report.outcome}: ${report.message}`], json ? "json" : "text");
 }
 
 function usageMessage({ code, message }: CommanderError): string {

@@ -1,5 +1,5 @@
 /** The frame of every command that ends in a report. `--help` loads this, so the rest is imported on use. */
-import { CloudError, Failure, messageOf } from "../engine/errors.js";
+import { messageOf, outcomeOf } from "../engine/errors.js";
 import { emptyReport, type Report } from "../engine/report.js";
 import { EXIT_CODES, exitWith } from "./exit.js";
 import type { OutputFlags, RunFlags } from "./flags.js";
@@ -8,8 +8,7 @@ import type { Session } from "./session.js";
 import { printableJson, printableLines } from "./text.js";
 
 export function reportOf(error: unknown): Report {
-  const outcome = error instanceof Failure ? error.outcome : error instanceof CloudError ? "Incomplete" : "Error";
-  return emptyReport(outcome, messageOf(error));
+  return emptyReport(outcomeOf(error), messageOf(error));
 }
 
 /** In text, a run that could not start has no result, so its message goes to stderr. */

@@ -3,11 +3,13 @@ import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { awsTagDeprovisionCommand } from "./aws-tag-deprovision.js";
 import { destroyClusterCommand } from "./destroy-cluster.js";
+import { scanCommand } from "./scan.js";
 
 const EPILOGUE = `
 Examples:
   teardown destroy cluster --dir ./demo --dry-run
   teardown destroy cluster --dir ./demo
+  teardown scan --platform aws --all-regions
 
 Exit codes:
   0  verified gone, planned, or nothing found    3  something is left or unchecked
@@ -20,6 +22,7 @@ export function program(): Command {
 
   const root = new Command("teardown").description(`${manifest.description}.`).version(manifest.version);
   root.addCommand(destroy);
+  root.addCommand(scanCommand());
   root.addCommand(awsTagDeprovisionCommand());
   return throwOnExit(root.addHelpText("after", EPILOGUE));
 }

@@ -37,6 +37,11 @@ export async function unless<T>(classes: ErrorClass | ErrorClass[], call: Promis
   }
 }
 
+/** How a run that this error ended has ended. */
+export function outcomeOf(error: unknown): Failure["outcome"] | "Error" {
+  return error instanceof Failure ? error.outcome : error instanceof CloudError ? "Incomplete" : "Error";
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

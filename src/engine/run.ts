@@ -1,6 +1,6 @@
 import { backoff } from "./clock.js";
 import { discover, type Discovery, type Listed } from "./discovery.js";
-import { CloudError, Failure, messageOf } from "./errors.js";
+import { Failure, messageOf, outcomeOf } from "./errors.js";
 import type { Plan } from "./events.js";
 import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
 import { type HoldPolicy, markHolds } from "./holds.js";
@@ -42,8 +42,7 @@ export async function run(
     platform = await runtime.within(connect(runtime));
     end = await state.carryOut(platform);
   } catch (error) {
-    const outcome = error instanceof Failure ? error.outcome : error instanceof CloudError ? "Incomplete" : "Error";
-    end = { outcome, note: messageOf(error) };
+    end = { outcome: outcomeOf(error), note: messageOf(error) };
   } finally {
     runtime.close();
     platform?.close?.();

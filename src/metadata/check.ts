@@ -56,6 +56,8 @@ const target = z.discriminatedUnion(
   unknownPlatform,
 );
 
+const TYPE_NAMES: Readonly<Record<string, string>> = { array: "a list", object: "an object", record: "an object" };
+
 /** How a message names a field: as the file or the flag that it came from does. */
 export type FieldNamer = (field: string) => string;
 
@@ -64,7 +66,7 @@ function parse<T>(schema: z.ZodType<T>, input: unknown, nameOf: FieldNamer): T {
   const result = schema.safeParse(input, {
     error: (issue) => {
       if (issue.code !== "invalid_type") return undefined;
-      const expected = { string: "a string", array: "a list" }[issue.expected as string] ?? "an object";
+      const expected = TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`;
       return issue.input === undefined || issue.input === null ? "is missing" : `must be ${expected}`;
     },
   });
@@ -104,4 +106,11 @@ export function checkTarget(input: unknown, nameOf: FieldNamer = (field) => fiel
 
 export function checkSite(input: unknown, nameOf: FieldNamer = (field) => field): Site {
   return parse(site, input, nameOf);
+}
+
+/** A caller without types could misspell `dryRun` or `keep`, and lose what it meant to save. */
+export function checkOptions(known: Readonly<Record<string, z.ZodType>>, options: object): void {
+  parse(z.object({ options: z.object(known).partial() }), { options }, (field) => field);
+  const unknown = Object.keys(options).find((key) => !Object.hasOwn(known, key));
+  if (unknown !== undefined) throw new Failure("InvalidInput", `options.${unknown} is not an option.`);
 }

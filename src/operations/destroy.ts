@@ -1,7 +1,8 @@
+import * as z from "zod";
 import { messageOf } from "../engine/errors.js";
 import { emptyReport, type Report, type ReportTarget } from "../engine/report.js";
 import { run, type RunOptions } from "../engine/run.js";
-import { checkTarget } from "../metadata/check.js";
+import { checkOptions, checkTarget } from "../metadata/check.js";
 import type { Target } from "../metadata/target.js";
 import type { Access } from "../platforms/connection.js";
 import { connect } from "./platforms.js";
@@ -9,6 +10,22 @@ import { connect } from "./platforms.js";
 export interface DestroyOptions extends RunOptions {
   readonly access?: Access;
 }
+
+const OPTIONS = {
+  dryRun: z.boolean(),
+  timeoutMs: z.number(),
+  keep: z.array(z.string()),
+  skipKinds: z.array(z.string()),
+  liftProtection: z.boolean(),
+  deleteBackups: z.boolean(),
+  expectAccount: z.string(),
+  approve: z.function(),
+  beforeWrite: z.function(),
+  onEvent: z.function(),
+  signal: z.unknown(),
+  clock: z.unknown(),
+  access: z.unknown(),
+} satisfies Record<keyof DestroyOptions, unknown>;
 
 /** What a report says of its target. */
 export function describeTarget(target: Target): ReportTarget {
@@ -27,12 +44,13 @@ export function describeTarget(target: Target): ReportTarget {
  * is malformed, or could match more than one cluster, gives `InvalidInput` before any call.
  */
 export async function destroy(target: Target, options: DestroyOptions = {}): Promise<Report> {
-  const { access } = options;
   let checked: Target;
   try {
     checked = checkTarget(target);
+    checkOptions(OPTIONS, options);
   } catch (error) {
     return emptyReport("InvalidInput", messageOf(error));
   }
+  const { access } = options;
   return run(describeTarget(checked), (runtime) => connect(checked, { runtime, scope: "cluster", access }), options);
 }
