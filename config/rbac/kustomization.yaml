@@ -4,3 +4,5 @@ resources:
   - service-account.yaml
   - leader-election.yaml
   - deprovision.yaml
+  - provisioning.yaml
+  - cluster-operator.yaml

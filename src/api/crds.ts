@@ -1,8 +1,9 @@
 import { stringify } from "yaml";
 import { clusterDeprovisionDefinition } from "./clusterdeprovision.js";
 import { GROUP, toCrd } from "./definition.js";
+import { provisioningDefinition } from "./provisioning.js";
 
-const definitions = [clusterDeprovisionDefinition];
+const definitions = [clusterDeprovisionDefinition, provisioningDefinition];
 
 /** The files of config/crd, by name. */
 export function crdFiles(): Record<string, string> {
