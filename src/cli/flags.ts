@@ -4,7 +4,7 @@ import { Failure, messageOf } from "../engine/errors.js";
 import type { Tags } from "../engine/model.js";
 import type { RunOptions } from "../engine/run.js";
 import { parseDuration } from "../metadata/duration.js";
-import { parseOwnerTag } from "../metadata/identifiers.js";
+import { parseKeepRule, parseOwnerTag } from "../metadata/identifiers.js";
 
 export type LogLevel = "debug" | "info" | "warn" | "error";
 
@@ -100,14 +100,6 @@ export function addRunFlags(command: Command): Command {
     .option("--dry-run", "show what would be deleted and why, and change nothing")
     .addOption(valueFlag("--graph <file>", "draw the plan or the remains in a .svg or .dot file"));
   return addOutputFlags(command);
-}
-
-/** `tag:K[=V]`, a kind or an ID. */
-function parseKeepRule(text: string): string {
-  const [, tag] = /^tag:(.*)$/is.exec(text.trim()) ?? [];
-  if (tag === undefined) return text.trim();
-  if (/^\s*(=|$)/.test(tag)) throw new Failure("InvalidInput", "Write tag:KEY or tag:KEY=VALUE.");
-  return `tag:${tag.trim().replace(/\s*=\s*/, "=")}`;
 }
 
 /** Adds `SafetyFlags`. */

@@ -78,3 +78,11 @@ export function withOwnerTags(target: Target, ownerTags: readonly Tags[]): Targe
   }
   return { ...target, identifiers: [...target.identifiers, ...ownerTags] };
 }
+
+/** `tag:K[=V]`, a kind or an ID. */
+export function parseKeepRule(text: string): string {
+  const [, tag] = /^tag:(.*)$/is.exec(text.trim()) ?? [];
+  if (tag === undefined) return text.trim();
+  if (/^\s*(=|$)/.test(tag)) throw new Failure("InvalidInput", "Write tag:KEY or tag:KEY=VALUE.");
+  return `tag:${tag.trim().replace(/\s*=\s*/, "=")}`;
+}
