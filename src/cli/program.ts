@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { awsTagDeprovisionCommand } from "./aws-tag-deprovision.js";
+import { destroyBootstrapCommand } from "./destroy-bootstrap.js";
 import { destroyClusterCommand } from "./destroy-cluster.js";
 import { scanCommand } from "./scan.js";
 
@@ -19,6 +20,7 @@ Exit codes:
 export function program(): Command {
   const destroy = new Command("destroy").description("remove a cluster, or its bootstrap resources");
   destroy.addCommand(destroyClusterCommand());
+  destroy.addCommand(destroyBootstrapCommand());
 
   const root = new Command("teardown").description(`${manifest.description}.`).version(manifest.version);
   root.addCommand(destroy);

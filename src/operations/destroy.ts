@@ -11,7 +11,7 @@ export interface DestroyOptions extends RunOptions {
   readonly access?: Access;
 }
 
-const OPTIONS = {
+export const DESTROY_OPTIONS = {
   dryRun: z.boolean(),
   timeoutMs: z.number(),
   keep: z.array(z.string()),
@@ -47,7 +47,7 @@ export async function destroy(target: Target, options: DestroyOptions = {}): Pro
   let checked: Target;
   try {
     checked = checkTarget(target);
-    checkOptions(OPTIONS, options);
+    checkOptions(DESTROY_OPTIONS, options);
   } catch (error) {
     return emptyReport("InvalidInput", messageOf(error));
   }
