@@ -4,5 +4,6 @@ resources:
   - service-account.yaml
   - leader-election.yaml
   - deprovision.yaml
+  - hive.yaml
   - provisioning.yaml
   - cluster-operator.yaml

@@ -1,5 +1,14 @@
 import { z } from "zod";
-import { cel, conditionsSchema, type Definition, observedGenerationSchema, type Rule } from "./definition.js";
+import type { ResourceType } from "../kube/objects.js";
+import {
+  cel,
+  conditionsSchema,
+  type Definition,
+  GROUP,
+  observedGenerationSchema,
+  type Rule,
+  VERSION,
+} from "./definition.js";
 
 /** Every string has a bound, without which the API server finds the CEL rules too costly. */
 const text = (description: string, max = 253): z.ZodOptional<z.ZodString> =>
@@ -212,4 +221,11 @@ export const clusterDeprovisionDefinition: Definition = {
     { name: "Account", type: "string", jsonPath: ".status.target.account", priority: 1 },
     { name: "Message", type: "string", jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1 },
   ],
+};
+
+export const CLUSTER_DEPROVISIONS: ResourceType = {
+  apiVersion: `${GROUP}/${VERSION}`,
+  kind: clusterDeprovisionDefinition.kind,
+  plural: clusterDeprovisionDefinition.plural,
+  namespaced: true,
 };

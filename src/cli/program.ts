@@ -4,6 +4,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { awsTagDeprovisionCommand } from "./aws-tag-deprovision.js";
 import { destroyBootstrapCommand } from "./destroy-bootstrap.js";
 import { destroyClusterCommand } from "./destroy-cluster.js";
+import { operatorCommand } from "./operator.js";
+import { runJobCommand } from "./run-job.js";
 import { scanCommand } from "./scan.js";
 
 const EPILOGUE = `
@@ -26,6 +28,8 @@ export function program(): Command {
   root.addCommand(destroy);
   root.addCommand(scanCommand());
   root.addCommand(awsTagDeprovisionCommand());
+  root.addCommand(operatorCommand());
+  root.addCommand(runJobCommand(), { hidden: true });
   return throwOnExit(root.addHelpText("after", EPILOGUE));
 }
 

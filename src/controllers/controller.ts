@@ -3,6 +3,8 @@ import type { Registry } from "prom-client";
 import type { EventRecorder } from "../kube/events.js";
 import type { Leadership } from "../kube/lease.js";
 
+export const LEASE_NAME = "teardown";
+
 /** What a controller is given. It exists only while this process leads. */
 export interface ControllerContext {
   readonly leadership: Leadership;

@@ -5,8 +5,8 @@ import { messageOf } from "../engine/errors.js";
 import { KubeClient } from "../kube/client.js";
 import { loadKubeConfig } from "../kube/config.js";
 import { EventRecorder } from "../kube/events.js";
-import { acquireLease, type Leadership } from "../kube/lease.js";
-import type { Controller } from "./controller.js";
+import { acquireLease } from "../kube/lease.js";
+import { type Controller, type ControllerContext, LEASE_NAME } from "./controller.js";
 import { type Address, type Reply, serve } from "./endpoints.js";
 
 const DEFAULT_NAMESPACE = "teardown-system";
@@ -23,67 +23,75 @@ export interface OperatorOptions {
 }
 
 /**
- * Waits for the Lease, then runs the controllers. It resolves after a clean stop, with the Lease released, and
- * rejects if the leadership is lost: a fresh process is the safe way back.
+ * Runs the controllers whenever this process holds the Lease. A leader that loses it drops all that it was doing, and
+ * stands by like any other replica. It resolves after a clean stop, with the Lease released.
  */
 export async function runOperator(controllers: readonly Controller[], options: OperatorOptions): Promise<void> {
   const { log, signal } = options;
   const client = KubeClient.from(loadKubeConfig(options.kubeconfig));
   const namespace = options.namespace ?? client.namespace ?? DEFAULT_NAMESPACE;
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
-  const leader = new Gauge({ name: "teardown_leader", help: "1 while this replica leads.", registers: [registry] });
-  const health = new Set<{ readonly error: unknown }>();
+  const always = new Registry();
+  collectDefaultMetrics({ register: always });
+  const leader = new Gauge({ name: "teardown_leader", help: "1 while this replica leads.", registers: [always] });
+  let term: ControllerContext | undefined;
   let leaseProblem: string | undefined = "The Lease has not been read yet.";
 
   // A standby is ready, or no rollout could finish.
   const ready = (): Reply => {
-    const problem = leaseProblem ?? [...health].find(({ error }) => error !== undefined)?.error;
+    const problem = leaseProblem ?? [...(term?.health ?? [])].find(({ error }) => error !== undefined)?.error;
     return problem === undefined ? { status: 200, body: "ok\n" } : { status: 503, body: `${messageOf(problem)}\n` };
   };
-  const metrics = async (): Promise<Reply> => ({
-    status: 200,
-    body: await registry.metrics(),
-    contentType: registry.contentType,
-  });
+  const metrics = async (): Promise<Reply> => {
+    leader.set(term ? 1 : 0);
+    const all = Registry.merge(term ? [always, term.registry] : [always]);
+    return { status: 200, body: await all.metrics(), contentType: all.contentType };
+  };
   const servers = await serve([
     [options.healthAddress, { "/healthz": () => ({ status: 200, body: "ok\n" }), "/readyz": ready }],
     [options.metricsAddress, { "/metrics": metrics }],
   ]);
 
-  let leadership: Leadership | undefined;
   try {
-    log.info({ server: client.server, namespace }, "Waiting for the Lease");
-    leadership = await acquireLease(client, {
-      namespace,
-      name: "teardown",
-      durationMs: options.leaseDurationMs,
-      signal,
-      onHolder(holder) {
-        leaseProblem = undefined;
-        log.info({ holder }, "Another replica leads");
-      },
-      onProblem(problem) {
-        leaseProblem = problem;
-        if (problem) log.error(problem);
-      },
-    });
-    leaseProblem = undefined;
-    leader.set(1);
-    log.info({ identity: leadership.identity }, "Leading");
-    const events = new EventRecorder(leadership.client, (error) => log.warn(`An event was lost: ${messageOf(error)}`));
-    const context = { leadership, namespace, log, events, registry, health };
-    const ended = AbortSignal.any([signal, leadership.signal]);
-    const end = ended.aborted ? Promise.resolve() : once(ended, "abort");
-    await Promise.race([end, ...controllers.map((controller) => controller(context).then(() => end))]);
-    leadership.signal.throwIfAborted();
+    while (!signal.aborted) {
+      log.info({ server: client.server, namespace }, "Waiting for the Lease");
+      const leadership = await acquireLease(client, {
+        namespace,
+        name: LEASE_NAME,
+        durationMs: options.leaseDurationMs,
+        signal,
+        onHolder(holder) {
+          leaseProblem = undefined;
+          log.info({ holder }, "Another replica leads");
+        },
+        onProblem(problem) {
+          leaseProblem = problem;
+          if (problem) log.error(problem);
+        },
+      });
+      leaseProblem = undefined;
+      log.info({ identity: leadership.identity }, "Leading");
+      const events = new EventRecorder(leadership.client, (error) =>
+        log.warn(`An event was lost: ${messageOf(error)}`),
+      );
+      term = { leadership, namespace, log, events, registry: new Registry(), health: new Set() };
+      await lead(controllers, term, signal).finally(() => leadership.release());
+      term = undefined;
+    }
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
-    leader.set(0);
-    await leadership?.release();
     for (const server of servers) server.close().closeAllConnections();
     client.close();
   }
   log.info("Stopped");
+}
+
+/** Resolves when the leadership is lost or a stop is asked for, and rejects if a controller does. */
+async function lead(controllers: readonly Controller[], context: ControllerContext, stop: AbortSignal): Promise<void> {
+  const lost = context.leadership.signal;
+  const ended = AbortSignal.any([stop, lost]);
+  if (ended.aborted) return;
+  const end = once(ended, "abort");
+  await Promise.race([end, ...controllers.map((controller) => controller(context).then(() => end))]);
+  if (lost.aborted) context.log.warn(`No longer leading: ${messageOf(lost.reason)}`);
 }

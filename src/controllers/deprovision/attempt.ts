@@ -1,0 +1,118 @@
+/** One attempt at one request. The operator and a Job both run this, so the same rules hold in both. */
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { z } from "zod";
+import { findingsSchema, pinSchema, type Spec, specSchema } from "../../api/clusterdeprovision.js";
+import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
+import type { Plan } from "../../engine/events.js";
+import type { Report } from "../../engine/report.js";
+import type { RunOptions } from "../../engine/run.js";
+import { parseDuration } from "../../metadata/duration.js";
+import { parseKeepRule, parseOwnerTag, withOwnerTags } from "../../metadata/identifiers.js";
+import { destroy } from "../../operations/destroy.js";
+import type { Access } from "../../platforms/connection.js";
+import { clip, findingsOf, progressOf } from "./findings.js";
+import type { Inputs } from "./inputs.js";
+import { pinOf, resolveTarget } from "./target.js";
+
+/** All that an attempt needs besides its inputs. It holds no secret. */
+export const orderSchema = z.object({
+  spec: specSchema,
+  pin: pinSchema,
+  needsAccount: z.boolean().optional(),
+  deletedBefore: z.int(),
+});
+
+export const resultSchema = findingsSchema.extend({
+  outcome: z.enum([
+    "Completed",
+    "Planned",
+    "NothingFound",
+    "Error",
+    "InvalidInput",
+    "Incomplete",
+    "AuthenticationFailed",
+    "Refused",
+    "Cancelled",
+  ]),
+  message: z.string(),
+  /** Set only if something of the cluster was seen in it. */
+  account: z.string().optional(),
+});
+
+export type Order = z.infer<typeof orderSchema>;
+export type Result = z.infer<typeof resultSchema>;
+
+export interface AttemptOptions extends Pick<RunOptions, "signal" | "beforeWrite" | "onEvent" | "approve"> {
+  /** Whether this process's own identity may be used. */
+  readonly ambient: boolean;
+}
+
+export const succeeded = ({ outcome }: Pick<Result, "outcome">): boolean =>
+  ["Completed", "Planned", "NothingFound"].includes(outcome);
+
+/** Everything of the cluster that a discovery saw. */
+export const ownedIn = ({
+  planned,
+  kept,
+  remaining,
+}: Pick<Plan, "planned" | "kept" | "remaining">): Plan["planned"] => [...planned, ...kept, ...remaining];
+
+/** Throws a `Failure` if the order cannot be tried at all. */
+export async function attempt(order: Order, inputs: Inputs, options: AttemptOptions): Promise<Report> {
+  const { spec, pin } = order;
+  const { ambient, ...hooks } = options;
+  const target = resolveTarget(spec, inputs);
+  pinOf(target, pin);
+  const expected = spec.expectAccount?.trim();
+  if (expected !== undefined && pin.account !== undefined && expected !== pin.account) {
+    throw new Failure("Refused", `--expect-account is ${expected}, but the cluster was seen in ${pin.account}.`);
+  }
+  const expectAccount = expected ?? pin.account;
+  const report = await destroy(withOwnerTags(target, spec.ownerTags?.map(parseOwnerTag) ?? []), {
+    ...hooks,
+    dryRun: spec.dryRun,
+    access: accessOf(spec, inputs, ambient),
+    timeoutMs: parseDuration(spec.timeout),
+    keep: spec.keep?.map(parseKeepRule),
+    skipKinds: spec.skipKinds && [...new Set(spec.skipKinds.map((kind) => kind.trim()))],
+    liftProtection: spec.liftProtection,
+    deleteBackups: spec.deleteBackups,
+    expectAccount,
+  });
+  if (report.outcome !== "NothingFound" || spec.dryRun) return report;
+  if (order.deletedBefore > 0) {
+    return { ...report, outcome: "Completed", message: "Nothing is left after the earlier attempts.", warnings: [] };
+  }
+  if (!order.needsAccount || expectAccount !== undefined) return report;
+  const advice = `It was installed, so the credentials may be another account's. If this account is right, set --expect-account to ${report.target.account}.`;
+  return { ...report, outcome: "Refused", message: `${report.message} ${advice}` };
+}
+
+export function resultOf(report: Report, { spec, deletedBefore }: Order): Result {
+  const { outcome, deleted, remaining, planned, unchecked } = report;
+  const message = clip(report.message, 2000);
+  const seen = ownedIn(report).length > 0;
+  // An attempt that saw nothing because it could not look leaves the earlier findings standing.
+  if (!seen && unchecked.length === 0 && !succeeded(report)) return { outcome, message };
+  const untouched = spec.dryRun || outcome === "Refused";
+  const counts = { deleted: deleted.length, remaining: remaining.length + (untouched ? planned.length : 0) };
+  const account = seen ? report.target.account : undefined;
+  return {
+    outcome,
+    message,
+    account,
+    progress: progressOf(counts, deletedBefore),
+    ...findingsOf(report, report.warnings),
+  };
+}
+
+export function resultOfError(error: unknown): Result {
+  return { outcome: outcomeOf(error), message: clip(messageOf(error), 2000) };
+}
+
+function accessOf({ platform }: Spec, { credentials, certificates }: Inputs, ambient: boolean): Access {
+  const texts = (files: Inputs["credentials"]): Access["secret"] =>
+    files && Object.fromEntries(Object.entries(files).map(([key, bytes]) => [key, legacyHookDecode(bytes)]));
+  const assumeRole = credentials ? undefined : platform.aws?.credentialsAssumeRole;
+  return { secret: texts(credentials), certificates: texts(certificates), assumeRole, ambient };
+}

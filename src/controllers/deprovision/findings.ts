@@ -1,0 +1,56 @@
+/** What a run has found, cut down to a size that a status can hold whatever the size of the cluster. */
+import type { Findings } from "../../api/clusterdeprovision.js";
+import type { Plan, Progress } from "../../engine/events.js";
+import { type Entry, label } from "../../engine/report.js";
+
+const SAMPLE = 3;
+const BLOCKERS = 20;
+const LINES = 20;
+const TEXT = 500;
+
+export const clip = (text: string, length = TEXT): string =>
+  text.length > length ? `${text.slice(0, length)}...` : text;
+
+const brief = ({ id, name }: Entry): { id: string; name?: string } => ({ id: clip(id), name: name && clip(name, 128) });
+
+export function findingsOf(plan: Omit<Plan, "edges">, warnings: readonly string[]): Findings {
+  // What something foreign holds directly explains the rest.
+  const blockers = plan.remaining.toSorted((a, b) => Math.sign(b.blockedBy.length) - Math.sign(a.blockedBy.length));
+  return {
+    plan: countsByKind(plan.planned),
+    kept: countsByKind(plan.kept),
+    blockers: blockers.slice(0, BLOCKERS).map((entry) => ({
+      kind: entry.kind,
+      ...brief(entry),
+      reason: clip(entry.reason),
+      blockedBy: entry.blockedBy.slice(0, SAMPLE).map((blocker) => ({ kind: blocker.kind, ...brief(blocker) })),
+    })),
+    unchecked: plan.unchecked.map(({ kind, reason }) => ({ kind, reason: clip(reason) })),
+    warnings: warnings.slice(0, LINES).map((warning) => clip(warning)),
+  };
+}
+
+/** Counts what earlier attempts deleted too. */
+export function progressOf({ deleted, remaining }: Omit<Progress, "total">, deletedBefore: number): Progress {
+  return { total: deletedBefore + deleted + remaining, deleted: deletedBefore + deleted, remaining };
+}
+
+function countsByKind(entries: readonly Entry[]): NonNullable<Findings["plan"]> {
+  const kinds = [...new Set(entries.map(({ kind }) => kind))].sort();
+  return kinds.map((kind) => {
+    const ofKind = entries.filter((entry) => entry.kind === kind);
+    const sample = ofKind.slice(0, SAMPLE).map((entry) => ({ ...brief(entry), evidence: clip(entry.evidence) }));
+    return { kind, count: ofKind.length, sample };
+  });
+}
+
+/** "2 ec2:instance, 1 ec2:vpc" */
+export function planLine({ plan = [] }: Findings): string {
+  return plan.map(({ kind, count }) => `${count} ${kind}`).join(", ");
+}
+
+/** "3 left: ec2:vpc vpc-0a1b (demo-vpc), ..." */
+export function leftLine(count: number, some: readonly Omit<Entry, "evidence">[]): string {
+  const names = some.slice(0, LINES).map((entry) => `${entry.kind} ${label(entry)}`);
+  return `${count} left${names.length > 0 ? `: ${names.join(", ")}` : ""}${count > names.length ? ", ..." : "."}`;
+}

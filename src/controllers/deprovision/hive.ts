@@ -1,0 +1,192 @@
+/** The ClusterDeprovisions of hive.openshift.io, served in the place of Hive's own controller. */
+import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { optionsSchema, type Pin, pinSchema, type Spec, type Status } from "../../api/clusterdeprovision.js";
+import { GROUP } from "../../api/definition.js";
+import { messageOf } from "../../engine/errors.js";
+import { Cache, type CacheOptions } from "../../kube/cache.js";
+import type { Condition } from "../../kube/conditions.js";
+import { groupOf, type KubeObject, type ObjectName, objectKey, type ResourceType } from "../../kube/objects.js";
+import type { ControllerContext } from "../controller.js";
+import { isTrue, OPTION_PREFIX, optionsOf } from "./hive-options.js";
+import { type Absence, DELETED, type Request, type Source, unchanged } from "./request.js";
+
+const HIVE = "hive.openshift.io";
+export const HIVE_VERSION = `${HIVE}/v1`;
+const PIN = `${GROUP}/target`;
+const CONFIG = { name: "hive" };
+const CONDITIONS = ["AuthenticationFailure", "DeprovisionFailed"];
+
+const hiveType = (kind: string, namespaced: boolean): ResourceType => ({
+  apiVersion: HIVE_VERSION,
+  kind,
+  plural: `${kind.toLowerCase()}s`,
+  namespaced,
+});
+const REQUESTS = hiveType("ClusterDeprovision", true);
+const DEPLOYMENTS = hiveType("ClusterDeployment", true);
+const CONFIGS = hiveType("HiveConfig", false);
+
+interface HiveRequest extends KubeObject {
+  spec?: Partial<Spec>;
+  status?: { completed?: boolean; conditions?: Condition[] };
+}
+
+interface ClusterDeployment extends KubeObject {
+  spec?: { installed?: boolean; preserveOnDelete?: boolean; clusterMetadata?: { infraID?: string } };
+}
+
+interface HiveConfig extends KubeObject {
+  spec?: { deprovisionsDisabled?: boolean };
+}
+
+function ownerOf({ metadata }: HiveRequest): ObjectName | undefined {
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  const isDeployment = owner?.kind === DEPLOYMENTS.kind && groupOf(owner) === HIVE;
+  return isDeployment ? { namespace: metadata.namespace, name: owner.name } : undefined;
+}
+
+/** Hive's checks in Hive's order, then two of ours. */
+function obstacleTo(object: HiveRequest, deployment?: ClusterDeployment, config?: HiveConfig): Absence | undefined {
+  const { spec, status, metadata } = object;
+  if (status?.completed) return { absent: "it is completed" };
+  if (metadata.deletionTimestamp) return DELETED;
+  if (!spec?.platform?.aws === !spec?.platform?.openstack) return { absent: "its platform is not AWS or OpenStack" };
+  if (!ownerOf(object)) return { absent: "no ClusterDeployment controls it" };
+  if (!deployment?.metadata.deletionTimestamp) {
+    return { absent: "its ClusterDeployment is missing, or is not being deleted", deleted: true };
+  }
+  if (isTrue(deployment.metadata.annotations?.[`${HIVE}/protected-delete`])) {
+    return { absent: "its ClusterDeployment is protected from deletion" };
+  }
+  if (config?.spec?.deprovisionsDisabled) return { absent: "HiveConfig has deprovisionsDisabled" };
+  if (deployment.spec?.preserveOnDelete) return { absent: "its ClusterDeployment has preserveOnDelete" };
+  const infraID = deployment.spec?.clusterMetadata?.infraID;
+  return infraID && infraID !== spec?.infraID ? { absent: "its infraID is not its ClusterDeployment's" } : undefined;
+}
+
+/** The spec and the pin, or what is wrong with the annotations that they come from. */
+function read(object: HiveRequest, deployment: ClusterDeployment): { spec: Spec; target?: Pin; fault?: string } {
+  const { annotations = {} } = object.metadata;
+  const { infraID, clusterID, clusterName, baseDomain, metadataJSONSecretRef, platform } = object.spec ?? {};
+  const cluster = {
+    infraID,
+    clusterID,
+    clusterName,
+    baseDomain,
+    metadataJSONSecretRef: isTrue(annotations[`${HIVE}/legacy-deprovision`]) ? undefined : metadataJSONSecretRef,
+    platform: { aws: platform?.aws, openstack: platform?.openstack },
+  };
+  let options = optionsSchema.parse({});
+  let fault: string | undefined;
+  let target: Pin | undefined;
+  try {
+    options = optionsOf(deployment.metadata.annotations);
+  } catch (error) {
+    fault = messageOf(error);
+  }
+  try {
+    if (annotations[PIN] !== undefined) target = pinSchema.parse(JSON.parse(annotations[PIN]));
+  } catch {
+    fault = `The annotation ${PIN} is not a pinned target. Remove it to pin the target afresh.`;
+  }
+  return { spec: { ...cluster, ...options }, target, fault };
+}
+
+/** With `eventsOnly`, every request is a dry run, and neither its status nor its annotations are written. */
+export function hiveApi(context: ControllerContext, onChange: (key: string) => void, eventsOnly: boolean): Source {
+  const { client, signal } = context.leadership;
+  function watch<T extends KubeObject>(type: ResourceType, options: CacheOptions<T>): Cache<T> {
+    const onError = (error: unknown): void =>
+      context.log.warn(`Cannot watch Hive's ${type.plural}: ${messageOf(error)}`);
+    const cache = new Cache<T>(client, type, { ...options, pageSize: 50, onError });
+    context.health.add(cache);
+    return cache;
+  }
+  const touch = (concerns: (object: HiveRequest) => boolean): void => {
+    for (const object of requests.values()) if (concerns(object)) onChange(objectKey(object.metadata));
+  };
+  const requests = watch<HiveRequest>(REQUESTS, { onChange });
+  const deployments = watch<ClusterDeployment>(DEPLOYMENTS, {
+    filter: ({ metadata }) => metadata.deletionTimestamp !== undefined,
+    trim: ({ apiVersion, kind, metadata, spec }) => ({ apiVersion, kind, metadata, spec }),
+    onChange: (key) => touch((object) => objectKey(ownerOf(object) ?? object.metadata) === key),
+  });
+  const configs = watch<HiveConfig>(CONFIGS, { onChange: () => touch(() => true) });
+  const caches = [requests, deployments, configs];
+
+  function requestOf(object?: HiveRequest, deployment?: ClusterDeployment, config?: HiveConfig): Request | Absence {
+    const obstacle = object && obstacleTo(object, deployment, config);
+    if (!object || !deployment || obstacle) return obstacle ?? DELETED;
+    const { spec, target, fault } = read(object, deployment);
+    const needsAccount = deployment.spec?.installed === true;
+    const conditions = object.status?.conditions?.filter(({ type }) => CONDITIONS.includes(type));
+    const failed = conditions?.some(({ status }) => status === "True");
+    return {
+      object,
+      revision: createHash("sha256")
+        .update(JSON.stringify([object.metadata.generation, spec, fault, needsAccount]))
+        .digest("hex")
+        .slice(0, 16),
+      spec: eventsOnly ? { ...spec, dryRun: true } : spec,
+      status: {
+        observedGeneration: object.metadata.generation ?? -1,
+        phase: failed ? "Blocked" : undefined,
+        target,
+        conditions,
+      },
+      fault,
+      needsAccount,
+      eventsOnly,
+      optionPrefix: `the ClusterDeployment's annotation ${OPTION_PREFIX}`,
+      reread: () => reread(object.metadata),
+      save: eventsOnly ? async () => {} : saver(object),
+    };
+  }
+
+  async function reread(name: ObjectName): Promise<Request | undefined> {
+    const object = await client.find<HiveRequest>(REQUESTS, name);
+    const owner = object && ownerOf(object);
+    const deployment = owner && (await client.find<ClusterDeployment>(DEPLOYMENTS, owner));
+    const found = requestOf(object, deployment, await client.find<HiveConfig>(CONFIGS, CONFIG));
+    return "absent" in found ? undefined : found;
+  }
+
+  /** Of all that a status says, Hive's has room for `completed` and two conditions. */
+  function saver(object: HiveRequest): Request["save"] {
+    const { metadata } = object;
+    let pinned = metadata.annotations?.[PIN];
+    let saved: object | undefined;
+    return async ({ target, completed = false, conditions: all = [] }: Status) => {
+      const pin = target && JSON.stringify(target);
+      if (pin && pin !== pinned) {
+        await client.patch(REQUESTS, metadata, { metadata: { uid: metadata.uid, annotations: { [PIN]: pin } } });
+        pinned = pin;
+      }
+      const conditions = all
+        .filter(({ type }) => CONDITIONS.includes(type))
+        .map(({ type, status, reason, message, lastTransitionTime }) => ({
+          type,
+          status,
+          reason,
+          message,
+          lastTransitionTime,
+          lastProbeTime: lastTransitionTime,
+        }));
+      const value = { completed, conditions };
+      if (isDeepStrictEqual(value, saved ?? { completed: false, ...object.status })) return;
+      await client.patchStatus(REQUESTS, metadata, [...unchanged(object), { op: "add", path: "/status", value }]);
+      saved = value;
+    };
+  }
+
+  return {
+    get(key) {
+      const object = requests.get(key);
+      const owner = object && ownerOf(object);
+      return requestOf(object, owner && deployments.get(objectKey(owner)), configs.get(CONFIG.name));
+    },
+    synced: Promise.all(caches.map(({ synced }) => synced)),
+    run: () => Promise.all(caches.map((cache) => cache.run(signal))),
+  };
+}

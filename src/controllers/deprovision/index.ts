@@ -1,0 +1,88 @@
+/** The ClusterDeprovision controller: it keeps one worker for the present revision of each unfinished request. */
+import picomatch from "picomatch";
+import { CLUSTER_DEPROVISIONS } from "../../api/clusterdeprovision.js";
+import { messageOf } from "../../engine/errors.js";
+import { WorkQueue } from "../../kube/queue.js";
+import type { Controller } from "../controller.js";
+import { abandon } from "./abandon.js";
+import { HIVE_VERSION, hiveApi } from "./hive.js";
+import { Jobs } from "./jobs.js";
+import { createMetrics } from "./metrics.js";
+import { ownApi } from "./own-api.js";
+import { ownNodesReader } from "./own-cluster.js";
+import { isSettled, type Source } from "./request.js";
+import { Slots } from "./slots.js";
+import { type Shop, Worker } from "./worker.js";
+
+/** Failed requests poll their inputs this often, and less often if that would pass 20 polls a second. */
+const POLL_MS = 2000;
+const POLL_SPACING_MS = 50;
+
+export interface DeprovisionSettings extends Pick<Shop, "runner" | "logEvent"> {
+  readonly concurrency: number;
+  readonly jobImage?: string;
+  /** Globs. */
+  readonly ambientNamespaces: readonly string[];
+  readonly hive: "off" | "dryRun" | "serve";
+}
+
+export function deprovisionController(settings: DeprovisionSettings): Controller {
+  return async (context) => {
+    const { client, signal } = context.leadership;
+    const workers = new Map<string, Worker>();
+    const queues = new Map<string, WorkQueue>();
+    const statuses = (): Worker["status"][] =>
+      [...workers.values()].filter(({ request }) => !request.spec.dryRun).map(({ status }) => status);
+    const slots = new Slots(settings.concurrency);
+    const jobs = new Jobs(context, settings.jobImage, (apiVersion, key) => queues.get(apiVersion)?.add(key));
+    const globs = settings.ambientNamespaces.map((glob) => picomatch(glob, { nonegate: true }));
+    const shop: Shop = {
+      ...context,
+      ...settings,
+      slots,
+      jobs,
+      metrics: createMetrics(context.registry, slots, statuses),
+      allowsAmbient: (namespace) => globs.some((matches) => matches(namespace)),
+      ownNodes: ownNodesReader(client),
+      pollMs: () => Math.max(POLL_MS, (workers.size - slots.active - slots.depth) * POLL_SPACING_MS),
+    };
+
+    async function reconcile(apiVersion: string, source: Source, key: string): Promise<void> {
+      await source.synced;
+      const id = `${apiVersion} ${key}`;
+      const found = source.get(key);
+      const request = "absent" in found ? undefined : found;
+      const uid = request?.object.metadata.uid;
+      const worker = workers.get(id);
+      if (worker) {
+        const deleted = "absent" in found ? found.deleted : uid !== worker.request.object.metadata.uid;
+        if (deleted || request?.revision !== worker.request.revision || isSettled(request)) workers.delete(id);
+        if (deleted) await abandon(worker, shop);
+        else if (!workers.has(id)) worker.stop();
+      }
+      if ("absent" in found) context.log.debug({ apiVersion, deprovision: key }, `Not served: ${found.absent}`);
+      if (request && !isSettled(request) && !workers.has(id) && !signal.aborted)
+        workers.set(id, new Worker(request, shop));
+      if (apiVersion !== HIVE_VERSION || settings.hive === "serve") await jobs.stopStrays(apiVersion, key, uid);
+    }
+
+    function serve(apiVersion: string, open: (onChange: (key: string) => void) => Source): Promise<unknown> {
+      const source = open((key) => queue.add(key));
+      const queue = new WorkQueue({
+        signal,
+        concurrency: 50,
+        work: (key) => reconcile(apiVersion, source, key),
+        onError: (key, error) => context.log.warn({ apiVersion, deprovision: key }, messageOf(error)),
+      });
+      queues.set(apiVersion, queue);
+      return source.run();
+    }
+
+    await Promise.all([
+      serve(CLUSTER_DEPROVISIONS.apiVersion, (onChange) => ownApi(context, onChange)),
+      settings.hive !== "off" &&
+        serve(HIVE_VERSION, (onChange) => hiveApi(context, onChange, settings.hive === "dryRun")),
+      jobs.cache.run(signal),
+    ]);
+  };
+}

@@ -1,0 +1,71 @@
+/** The Secrets and the ConfigMap that a spec names. They are read one by one when needed, and never cached. */
+import type { Spec } from "../../api/clusterdeprovision.js";
+import { Failure } from "../../engine/errors.js";
+import type { KubeClient } from "../../kube/client.js";
+import { CONFIG_MAPS, type KubeObject, type ResourceType, SECRETS } from "../../kube/objects.js";
+
+export const ROLES = ["credentials", "certificates", "metadata"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** The content of each, by key. */
+export type Inputs = Partial<Record<Role, Readonly<Record<string, Uint8Array>>>>;
+
+export interface Reference {
+  readonly role: Role;
+  readonly type: ResourceType;
+  readonly name: string;
+  /** Of metadata: the only key that is used. */
+  readonly key?: string;
+}
+
+interface Holder extends KubeObject {
+  data?: Record<string, string>;
+  binaryData?: Record<string, string>;
+}
+
+export function referencesOf({ platform, metadataConfigMapRef, metadataJSONSecretRef }: Spec): Reference[] {
+  const credentials = (platform.aws ?? platform.openstack ?? platform.libvirt)?.credentialsSecretRef;
+  const metadata = (type: ResourceType, ref: Spec["metadataConfigMapRef"]): Reference => ({
+    role: "metadata",
+    type,
+    name: ref?.name ?? "",
+    key: ref?.key || "metadata.json",
+  });
+  const references: Reference[] = [
+    metadata(CONFIG_MAPS, metadataConfigMapRef),
+    metadata(SECRETS, metadataJSONSecretRef),
+    { role: "credentials", type: SECRETS, name: credentials?.name ?? "" },
+    { role: "certificates", type: SECRETS, name: platform.openstack?.certificatesSecretRef?.name ?? "" },
+  ];
+  return references.filter(({ name }) => name !== "");
+}
+
+/** A text that changes whenever one of them is created, changed or deleted. */
+export async function versionOfInputs(client: KubeClient, namespace: string | undefined, spec: Spec): Promise<string> {
+  const objects = await Promise.all(
+    referencesOf(spec).map(({ type, name }) => client.find(type, { namespace, name }, { metadataOnly: true })),
+  );
+  return objects.map((object) => object?.metadata.resourceVersion ?? "none").join();
+}
+
+export async function readInputs(client: KubeClient, namespace: string | undefined, spec: Spec): Promise<Inputs> {
+  const inputs: Inputs = {};
+  for (const { role, type, name } of referencesOf(spec)) {
+    const object = await client.find<Holder>(type, { namespace, name });
+    if (!object) {
+      throw new Failure(
+        role === "credentials" ? "AuthenticationFailed" : "InvalidInput",
+        `The ${type.kind} ${name}, which should hold the ${role}, does not exist in the namespace ${namespace}. Create it.`,
+      );
+    }
+    inputs[role] = Object.fromEntries([
+      ...bytesOf(object.data, type === SECRETS ? "base64" : "utf8"),
+      ...bytesOf(object.binaryData, "base64"),
+    ]);
+  }
+  return inputs;
+}
+
+function bytesOf(data: Holder["data"], encoding: BufferEncoding): [string, Buffer][] {
+  return Object.entries(data ?? {}).map(([key, value]) => [key, Buffer.from(value, encoding)]);
+}

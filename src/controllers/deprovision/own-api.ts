@@ -1,0 +1,45 @@
+/** The ClusterDeprovisions of teardown.dev. */
+import { CLUSTER_DEPROVISIONS, type Spec, type Status } from "../../api/clusterdeprovision.js";
+import { messageOf } from "../../engine/errors.js";
+import { Cache } from "../../kube/cache.js";
+import type { KubeObject } from "../../kube/objects.js";
+import type { ControllerContext } from "../controller.js";
+import { DELETED, type Request, type Source, unchanged } from "./request.js";
+
+interface ClusterDeprovision extends KubeObject {
+  spec: Spec;
+  status: Status;
+}
+
+export function ownApi({ leadership, log, health }: ControllerContext, onChange: (key: string) => void): Source {
+  const { client, signal } = leadership;
+  const cache = new Cache<ClusterDeprovision>(client, CLUSTER_DEPROVISIONS, {
+    onChange,
+    onError: (error) => log.warn(`Cannot watch ClusterDeprovisions: ${messageOf(error)}`),
+    pageSize: 50,
+    trim: ({ metadata, status: { completed, phase, observedGeneration }, ...rest }) => ({
+      ...rest,
+      metadata: { ...metadata, annotations: undefined },
+      status: { completed, phase, observedGeneration },
+    }),
+  });
+  health.add(cache);
+
+  const requestOf = (object: ClusterDeprovision | undefined): Request | undefined =>
+    object && !object.metadata.deletionTimestamp
+      ? {
+          object,
+          revision: String(object.metadata.generation),
+          spec: object.spec,
+          status: object.status,
+          optionPrefix: "spec.",
+          reread: async () => requestOf(await client.find(CLUSTER_DEPROVISIONS, object.metadata)),
+          async save(status) {
+            const patch = [...unchanged(object), { op: "add", path: "/status", value: status }];
+            await client.patchStatus(CLUSTER_DEPROVISIONS, object.metadata, patch);
+          },
+        }
+      : undefined;
+
+  return { get: (key) => requestOf(cache.get(key)) ?? DELETED, synced: cache.synced, run: () => cache.run(signal) };
+}

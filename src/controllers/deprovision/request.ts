@@ -1,0 +1,57 @@
+/** A request to destroy a cluster, whichever API it came through. */
+import type { Spec, Status } from "../../api/clusterdeprovision.js";
+import type { KubeObject } from "../../kube/objects.js";
+
+export interface Request {
+  /** Only its type and identity are read. */
+  readonly object: KubeObject;
+  /** Changes when the attempt must start again. */
+  readonly revision: string;
+  readonly spec: Spec;
+  readonly status: Status;
+  /** Why it cannot be acted on as it stands. */
+  readonly fault?: string;
+  /** Whether finding nothing is success only in a pinned or expected account. */
+  readonly needsAccount?: boolean;
+  /** Nothing but events may be written for it. */
+  readonly eventsOnly?: boolean;
+  /** What precedes the name of an option where the user sets it: "spec.". */
+  readonly optionPrefix: string;
+  /** The same request as the server has it now, if it is still to be served. */
+  reread(): Promise<Request | undefined>;
+  /** Fails if the object has been replaced or its spec has changed. */
+  save(status: Status): Promise<void>;
+}
+
+/** Why there is nothing to serve under a key. */
+export interface Absence {
+  readonly absent: string;
+  /** The request, or what it depends on, was deleted. */
+  readonly deleted?: boolean;
+}
+
+/** One API's requests, by `objectKey`. */
+export interface Source {
+  /** From the cache. Its status may lack the findings. */
+  get(key: string): Request | Absence;
+  /** `get` may be asked only after this. */
+  readonly synced: Promise<unknown>;
+  /** Watches until the leadership ends. */
+  run(): Promise<unknown>;
+}
+
+export const DELETED: Absence = { absent: "it is deleted", deleted: true };
+
+/** Whether the status already gives the result that this generation asks for. */
+export function isSettled({ object, status }: Request): boolean {
+  const reached = status.completed === true || status.phase === "Planned";
+  return reached && status.observedGeneration === object.metadata.generation;
+}
+
+/** The start of a JSON patch that applies only to this generation of this object. */
+export function unchanged({ metadata }: KubeObject): object[] {
+  return [
+    { op: "test", path: "/metadata/uid", value: metadata.uid },
+    { op: "test", path: "/metadata/generation", value: metadata.generation },
+  ];
+}

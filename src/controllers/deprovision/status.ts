@@ -1,0 +1,142 @@
+/** The status of one revision of a request: its conditions, and writes that are few and in order. */
+import { isDeepStrictEqual } from "node:util";
+import type { Findings, Status } from "../../api/clusterdeprovision.js";
+import { backoff, sleep, systemClock } from "../../engine/clock.js";
+import { isClass } from "../../engine/errors.js";
+import { setConditions, type Verdict } from "../../kube/conditions.js";
+import { type Result, succeeded } from "./attempt.js";
+import type { Request } from "./request.js";
+
+/** The least time between two writes that only report progress. */
+const PROGRESS_INTERVAL_MS = 2000;
+const NO_FAILURE = { reason: "AsExpected", message: "No attempt at this spec has failed since the last success." };
+
+const OPTION_OF_FLAG: Readonly<Record<string, string>> = {
+  "--keep": "keep",
+  "--skip-kind": "skipKinds",
+  "--lift-protection": "liftProtection",
+  "--delete-backups": "deleteBackups",
+  "--expect-account": "expectAccount",
+};
+
+type Phase = NonNullable<Status["phase"]>;
+
+export class StatusWriter {
+  status: Status;
+  private saved: unknown;
+  private saving: Promise<unknown> = Promise.resolve();
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly request: Request,
+    private readonly signal: AbortSignal,
+  ) {
+    const { status, object } = request;
+    this.saved = plain(status);
+    this.status = { ...status, observedGeneration: object.metadata.generation ?? -1 };
+    if (status.completed)
+      this.judge((status.conditions ?? []).map((one) => ({ ...one, status: one.status === "True" })));
+    else if (!status.phase || status.observedGeneration !== object.metadata.generation) this.forgetFailures();
+  }
+
+  /** The engine's advice names flags. Here they are fields or annotations. */
+  worded(text: string): string {
+    return text.replace(/(?<=^|\s)--[a-z-]+/g, (flag) =>
+      flag in OPTION_OF_FLAG ? `${this.request.optionPrefix}${OPTION_OF_FLAG[flag]}` : flag,
+    );
+  }
+
+  enter(phase: Phase, reason: string, text: string): void {
+    const message = this.worded(text);
+    const completed = phase === "Completed";
+    const available = completed || phase === "Planned";
+    this.status = { ...this.status, phase, completed };
+    const progressing = phase === "Running" || reason === "Queued";
+    const holds = { Available: available, Ready: available, Progressing: progressing, Completed: completed };
+    this.judge(Object.entries(holds).map(([type, status]) => ({ type, status, reason, message })));
+  }
+
+  note(findings: Findings & Pick<Status, "target">): void {
+    const { blockers, warnings } = findings;
+    this.status = { ...this.status, ...findings };
+    if (blockers) this.status.blockers = blockers.map((one) => ({ ...one, reason: this.worded(one.reason) }));
+    if (warnings) this.status.warnings = warnings.map((warning) => this.worded(warning));
+  }
+
+  /** Call it once something of the cluster has been seen in `account`. */
+  pinAccount(account: string | undefined): void {
+    const { target } = this.status;
+    if (target && account !== undefined) this.note({ target: { ...target, account: target.account ?? account } });
+  }
+
+  authenticated(): void {
+    const message = "The cloud accepted the credentials.";
+    this.judge([{ type: "AuthenticationFailure", status: false, reason: "AuthenticationSucceeded", message }]);
+  }
+
+  end(result: Result): void {
+    const { outcome: reason, message: text, account, ...findings } = result;
+    const message = this.worded(text);
+    this.note(findings);
+    this.pinAccount(account);
+    const failed = !succeeded(result);
+    const phase = failed ? "Blocked" : this.request.spec.dryRun ? "Planned" : "Completed";
+    this.enter(phase, reason, message);
+    this.judge(["Degraded", "DeprovisionFailed"].map((type) => ({ type, status: failed, reason, message })));
+    if (phase === "Completed")
+      this.judge([{ type: "DeprovisionFailed", status: false, reason: "DeprovisionCompleted", message }]);
+    if (reason === "AuthenticationFailed")
+      this.judge([{ type: "AuthenticationFailure", status: true, reason, message }]);
+    else if (!failed) this.authenticated();
+  }
+
+  /** Writes soon. A write that fails is made up for by the next. */
+  saveSoon(): void {
+    this.timer ??= setTimeout(() => void this.save().catch(() => {}), PROGRESS_INTERVAL_MS);
+  }
+
+  /** Resolves once the server has the present status. It waits for a server that is away. */
+  save(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const done = this.saving.then(() => this.write());
+    this.saving = done.catch(() => {});
+    return done;
+  }
+
+  private async write(): Promise<void> {
+    for (let failures = 1; ; failures++) {
+      this.signal.throwIfAborted();
+      const status = plain(this.status);
+      if (isDeepStrictEqual(status, this.saved)) return;
+      try {
+        await this.request.save(status);
+        this.saved = status;
+        return;
+      } catch (error) {
+        if (!isClass(error, "transient", "throttled")) throw error;
+        await sleep(systemClock, backoff(systemClock, failures, 250, 5000), this.signal);
+      }
+    }
+  }
+
+  private forgetFailures(): void {
+    const unchecked = { reason: "NotChecked", message: "The credentials have not been tried yet." };
+    this.status.phase = undefined;
+    this.judge([
+      { type: "Degraded", status: false, ...NO_FAILURE },
+      { type: "DeprovisionFailed", status: false, ...NO_FAILURE },
+      { type: "AuthenticationFailure", status: false, ...unchecked },
+    ]);
+  }
+
+  private judge(verdicts: readonly Verdict[]): void {
+    const { conditions, observedGeneration } = this.status;
+    this.status = { ...this.status, conditions: setConditions(conditions, verdicts, observedGeneration) };
+  }
+}
+
+/** As the server would give it back: without undefined fields. */
+function plain(status: Status): Status {
+  return JSON.parse(JSON.stringify(status)) as Status;
+}
