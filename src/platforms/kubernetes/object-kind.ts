@@ -11,6 +11,8 @@ const KEEP = "teardown.dev/keep";
 /** The garbage collector's own finalizers. */
 const FOREGROUND = "foregroundDeletion";
 const ORPHAN = "orphan";
+/** Beyond this many names, one listing is cheaper than a request for each. */
+const MOST_SINGLE_READS = 20;
 
 export type ObjectKind = Kind<Context, Metadata>;
 
@@ -41,21 +43,17 @@ export function objectKind<T extends KubeObject>({ type, mayUse, list, uses, has
         throw hasStatus(error, 409) && error.message.includes(data.uid) ? new CloudError("gone", error.message) : error;
       });
     },
-    async poll({ client }, resources) {
-      const lingering: Lingering[] = [];
-      for (const { id, data } of resources) {
-        const now = data && (await client.find(type, data, { metadataOnly: true }));
-        if (now && now.metadata.uid === data.uid) lingering.push({ id, ...delay(now.metadata) });
-      }
-      return lingering;
+    async poll(context, resources) {
+      const uids = new Set(resources.map(({ data }) => data?.uid));
+      const names = resources.map(({ id }) => id);
+      return (await findAll(context, type, names, true))
+        .filter(({ metadata }) => uids.has(metadata.uid))
+        .map(({ metadata }) => ({ id: metadata.name, ...delay(metadata) }));
     },
   };
 }
 
-/**
- * The objects that the selection names or matches, and those marked to be kept, which hold their owners. The rest
- * of the namespace is not read.
- */
+/** The objects that the selection names or matches, and those marked to be kept, which hold their owners. */
 export async function lookUp<T extends KubeObject>(
   context: Context,
   type: ResourceType,
@@ -65,10 +63,29 @@ export async function lookUp<T extends KubeObject>(
   const { targetNamespace: namespace, selector } = selection;
   const selectors = isSelectable(type.kind) ? [KEEP, ...(selector ? [formatSelector(selector)] : [])] : [];
   const found = await Promise.all([
-    ...namesOf(selection, type.kind).map((name) => client.find<T>(type, { namespace, name }, { metadataOnly })),
+    findAll<T>(context, type, namesOf(selection, type.kind), metadataOnly),
     ...selectors.map((labelSelector) => client.list<T>(type, { namespace, labelSelector, metadataOnly })),
   ]);
-  return found.flatMap((objects) => objects ?? []);
+  return found.flat();
+}
+
+/** Those of these names that exist. */
+async function findAll<T extends KubeObject>(
+  { client, selection: { targetNamespace: namespace } }: Context,
+  type: ResourceType,
+  names: readonly string[],
+  metadataOnly: boolean,
+): Promise<T[]> {
+  if (names.length <= MOST_SINGLE_READS) {
+    const found = await Promise.all(names.map((name) => client.find<T>(type, { namespace, name }, { metadataOnly })));
+    return found.filter((object) => object !== undefined);
+  }
+  const wanted = new Set(names);
+  const found: T[] = [];
+  for await (const { items } of client.pages<T>(type, { namespace, metadataOnly })) {
+    found.push(...items.filter(({ metadata }) => wanted.has(metadata.name)));
+  }
+  return found;
 }
 
 function describe(object: KubeObject, { selection, operatorNamespace }: Context): Resource<Metadata> {
