@@ -37,6 +37,10 @@ export async function reconcile(
   // Read after the object, so a deletion that came from the CRD's is always seen as such.
   const crd = await client.get(CRDS, { name: `${PROVISIONINGS.plural}.${GROUP}` }, { metadataOnly: true });
   if (crd.metadata.deletionTimestamp) return release(context, object, "The CRD is being deleted");
+  // A CRD that was removed by force leaves its resources in storage, marked as deleted, until it is installed again.
+  if (object.metadata.deletionTimestamp < crd.metadata.creationTimestamp) {
+    return release(context, object, "The deletion dates from before the CRD was installed");
+  }
   return finalize(context, object, signal);
 }
 
