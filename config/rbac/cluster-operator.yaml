@@ -6,7 +6,7 @@ rules:
   - apiGroups: [config.openshift.io]
     resources: [clusteroperators]
     resourceNames: [teardown]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
   - apiGroups: [config.openshift.io]
     resources: [clusteroperators/status]
     resourceNames: [teardown]

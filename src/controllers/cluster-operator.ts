@@ -44,11 +44,17 @@ export const clusterOperatorController: Controller = async (context) => {
     backoffMs: [250, 30_000],
     onError: (_, error) => (hasStatus(error, 409) ? undefined : onError(error)),
     async work() {
-      if (!operators.served) return HEALTH_INTERVAL_MS;
+      const wanted = (object: ClusterOperator): object => ({
+        ...object.status,
+        ...statusOf(object, context, provisionings.values()),
+      });
+      const cached = operators.get(NAME);
+      if (!operators.served || (cached && isDeepStrictEqual(wanted(cached), cached.status))) return HEALTH_INTERVAL_MS;
+      // The cache may not have seen the last write yet.
       const object =
-        operators.get(NAME) ??
+        (await client.find<ClusterOperator>(CLUSTER_OPERATORS, { name: NAME })) ??
         (await client.create<ClusterOperator>(CLUSTER_OPERATORS, { metadata: { name: NAME }, spec: {} }));
-      const status = { ...object.status, ...statusOf(object, context, provisionings.values()) };
+      const status = wanted(object);
       if (!isDeepStrictEqual(status, object.status)) {
         const { resourceVersion } = object.metadata;
         await client.patchStatus(CLUSTER_OPERATORS, object.metadata, { metadata: { resourceVersion }, status });
