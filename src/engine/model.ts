@@ -103,6 +103,11 @@ export interface Platform<Context = unknown> {
   readonly lagMs: number;
   /** Sees all that the first discovery found to be ours, and throws a `Failure` if going on is unsafe. */
   review?(owned: readonly Ref[]): Promise<void>;
+  /**
+   * Makes the writes without which a listing is partial, such as starting a stopped storage pool, and says whether
+   * there is now more to see. Called once, after every check that may refuse the run, and never in a dry run.
+   */
+  reveal?(context: Context): Promise<boolean>;
   close?(): void;
 }
 

@@ -143,7 +143,9 @@ class Run {
     const askedAt = runtime.clock.now();
     const refusal = options.approve && (await runtime.within(options.approve(look.plan)));
     if (refusal) throw new Failure("Refused", refusal);
-    return runtime.clock.now() - askedAt > FRESH_MS && !options.dryRun ? this.look(platform) : look;
+    if (options.dryRun) return look;
+    const revealed = platform.reveal && (await runtime.within(platform.reveal(look.context)));
+    return revealed || runtime.clock.now() - askedAt > FRESH_MS ? this.look(platform) : look;
   }
 
   private kindsOf(platform: Platform): Kind[] {

@@ -221,7 +221,7 @@ describe("options", () => {
     const cloud = cluster([{ id: "data", tags: { team: "a=b" } }]);
     const report = await cloud.destroy({ keep: [rule] });
     expect([report.outcome, ids(report.kept)]).toEqual(["Completed", expected]);
-    expect(cloud.left.sort()).toEqual([...expected, "vpc-of-prod-2"]);
+    expect(ids(cloud.alive)).toEqual([...expected, "vpc-of-prod-2"]);
     expect(report.warnings).toEqual(expected.length > 0 ? [] : [`--keep ${rule} matches nothing.`]);
   });
 
@@ -243,6 +243,19 @@ describe("options", () => {
       cloud.add({ id: "jenkins", owner: "none", uses: ["subnet"] });
     };
     expect(ids((await cloud.destroy({ approve })).remaining)).toEqual(["subnet", "vpc"]);
+  });
+
+  test("what only a write can reveal is deleted too, but neither a dry nor a refused run makes that write", async () => {
+    const cloud = new Cloud([]);
+    const reveal = async () => {
+      cloud.add({ id: "hidden" });
+      return true;
+    };
+    const adapt = (platform) => ({ ...platform, reveal });
+    await cloud.destroy({ adapt, dryRun: true });
+    await cloud.destroy({ adapt, approve: async () => "Declined." });
+    expect(cloud.left).toEqual([]);
+    expect(ids((await cloud.destroy({ adapt })).deleted)).toEqual(["hidden"]);
   });
 
   test("a skipped kind is neither listed nor taken along, and is reported", async () => {
