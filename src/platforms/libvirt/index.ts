@@ -1,7 +1,40 @@
-import { Failure } from "../../engine/errors.js";
+import { CloudError } from "../../engine/errors.js";
+import type { Platform } from "../../engine/model.js";
+import type { Runtime } from "../../engine/runtime.js";
+import type { LibvirtTarget } from "../../metadata/target.js";
+import type { Connection, Survey } from "../connection.js";
+import type { Context } from "./context.js";
+import { openEndpoint } from "./endpoint.js";
+import { dhcpHosts } from "./kinds/dhcp-host.js";
+import { dnsHosts } from "./kinds/dns-host.js";
+import { domains } from "./kinds/domain.js";
+import { networks } from "./kinds/network.js";
+import { pools } from "./kinds/pool.js";
+import { volumes } from "./kinds/volume.js";
+import { reveal } from "./reveal.js";
+import { Virsh } from "./virsh.js";
 
-export function connect(): never {
-  throw new Failure("InvalidInput", "The platform libvirt is not supported.");
+const KINDS: Record<Connection["scope"], Platform<Context>["kinds"]> = {
+  cluster: [domains, networks, volumes, pools],
+  bootstrap: [dnsHosts, domains, dhcpHosts, volumes],
+};
+
+async function open(uri: string, { runtime, scope, access }: Connection, cluster?: string): Promise<Platform<Context>> {
+  const virsh = new Virsh(runtime, openEndpoint(uri, access, runtime.signal));
+  await virsh.check().catch((error: unknown) => {
+    if (!(error instanceof CloudError)) throw error;
+    throw new CloudError(error.errorClass, `Cannot reach libvirt at ${uri}: ${error.message}.`);
+  });
+  const context = { virsh, cluster, scope, warn: (text: string) => runtime.warn(text), seen: { ownPool: false } };
+  return { kinds: KINDS[scope], context: () => ({ ...context }), place: `libvirt at ${uri}`, lagMs: 0, reveal };
 }
 
-export const survey = connect;
+/** A cluster from 2018 has no infraID, and its names begin with its cluster name. */
+export function connect(target: LibvirtTarget, connection: Connection): Promise<Platform> {
+  return open(target.uri, connection, target.infraID ?? target.clusterName);
+}
+
+export async function survey({ uri }: Pick<LibvirtTarget, "platform" | "uri">, runtime: Runtime): Promise<Survey> {
+  const platform = await open(uri, { runtime, scope: "cluster" });
+  return { ...platform, targetOf: (infraID) => ({ platform: "libvirt", uri, infraID }) };
+}

@@ -1,0 +1,33 @@
+import { CloudError, unless } from "../../../engine/errors.js";
+import { type LibvirtKind, POOL, refs, VOLUME } from "../context.js";
+import { claimsOfBareName } from "../evidence.js";
+import { listPools, listVolumes, type Pool, volumeNames } from "../listings/storage.js";
+import { usersByPath } from "../listings/users.js";
+
+/** A pool is undefined last, since nothing else leads to its directory. */
+export const pools: LibvirtKind<Pool> = {
+  name: POOL,
+  mayUse: [VOLUME],
+  async list(context) {
+    const [all, volumes, usersOf] = await Promise.all([listPools(context), listVolumes(context), usersByPath(context)]);
+    return Promise.all(
+      all.map(async (pool) => {
+        const { id, type, path } = pool;
+        const contents = volumes.filter((volume) => volume.pool === pool);
+        const claims = type === "dir" ? await claimsOfBareName(context, id) : [];
+        return { id, name: id, claims, usedBy: [...refs(VOLUME, contents), ...usersOf(path)], data: pool };
+      }),
+    );
+  },
+  async remove({ virsh }, { data }) {
+    const pool = data.uuid;
+    if ((await virsh.uuids("pool-list", "active")).includes(pool)) {
+      await virsh.write("pool-refresh", { pool });
+      const [late] = await volumeNames(virsh, data);
+      if (late !== undefined) throw new CloudError("inUse", `it still holds ${late}`);
+      await unless("inUse", virsh.write("pool-destroy", { pool })); // a repeat finds it stopped
+    }
+    await unless("gone", virsh.write("pool-delete", { pool }));
+    await virsh.write("pool-undefine", { pool });
+  },
+};
