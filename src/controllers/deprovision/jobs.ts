@@ -170,7 +170,10 @@ export class Jobs {
 
   private async ownImage(): Promise<string> {
     const { namespace } = this.context;
-    const [pod] = await this.client.list<Pod>(PODS, { namespace, fieldSelector: `metadata.name=${hostname()}` });
+    const [pod] = await this.client.list<Pod>(PODS, {
+      namespace,
+      fieldSelector: `metadata.name=${hostname().toLowerCase()}`,
+    });
     const image = pod?.spec.containers.find(({ name }) => name === "operator")?.image;
     if (image) return image;
     throw new Failure(
