@@ -1,0 +1,132 @@
+import { Failure } from "../../../engine/errors.js";
+import type { Runtime } from "../../../engine/runtime.js";
+import { Agents } from "../../../net/agent.js";
+import type { Access } from "../../connection.js";
+import { Catalog, type Service } from "./catalog.js";
+import { readConfig, readTls } from "./config.js";
+import { exchange, hasStatus, type Reply } from "./http.js";
+import { authenticate, type Token } from "./keystone.js";
+import { sourceOf } from "./sources.js";
+
+const REQUEST_TIMEOUT_MS = 60_000;
+/** Early, since Nova goes on using the token of a request long after it has answered. */
+const RENEW_AT_SHARE = 0.75;
+/** After this many fresh tokens, a 401 is the service's denial and not an expiry. */
+const RENEWALS = 2;
+
+export const novaVersion = (version: string) => ({ "x-openstack-nova-api-version": version });
+
+/** The oldest microversions that show all that the kinds read. */
+const VERSIONS: Partial<Record<Service, Record<string, string>>> = {
+  nova: novaVersion("2.26"),
+  manila: { "x-openstack-manila-api-version": "2.7" },
+};
+
+export type Query = Readonly<Record<string, string | readonly string[]>>;
+
+/** One collection of one service, such as Neutron's `ports`. */
+export interface Collection {
+  readonly service: Service;
+  readonly path: string;
+  /** What logs and metrics call it, if not `path`. */
+  readonly label?: string;
+}
+
+export interface Call {
+  /** The segments that follow the collection's path. They are escaped here. */
+  readonly at?: readonly string[];
+  readonly query?: Query;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: unknown;
+  /** Throws the `CloudError` of a failure that a successful reply reports. */
+  readonly check?: (reply: Reply) => void;
+}
+
+interface Session {
+  readonly token: Token;
+  readonly renewAt: number;
+}
+
+/** Requests to the services of one project in one region. */
+export class Client {
+  readonly project: Token["project"];
+  private session: Promise<Session>;
+
+  private constructor(
+    private readonly runtime: Runtime,
+    private readonly agents: Agents,
+    private readonly signIn: () => Promise<Token>,
+    token: Token,
+    readonly catalog: Catalog,
+  ) {
+    this.project = token.project;
+    this.session = Promise.resolve(this.sessionOf(token));
+  }
+
+  static async open(cloud: string, runtime: Runtime, access?: Access): Promise<Client> {
+    const source = sourceOf(access, runtime);
+    const config = await readConfig(cloud, source);
+    const tls = await readTls(config, source, Object.values(access?.certificates ?? {}));
+    const agents = new Agents(() => runtime.assertActive(), tls);
+    runtime.signal.addEventListener("abort", () => agents.close());
+    const signIn = (): Promise<Token> => authenticate(config, agents, runtime);
+    const token = await signIn();
+    return new Client(runtime, agents, signIn, token, new Catalog(token.endpoints, config, token.project.id, runtime));
+  }
+
+  async send(method: string, { service, path, label = path }: Collection, call: Call = {}): Promise<Reply> {
+    const { at = [], query = {}, body, check } = call;
+    const action = `${service}:${method} ${label}`;
+    const request = { action, write: method !== "GET" && method !== "HEAD", timeoutMs: REQUEST_TIMEOUT_MS };
+    const search = Object.entries(query).flatMap(([name, values]) =>
+      [values].flat().map((value) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`),
+    );
+    const segments = [...(path ? [path] : []), ...at.map(encodeURIComponent)].map((segment) => `/${segment}`);
+    const target = segments.join("") + (search.length > 0 ? `?${search.join("&")}` : "");
+    const base = this.catalog.urlOf(service);
+    for (let renewals = 0; ; renewals++) {
+      const { token } = await this.current();
+      const headers = { "x-auth-token": token.id, ...VERSIONS[service], ...call.headers };
+      try {
+        return await this.runtime.call(request, async (signal) => {
+          const reply = await exchange(this.agents, { action, method, base, path: target, headers, body }, signal);
+          check?.(reply);
+          return reply;
+        });
+      } catch (error) {
+        if (!hasStatus(error, 401) || renewals === RENEWALS) throw error;
+        await this.current(token);
+      }
+    }
+  }
+
+  delete(collection: Collection, id: string, query?: Query): Promise<Reply> {
+    return this.send("DELETE", collection, { at: [id], query });
+  }
+
+  private sessionOf(token: Token): Session {
+    return { token, renewAt: this.runtime.clock.now() + token.lifetimeMs * RENEW_AT_SHARE };
+  }
+
+  /** The session, renewed if it is due or has the `refused` token. Requests that find it so share one renewal. */
+  private async current(refused?: Token): Promise<Session> {
+    const pending = this.session;
+    const session = await pending;
+    if (session.token !== refused && this.runtime.clock.now() < session.renewAt) return session;
+    if (this.session === pending) this.session = this.renew(session);
+    return this.session;
+  }
+
+  private async renew(old: Session): Promise<Session> {
+    let token: Token;
+    try {
+      token = await this.signIn();
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      // While Keystone is away the old token may still be good, and a 401 leads here again.
+      return { token: old.token, renewAt: Infinity };
+    }
+    if (token.project.id === this.project.id) return this.sessionOf(token);
+    throw new Failure("AuthenticationFailed", `The credentials no longer lead to project ${this.project.id}.`);
+  }
+}

@@ -1,0 +1,138 @@
+/** One entry of clouds.yaml, merged with secure.yaml and its profile. No `OS_*` variable changes it. */
+import { createSecureContext, rootCertificates } from "node:tls";
+import { parse, YAMLParseError } from "yaml";
+import * as z from "zod";
+import { Failure, messageOf } from "../../../engine/errors.js";
+import type { TlsOptions } from "../../../net/agent.js";
+import type { Source } from "./sources.js";
+
+const NESTING_LIMIT = 64;
+const AUTH_TYPE = /^((v[23])?(password|token)|(v3)?applicationcredential)$/i;
+
+const secret = z.string("must be text").optional();
+const text = z.string("must be text").trim().optional();
+
+const authSchema = z.object(
+  {
+    auth_url: z.url({ protocol: /^https?$/, error: "must be Keystone's http or https URL" }),
+    username: text,
+    user_id: text,
+    password: secret,
+    token: text,
+    project_id: text,
+    project_name: text,
+    tenant_id: text,
+    tenant_name: text,
+    user_domain_id: text,
+    user_domain_name: text,
+    project_domain_id: text,
+    project_domain_name: text,
+    domain_id: text,
+    domain_name: text,
+    default_domain: text,
+    application_credential_id: text,
+    application_credential_name: text,
+    application_credential_secret: secret,
+  },
+  "is missing",
+);
+
+const entrySchema = z.object({
+  auth: authSchema,
+  auth_type: text.refine(
+    (type) => !type || AUTH_TYPE.test(type),
+    "must be password, token or v3applicationcredential. For another method, issue a token and give that",
+  ),
+  region_name: text,
+  interface: text,
+  endpoint_type: text,
+  identity_api_version: text,
+  verify: z.stringbool("must be true or false").default(true),
+  cacert: text,
+  cert: text,
+  key: text,
+});
+
+export type CloudConfig = z.output<typeof entrySchema>;
+type Fields = Readonly<Record<string, unknown>>;
+
+const isMap = (value: unknown): value is Fields => typeof value === "object" && value !== null && !Array.isArray(value);
+const invalid = (message: string): Failure => new Failure("InvalidInput", message);
+
+/** Later layers win. Field names lose their case, and empty fields count as absent. */
+function merge(layers: readonly unknown[], depth = 0): Fields {
+  if (depth > NESTING_LIMIT) throw invalid(`clouds.yaml is nested more than ${NESTING_LIMIT} deep.`);
+  const merged = new Map<string, unknown>();
+  for (const [field, value] of layers.filter(isMap).flatMap((layer) => Object.entries(layer))) {
+    const name = field.toLowerCase();
+    if (isMap(value)) merged.set(name, merge([merged.get(name), value], depth + 1));
+    else if (value !== null && value !== "") merged.set(name, value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** The entries of a file, by name. Every scalar stays text, since a password may look like a number. */
+async function readEntries(source: Source, stem: Parameters<Source["find"]>[0], section: string) {
+  const file = await source.find(stem);
+  if (!file) return undefined;
+  let root: unknown;
+  try {
+    root = parse(file.text, { schema: "failsafe", customTags: ["null"], merge: true, logLevel: "error" });
+  } catch (error) {
+    // The parser's own message quotes the line, which may hold a password.
+    const where = error instanceof YAMLParseError ? ` at line ${error.linePos?.[0].line}` : "";
+    const cause = error instanceof YAMLParseError ? error.code.toLowerCase().replaceAll("_", " ") : "bad alias";
+    throw invalid(`${file.name} is not valid YAML${where} (${cause}).`);
+  }
+  const entries = Object.entries(isMap(root) ? root : {}).find(([field]) => field.toLowerCase() === section)?.[1];
+  return { name: file.name, entries: new Map(Object.entries(isMap(entries) ? entries : {})) };
+}
+
+/** Without `region_name` the first of `regions` is used. A region's `values` override the entry. */
+function inRegion(entry: Fields): Fields {
+  const listed: unknown[] = Array.isArray(entry.regions) ? entry.regions : [];
+  const regions = listed.map((region) => (isMap(region) ? merge([region]) : { name: region }));
+  const name = entry.region_name ?? regions[0]?.name;
+  return merge([entry, regions.find((region) => region.name === name)?.values, { region_name: name ?? null }]);
+}
+
+export async function readConfig(cloud: string, source: Source): Promise<CloudConfig> {
+  const main = await readEntries(source, "clouds", "clouds");
+  if (!main) throw new Failure("AuthenticationFailed", `There is no clouds.yaml in ${source.place}.`);
+  if (!main.entries.has(cloud)) {
+    const others = [...main.entries.keys()].join(", ") || "none, under the key clouds";
+    throw new Failure("AuthenticationFailed", `${main.name} has no cloud named ${cloud}. It has: ${others}.`);
+  }
+  const secure = await readEntries(source, "secure", "clouds");
+  const own = merge([main.entries.get(cloud), secure?.entries.get(cloud)]);
+  const profileName = own.profile ?? own.cloud;
+  let profile: unknown;
+  if (typeof profileName === "string") {
+    profile = (await readEntries(source, "clouds-public", "public-clouds"))?.entries.get(profileName.trim());
+  }
+  const result = entrySchema.safeParse(inRegion(merge([profile, own])));
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => `clouds.${cloud}.${path.join(".")} ${message}`);
+  if (profileName !== undefined && !profile) faults.push("its profile is in no clouds-public.yaml");
+  throw invalid(`${main.name}: ${faults.join("; ")}.`);
+}
+
+/** `trusted` are certificates to accept besides the usual ones. */
+export async function readTls(config: CloudConfig, source: Source, trusted: readonly string[]): Promise<TlsOptions> {
+  const [cacert, cert, key] = await Promise.all(
+    (["cacert", "cert", "key"] as const).map(async (field) => {
+      const value = config[field];
+      const pem = !value || value.includes("-----BEGIN ") ? value : await source.pem(field, value);
+      if (pem && !pem.includes("-----BEGIN ")) throw invalid(`${field} in clouds.yaml names a file that is not PEM.`);
+      return pem;
+    }),
+  );
+  const ca = cacert || trusted.length > 0 ? [...(cacert ? [cacert] : rootCertificates), ...trusted] : undefined;
+  const identity = { cert, key: key ?? cert };
+  try {
+    if (cert) createSecureContext(identity);
+  } catch (error) {
+    throw invalid(`cert and key in clouds.yaml cannot be used: ${messageOf(error)}.`);
+  }
+  return { ca, ...identity, rejectUnauthorized: config.verify };
+}

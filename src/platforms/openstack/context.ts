@@ -1,0 +1,46 @@
+import { CloudError } from "../../engine/errors.js";
+import type { Kind, Ref } from "../../engine/model.js";
+import type { Runtime } from "../../engine/runtime.js";
+import type { Client } from "./client/client.js";
+import type { Owner } from "./owner.js";
+
+export interface Context {
+  readonly client: Client;
+  readonly owner: Owner;
+  readonly runtime: Runtime;
+}
+
+export type KindName =
+  | `nova:${"server" | "server-group"}`
+  | `neutron:${"network" | "subnet" | "port" | "trunk" | "router" | "router-interface" | "route" | "tag"}`
+  | `neutron:${"floating-ip" | "floating-ip-association" | "security-group" | "security-group-membership"}`
+  | `cinder:${"volume" | "snapshot"}`
+  | `manila:${"share" | "snapshot"}`
+  | `swift:${"container" | "object"}`
+  | "octavia:load-balancer"
+  | "glance:image";
+
+export interface OpenStackKind<Data = unknown> extends Kind<Context, Data> {
+  readonly name: KindName;
+  readonly mayUse?: readonly KindName[];
+}
+
+export const ref = (kind: KindName, id: string): Ref => ({ kind, id });
+
+/** References to those of `ids` that are set. */
+export function refs(kind: KindName, ...ids: readonly (string | undefined)[]): Ref[] {
+  return ids.flatMap((id) => (id ? [ref(kind, id)] : []));
+}
+
+/**
+ * Another service's listing, or undefined if it failed. The failure is reported by that service's own kind, whose
+ * `mayUse` holds what it could be using.
+ */
+export async function ifListed<T>(listing: Promise<T>): Promise<T | undefined> {
+  try {
+    return await listing;
+  } catch (error) {
+    if (error instanceof CloudError) return undefined;
+    throw error;
+  }
+}

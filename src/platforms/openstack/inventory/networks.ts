@@ -1,0 +1,47 @@
+/** The networks, subnets, routers and groups that the cluster has marked, which lead to its ports. */
+import * as z from "zod";
+import { perDiscovery } from "../../../engine/discovery.js";
+import { distinct, whereIn } from "../client/pages.js";
+import { type Context, ref } from "../context.js";
+import { partOf } from "../owner.js";
+import { id, idsOfOurs, many, text } from "./fields.js";
+import { collection, find, inProject, related, tagged } from "./neutron.js";
+
+export const NETWORKS = collection("networks", {});
+export const SUBNETS = collection("subnets", { network_id: id, cidr: text });
+export const route = z.object({ destination: z.string(), nexthop: z.string() });
+export const ROUTERS = { ...collection("routers", { routes: many(route) }), optional: true };
+
+const groups = collection("security-groups", {});
+/** Asked for by field, since the rules are most of the cost. */
+export const SECURITY_GROUPS = { ...groups, query: { fields: Object.keys(groups.item.shape) } };
+
+export const networks = perDiscovery((context: Context) => {
+  const loans = context.owner.ids.map((id) => `${id}-primaryClusterNetwork`);
+  return find(context, NETWORKS, tagged(context, loans));
+});
+
+export const subnets = perDiscovery(async (context: Context) => {
+  const [marked, all] = await Promise.all([find(context, SUBNETS, tagged(context)), networks(context)]);
+  const owned = new Set(idsOfOurs(all));
+  const inside = await find(context, SUBNETS, related(context, whereIn("network_id", [...owned])));
+  return distinct([...marked, ...inside]).map((subnet) => {
+    const { network_id: network } = subnet;
+    return owned.has(network) ? partOf(subnet, ref("neutron:network", network), `subnet of ${network}`) : subnet;
+  });
+});
+
+export const markedRouters = perDiscovery((context: Context) => find(context, ROUTERS, tagged(context)));
+
+/** All of the project's, since the cloud provider marks its groups only in their descriptions. */
+export const projectGroups = perDiscovery((context: Context) =>
+  find(context, SECURITY_GROUPS, [inProject(context)], ({ description }) => {
+    const cluster = /^Security Group for .*Service LoadBalancer in cluster (\S+)$/.exec(description)?.[1];
+    return { labels: [{ cluster, evidence: `description "${description}"` }], bootstrap: { suffix: /^bootstrap$/ } };
+  }),
+);
+
+/** Whether the cloud provider made this group for a Service, of whatever cluster. */
+export function isServiceGroup({ name }: { readonly name: string }): boolean {
+  return /^lb-sg-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-|$)/.test(name);
+}

@@ -1,0 +1,80 @@
+/** Cinder and Manila, whose volumes, shares and snapshots have one shape and one life cycle. */
+import * as z from "zod";
+import { perDiscovery } from "../../../engine/discovery.js";
+import type { Lingering, Resource } from "../../../engine/model.js";
+import { clusterOfMachine } from "../../machine-names.js";
+import { listAll, type Listing } from "../client/pages.js";
+import { type Context, ifListed, ref } from "../context.js";
+import { type Item, type Marks, partOf } from "../owner.js";
+import { date, id, many, metadata, text } from "./fields.js";
+import { servers } from "./servers.js";
+
+const BACKUP_KEY = /^velero\.io\//;
+const common = z.object({ id, name: text, status: text, metadata, created_at: date, project_id: z.string().nullish() });
+type Common = z.output<typeof common>;
+
+export function store<Shape extends z.ZodRawShape>(service: "cinder" | "manila", path: string, shape: Shape) {
+  return { service, path, key: path, detail: true, byOffset: service === "manila", item: common.extend(shape) };
+}
+
+/** Those of the project, which is all that these services list unless asked for more. */
+export async function findStored<Raw extends Common>(
+  { client, owner }: Context,
+  listing: Listing<Raw>,
+  more?: (raw: Raw) => Partial<Marks>,
+): Promise<(Raw & Item)[]> {
+  return (await listAll(client, listing)).map((raw) => {
+    const item = owner.describe({
+      ...raw,
+      project: raw.project_id ?? undefined,
+      createdAt: raw.created_at,
+      ...more?.(raw),
+    });
+    return { ...raw, ...item, entry: { ...item.entry, state: raw.status === "deleting" ? "deleting" : undefined } };
+  });
+}
+
+export function backupMark(snapshot: Common): string | undefined {
+  return Object.keys(snapshot.metadata).find((key) => BACKUP_KEY.test(key));
+}
+
+/** A deletion that the back end gives up on ends in `error_deleting`, or back in `available`. */
+export function pollStored(listing: Listing<Common>) {
+  return async ({ client }: Context, _resources: readonly Resource[]): Promise<Lingering[]> =>
+    (await listAll(client, listing))
+      .filter(({ status }) => status !== "deleted")
+      .map(({ id, status }) => {
+        const failed = `${listing.service} gave up deleting it (it is ${status}); its log has the cause`;
+        return status === "deleting" ? { id, status } : { id, failed };
+      });
+}
+
+export const VOLUMES = store("cinder", "volumes", {
+  attachments: many(z.object({ server_id: text })),
+  snapshot_id: text,
+  volume_image_metadata: z.object({ image_id: text }).optional(),
+});
+
+function clusterOfVolume(name: string): string | undefined {
+  const claimed = /^(.+)-dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[1];
+  return claimed ?? clusterOfMachine(name.replace(/-root$/, ""));
+}
+
+/** It lists after the servers, so that no attachment names a server that had gone when it was listed. */
+export const volumes = perDiscovery(async (context: Context) => {
+  const owners = ((await ifListed(servers(context))) ?? []).filter(({ ours }) => ours);
+  const takers = new Map(
+    owners.flatMap(({ id, volumes }) => volumes.filter((one) => one.delete_on_termination).map((one) => [one.id, id])),
+  );
+  const all = await findStored(context, VOLUMES, ({ name }) => ({
+    generatedFor: clusterOfVolume(name),
+    bootstrap: { suffix: /^bootstrap(-root)?$/ },
+  }));
+  return all.map((volume) => {
+    const server = takers.get(volume.id);
+    return server ? partOf(volume, ref("nova:server", server), `set to be deleted with ${server}`) : volume;
+  });
+});
+
+export const SHARES = store("manila", "shares", { snapshot_id: text });
+export const shares = perDiscovery((context: Context) => findStored(context, SHARES));

@@ -1,0 +1,50 @@
+import { BlockList, isIPv6 } from "node:net";
+import * as z from "zod";
+import { hasStatus, read } from "../client/http.js";
+import { type OpenStackKind, ref } from "../context.js";
+import { ROUTERS } from "../inventory/networks.js";
+import { interfaces } from "../inventory/routing.js";
+
+const familyOf = (address: string) => (isIPv6(address) ? "ipv6" : "ipv4");
+
+function contains(cidr: string, address: string): boolean {
+  const [first = "", bits] = cidr.split("/");
+  const range = new BlockList();
+  range.addSubnet(first, Number(bits), familyOf(first));
+  return range.check(address, familyOf(address));
+}
+
+/** A static route pins the interface that leads to its next hop, and cannot exist without it. */
+export const route: OpenStackKind<{ router: string; destination: string; nexthop: string }> = {
+  name: "neutron:route",
+  mayUse: ["neutron:router-interface"],
+  list: async (context) =>
+    (await interfaces(context)).flatMap(({ id, port, router, subnet }) => {
+      const parent = ref("neutron:router-interface", id);
+      return (router?.routes ?? [])
+        .filter(({ nexthop }) => subnet && contains(subnet.cidr, nexthop))
+        .map(({ destination, nexthop }) => ({
+          id: `${port.device_id}:${destination}:${nexthop}`,
+          name: `${destination} via ${nexthop}`,
+          claims: [{ by: "parent", parent, evidence: `its next hop is behind interface ${id}` }],
+          uses: [parent],
+          data: { router: port.device_id, destination, nexthop },
+        }));
+    }),
+  async remove({ client }, { data }) {
+    if (!data) return;
+    const { router: id, destination, nexthop } = data;
+    try {
+      const body = { router: { routes: [{ destination, nexthop }] } };
+      await client.send("PUT", ROUTERS, { at: [id, "remove_extraroutes"], body });
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      // Without the extension `extraroute-atomic` only the whole list can be written.
+      const schema = z.object({ router: ROUTERS.item.extend({ revision_number: z.number() }) });
+      const { router } = read(schema, await client.send("GET", ROUTERS, { at: [id] }));
+      const routes = router.routes.filter((one) => one.destination !== destination || one.nexthop !== nexthop);
+      const headers = { "if-match": `revision_number=${router.revision_number}` };
+      await client.send("PUT", ROUTERS, { at: [id], headers, body: { router: { routes } } });
+    }
+  },
+};

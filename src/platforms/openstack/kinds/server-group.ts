@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { listAll } from "../client/pages.js";
+import { ifListed, type OpenStackKind, refs } from "../context.js";
+import { id, text, texts } from "../inventory/fields.js";
+import { servers } from "../inventory/servers.js";
+
+const SERVER_GROUPS = {
+  service: "nova",
+  path: "os-server-groups",
+  key: "server_groups",
+  byOffset: true,
+  item: z.object({ id, name: text, project_id: z.string().optional(), members: texts }),
+} as const;
+
+/** A name has one reading: `a-worker-master` is of the cluster `a-worker`, and not of `a` in a zone `master`. */
+const clusterOf = (name: string): string | undefined =>
+  (/^(.+)-(?:master|worker)$/.exec(name) ?? /^(.+)-worker-.+$/.exec(name))?.[1];
+
+/** A group carries no mark but its name. Nova would delete it even with members. */
+export const serverGroup: OpenStackKind = {
+  name: "nova:server-group",
+  async list(context) {
+    // After the servers, so that no member had gone when they were listed.
+    await ifListed(servers(context));
+    return (await listAll(context.client, SERVER_GROUPS)).map(({ id, name, project_id, members }) => {
+      const { entry, ours } = context.owner.describe({ id, name, project: project_id, generatedFor: clusterOf(name) });
+      return { ...entry, usedBy: ours ? refs("nova:server", ...members) : [] };
+    });
+  },
+  remove: ({ client }, { id }) => client.delete(SERVER_GROUPS, id),
+};

@@ -1,0 +1,62 @@
+import { novaVersion } from "../client/client.js";
+import { ifListed, type OpenStackKind, refs } from "../context.js";
+import { markHeirsOfServer } from "../inventory/heirs.js";
+import { type Port, PORTS, ports } from "../inventory/ports.js";
+import { interfacesFor } from "../inventory/routing.js";
+import { liveServers, SERVERS, servers } from "../inventory/servers.js";
+
+/** Nova deletes the ports that it made, and nothing shows which those are. One that nobody has marked may go. */
+const isWorthSparing = (port: Port): boolean => port.entry.claims.length > 0 || port.tags.length > 0;
+
+export const server: OpenStackKind = {
+  name: "nova:server",
+  role: "machine",
+  mayUse: ["neutron:port", "neutron:trunk", "cinder:volume", "glance:image", "nova:server-group"],
+  async list(context) {
+    const [all, allPorts, interfacesOf] = await Promise.all([
+      servers(context),
+      ifListed(ports(context)),
+      ifListed(interfacesFor(context)),
+    ]);
+    return all.map(({ entry, ours, id, status, locked, image, volumes, ...server }) => {
+      const own = allPorts?.filter((port) => port.device_id === id);
+      // Where the ports are unknown, one stands for them all, so that their failed listing holds the server.
+      const spared = own?.filter(isWorthSparing).map((port) => port.id) ?? ["unknown"];
+      const cascade = volumes.filter((volume) => volume.delete_on_termination).map((volume) => volume.id);
+      return {
+        ...entry,
+        state: server["OS-EXT-STS:task_state"] === "deleting" ? "deleting" : undefined,
+        running: status === "ACTIVE",
+        protection: locked ? "a lock" : undefined,
+        uses: [...refs("glance:image", image), ...(interfacesOf?.(own?.flatMap((port) => port.fixed_ips) ?? []) ?? [])],
+        takes: ours ? [...refs("cinder:volume", ...cascade), ...refs("neutron:port", ...spared)] : [],
+      };
+    });
+  },
+  async remove(context, { id }) {
+    await markHeirsOfServer(context, id);
+    await context.client.delete(SERVERS, id);
+  },
+  async poll(context) {
+    return (await liveServers(context)).map(({ id, status, fault, "OS-EXT-STS:task_state": task }) =>
+      status === "ERROR" && !task
+        ? { id, failed: `Nova could not delete it: ${fault?.message || "it is in ERROR"}` }
+        : { id, status: task || status },
+    );
+  },
+  unprotect: ({ client }, { id }) => client.send("POST", SERVERS, { at: [id, "action"], body: { unlock: null } }),
+  async spare(context, { id }, survivors) {
+    const { client } = context;
+    await markHeirsOfServer(context, id);
+    for (const survivor of survivors) {
+      if (survivor.kind === "cinder:volume") {
+        const body = { volumeAttachment: { volumeId: survivor.id, delete_on_termination: false } };
+        const at = [id, "os-volume_attachments", survivor.id];
+        await client.send("PUT", SERVERS, { at, body, headers: novaVersion("2.85") });
+      } else if (await ifListed(ports(context))) {
+        // Nova finds the ports to delete by their device.
+        await client.send("PUT", PORTS, { at: [survivor.id], body: { port: { device_id: "", device_owner: "" } } });
+      }
+    }
+  },
+};

@@ -1,0 +1,19 @@
+import { type OpenStackKind, refs } from "../context.js";
+import { id } from "../inventory/fields.js";
+import { backupMark, findStored, pollStored, store } from "../inventory/storage.js";
+
+const SNAPSHOTS = store("cinder", "snapshots", { volume_id: id });
+
+/** One with no mark is somebody's own copy of the data, and holds its volume. */
+export const volumeSnapshot: OpenStackKind = {
+  name: "cinder:snapshot",
+  mayUse: ["cinder:volume"],
+  list: async (context) =>
+    (await findStored(context, SNAPSHOTS)).map((snapshot) => ({
+      ...snapshot.entry,
+      backup: snapshot.ours ? backupMark(snapshot) : undefined,
+      uses: refs("cinder:volume", snapshot.volume_id),
+    })),
+  remove: ({ client }, { id }) => client.delete(SNAPSHOTS, id),
+  poll: pollStored(SNAPSHOTS),
+};
