@@ -5,13 +5,14 @@ export const DEPROVISIONS = "clusterdeprovisions.teardown.dev";
 
 /**
  * Starts `teardown operator` with `kubeconfig` (from `kube.install()`, for the shipped RBAC), and waits until it
- * leads unless `lead` is false. Later `flags` override the defaults.
+ * leads unless `lead` is false. `flags` may set another --lease-duration.
  */
 export async function startOperator(kubeconfig, { flags = [], env = {}, lead = true } = {}) {
   const address = `127.0.0.1:${await freePort()}`;
   const addresses = ["--health-address", address, "--metrics-address", address];
   // A busy machine must not cost a test its leader.
-  const args = ["operator", "--kubeconfig", kubeconfig, "--lease-duration", "60s", ...addresses, ...flags];
+  const lease = flags.includes("--lease-duration") ? [] : ["--lease-duration", "60s"];
+  const args = ["operator", "--kubeconfig", kubeconfig, ...lease, ...addresses, ...flags];
   const { child, output, done } = start(args, { env });
   const operator = {
     child,
