@@ -4,7 +4,7 @@ import type { Tags } from "../engine/model.js";
 import type { ClusterNames, Target } from "./target.js";
 
 /** Each is followed by a cluster's ID, and has the value `owned`. */
-const CLUSTER_PREFIXES = ["kubernetes.io/cluster/", "sigs.k8s.io/cluster-api-provider-aws/cluster/"];
+export const CLUSTER_PREFIXES = ["kubernetes.io/cluster/", "sigs.k8s.io/cluster-api-provider-aws/cluster/"];
 const OWNER_PREFIXES = [...CLUSTER_PREFIXES, "openshift.io/cloud-credential-operator/"];
 /** Keys whose value is one cluster's name or ID, such as `openshiftClusterID` or `elbv2.k8s.aws/cluster`. */
 const NAMING_KEY = /cluster[-_]?(name|id)?$|^api\.openshift\.com\/id$/i;

@@ -1,0 +1,125 @@
+/** The load balancers and target groups of a region. Their listings have no filters and no tags. */
+import * as classic from "@aws-sdk/client-elastic-load-balancing";
+import * as v2 from "@aws-sdk/client-elastic-load-balancing-v2";
+import { perDiscovery } from "../../engine/discovery.js";
+import { unless } from "../../engine/errors.js";
+import type { Ref } from "../../engine/model.js";
+import { parseArn } from "./sdk/partitions.js";
+import { sharedListing } from "./sdk/shared-listing.js";
+import { type Aws, chunks, gather, orNone } from "./context.js";
+import { vpcsInUse } from "./ec2-sources.js";
+import type { TagList } from "./subject.js";
+import { index } from "./tag-index.js";
+
+const TAG_BATCH = 20;
+
+export interface Member {
+  readonly ref: Ref;
+  readonly name: string | undefined;
+  /** What the API takes: an ARN, or a classic load balancer's name. */
+  readonly handle: string;
+  readonly VpcId?: string;
+  /** Read only where something suggests that it may be the cluster's. */
+  readonly Tags?: TagList;
+}
+
+export interface Balancer extends Member {
+  readonly dnsName: string | undefined;
+  readonly createdAt: Date | undefined;
+  readonly subnets: readonly (string | undefined)[];
+  readonly groups: readonly string[];
+  /** The instances registered with a classic one. */
+  readonly instances: readonly (string | undefined)[];
+}
+
+const idOf = (arn: string): string => parseArn(arn).resource.replace(/^\w+\//, "");
+
+export const balancerRef = (arn: string): Ref => ({ kind: "elbv2:load-balancer", id: idOf(arn) });
+export const targetGroupRef = (arn: string): Ref => ({ kind: "elbv2:target-group", id: idOf(arn) });
+
+type TagReader = (aws: Aws, handles: string[]) => Promise<(readonly [string | undefined, TagList | undefined])[]>;
+
+const classicTags: TagReader = async ({ elb }, LoadBalancerNames) => {
+  const { TagDescriptions = [] } = await elb.send(classic.DescribeTagsCommand, { LoadBalancerNames });
+  return TagDescriptions.map(({ LoadBalancerName, Tags }) => [LoadBalancerName, Tags]);
+};
+
+export const v2Tags: TagReader = async ({ elbv2 }, ResourceArns) => {
+  const { TagDescriptions = [] } = await elbv2.send(v2.DescribeTagsCommand, { ResourceArns });
+  return TagDescriptions.map(({ ResourceArn, Tags }) => [ResourceArn, Tags]);
+};
+
+/** Adds the tags of those that are in one of the cluster's VPCs, named after it, or in the index. */
+async function withTags<T extends Member>(aws: Aws, listing: Promise<T[]>, read: TagReader): Promise<T[]> {
+  const [members, vpcs, indexed] = await Promise.all([listing, vpcsInUse(aws), orNone(index(aws))]);
+  const hinted = new Set(
+    indexed.filter(({ service }) => service === "elasticloadbalancing").map(({ arn }) => idOf(arn)),
+  );
+  const likely = members.filter(
+    ({ ref, name, VpcId }) => vpcs.has(VpcId) || hinted.has(ref.id) || aws.subject.resembles(name),
+  );
+  // One that has gone since the listing fails its whole batch.
+  const readBatch = async (handles: string[]): ReturnType<TagReader> =>
+    (await unless("gone", read(aws, handles))) ?? (handles.length > 1 ? gather(chunks(handles, 1), readBatch) : []);
+  const tags = new Map(
+    await gather(
+      chunks(
+        likely.map(({ handle }) => handle),
+        TAG_BATCH,
+      ),
+      readBatch,
+    ),
+  );
+  return members.map((member) => ({ ...member, Tags: tags.get(member.handle) }));
+}
+
+const listClassic = sharedListing("regional", async ({ elb }): Promise<Balancer[]> => {
+  const found = await elb.all(
+    classic.DescribeLoadBalancersCommand,
+    { PageSize: 400 },
+    (page) => page.LoadBalancerDescriptions,
+  );
+  return found.map(({ LoadBalancerName: name = "", ...one }) => ({
+    ref: { kind: "elb:load-balancer", id: name },
+    name,
+    handle: name,
+    VpcId: one.VPCId,
+    dnsName: one.DNSName,
+    createdAt: one.CreatedTime,
+    subnets: one.Subnets ?? [],
+    groups: one.SecurityGroups ?? [],
+    instances: (one.Instances ?? []).map(({ InstanceId }) => InstanceId),
+  }));
+});
+
+const listV2 = sharedListing("regional", async ({ elbv2 }): Promise<Balancer[]> => {
+  const found = await elbv2.all(v2.DescribeLoadBalancersCommand, { PageSize: 400 }, (page) => page.LoadBalancers);
+  return found.map(({ LoadBalancerArn: handle = "", ...one }) => ({
+    ref: balancerRef(handle),
+    name: one.LoadBalancerName,
+    handle,
+    VpcId: one.VpcId,
+    dnsName: one.DNSName,
+    createdAt: one.CreatedTime,
+    subnets: (one.AvailabilityZones ?? []).map(({ SubnetId }) => SubnetId),
+    groups: one.SecurityGroups ?? [],
+    instances: [],
+  }));
+});
+
+const listTargetGroups = sharedListing("regional", async ({ elbv2 }) => {
+  const found = await elbv2.all(v2.DescribeTargetGroupsCommand, { PageSize: 400 }, (page) => page.TargetGroups);
+  return found.map(({ TargetGroupArn: handle = "", TargetGroupName: name, VpcId, LoadBalancerArns = [] }) => {
+    return { ref: targetGroupRef(handle), name, handle, VpcId, balancers: LoadBalancerArns.map(balancerRef) };
+  });
+});
+
+export const classicBalancers = perDiscovery((aws: Aws) => withTags(aws, listClassic(aws), classicTags));
+export const v2Balancers = perDiscovery((aws: Aws) => withTags(aws, listV2(aws), v2Tags));
+export const targetGroups = perDiscovery((aws: Aws) =>
+  withTags<Member & { balancers: Ref[] }>(aws, listTargetGroups(aws), v2Tags),
+);
+
+export function balancers(aws: Aws): Promise<Balancer[]> {
+  return gather([classicBalancers, v2Balancers], (list) => list(aws));
+}

@@ -1,0 +1,45 @@
+import { DeleteBucketCommand, GetBucketTaggingCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
+import { isClass, unless } from "../../../engine/errors.js";
+import { sharedListing } from "../sdk/shared-listing.js";
+import { emptyBucket } from "../empty-bucket.js";
+import { type Aws, type AwsKind, gather, tagged } from "../context.js";
+import { hints, index } from "../tag-index.js";
+
+interface Candidate {
+  readonly Name?: string;
+  readonly CreationDate?: Date;
+}
+
+const allBuckets = sharedListing("global", ({ s3 }) =>
+  s3.all(ListBucketsCommand, { MaxBuckets: 10_000 }, (page) => page.Buckets),
+);
+
+/** The index misses a new bucket, so those named after the cluster are looked at too. */
+async function candidates(aws: Aws): Promise<Candidate[]> {
+  const { subject, region } = aws;
+  try {
+    const [all, indexed] = await Promise.all([allBuckets(aws), hints(aws, "s3")]);
+    const hinted = new Set<string | undefined>(indexed.map(({ resource }) => resource));
+    if (!subject.target)
+      return all.filter(({ Name, BucketRegion = region }) => hinted.has(Name) && BucketRegion === region);
+    return all.filter(({ Name }) => hinted.has(Name) || subject.resembles(Name));
+  } catch (error) {
+    if (!isClass(error, "denied")) throw error;
+    const indexed = await index(aws).catch(() => Promise.reject(error));
+    return indexed.filter(({ type }) => type === "s3").map(({ resource }) => ({ Name: resource }));
+  }
+}
+
+/** Bucket names are global and can be taken again, so each call says whose bucket it expects. */
+export const bucketKind: AwsKind = {
+  name: "s3:bucket",
+  list: async (aws) =>
+    gather(await candidates(aws), async ({ Name: Bucket, CreationDate }) => {
+      const reply = await unless("gone", aws.s3.send(GetBucketTaggingCommand, { Bucket, ExpectedBucketOwner: aws.id }));
+      return reply ? [{ ...tagged(aws, Bucket, reply.TagSet), createdAt: CreationDate }] : [];
+    }),
+  async remove({ s3, id: ExpectedBucketOwner }, { id: Bucket }) {
+    await emptyBucket(s3, { Bucket, ExpectedBucketOwner });
+    await s3.send(DeleteBucketCommand, { Bucket, ExpectedBucketOwner });
+  },
+};

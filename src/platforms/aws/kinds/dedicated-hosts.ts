@@ -1,0 +1,26 @@
+import { DescribeHostsCommand, ReleaseHostsCommand } from "@aws-sdk/client-ec2";
+import { checkItems } from "../sdk/errors.js";
+import { refs, tagged } from "../context.js";
+import { source } from "../ec2-sources.js";
+import { orFromIndex } from "../tag-index.js";
+
+const name = "ec2:dedicated-host";
+
+const hosts = source((ec2, Filter) =>
+  ec2.all(DescribeHostsCommand, { Filter }, (page) =>
+    page.Hosts?.filter(({ State }) => !State?.startsWith("released")),
+  ),
+);
+
+export const dedicatedHostKind = orFromIndex(name, {
+  name,
+  list: async (aws) =>
+    (await hosts.tagged(aws)).map(({ HostId, Tags, AllocationTime, Instances = [] }) => ({
+      ...tagged(aws, HostId, Tags),
+      createdAt: AllocationTime,
+      usedBy: refs("ec2:instance", ...Instances.map(({ InstanceId }) => InstanceId)),
+    })),
+  async remove({ ec2 }, { id }) {
+    checkItems("ec2:ReleaseHosts", (await ec2.send(ReleaseHostsCommand, { HostIds: [id] })).Unsuccessful);
+  },
+});

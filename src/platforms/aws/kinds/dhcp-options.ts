@@ -1,0 +1,23 @@
+import { DeleteDhcpOptionsCommand, DescribeDhcpOptionsCommand } from "@aws-sdk/client-ec2";
+import { type AwsKind, refs, tagged } from "../context.js";
+import { source, vpcs } from "../ec2-sources.js";
+
+const options = source((ec2, Filters) => ec2.all(DescribeDhcpOptionsCommand, { Filters }, (page) => page.DhcpOptions));
+
+/** Any VPC of the region may use a set of options. */
+export const dhcpOptionsKind: AwsKind = {
+  name: "ec2:dhcp-options",
+  async list(aws) {
+    const [found, owned] = await Promise.all([options.tagged(aws), options.marked(aws)]);
+    const users = await vpcs.where(
+      aws,
+      "dhcp-options-id",
+      owned.map(({ DhcpOptionsId }) => DhcpOptionsId),
+    );
+    return found.map(({ DhcpOptionsId, Tags }) => ({
+      ...tagged(aws, DhcpOptionsId, Tags),
+      usedBy: users.filter((vpc) => vpc.DhcpOptionsId === DhcpOptionsId).flatMap(({ VpcId }) => refs("ec2:vpc", VpcId)),
+    }));
+  },
+  remove: ({ ec2 }, { id }) => ec2.send(DeleteDhcpOptionsCommand, { DhcpOptionsId: id }),
+};

@@ -1,0 +1,23 @@
+import { DeleteEgressOnlyInternetGatewayCommand, DescribeEgressOnlyInternetGatewaysCommand } from "@aws-sdk/client-ec2";
+import { partOf, refs, tagged } from "../context.js";
+import { orFromIndex } from "../tag-index.js";
+
+const name = "ec2:egress-only-internet-gateway";
+
+/** These cannot be filtered by VPC, and a region has only a few. */
+export const egressOnlyGatewayKind = orFromIndex(name, {
+  name,
+  mayUse: ["ec2:vpc"],
+  async list(aws) {
+    const found = await aws.ec2.all(
+      DescribeEgressOnlyInternetGatewaysCommand,
+      {},
+      (page) => page.EgressOnlyInternetGateways,
+    );
+    return found.map(({ EgressOnlyInternetGatewayId, Tags, Attachments = [] }) => {
+      const vpc = refs("ec2:vpc", ...Attachments.map(({ VpcId }) => VpcId));
+      return { ...tagged(aws, EgressOnlyInternetGatewayId, Tags, partOf(vpc)), uses: vpc };
+    });
+  },
+  remove: ({ ec2 }, { id }) => ec2.send(DeleteEgressOnlyInternetGatewayCommand, { EgressOnlyInternetGatewayId: id }),
+});

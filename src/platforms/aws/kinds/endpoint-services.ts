@@ -1,0 +1,55 @@
+import {
+  DeleteVpcEndpointServiceConfigurationsCommand,
+  DescribeVpcEndpointConnectionsCommand,
+  DescribeVpcEndpointServiceConfigurationsCommand,
+  RejectVpcEndpointConnectionsCommand,
+} from "@aws-sdk/client-ec2";
+import { checkItems } from "../sdk/errors.js";
+import { balancerRef } from "../balancers.js";
+import { type Aws, refs, tagged } from "../context.js";
+import { orFromIndex } from "../tag-index.js";
+
+const name = "ec2:vpc-endpoint-service";
+
+/** The endpoints whose connection to a service is in this state. */
+async function connected({ ec2 }: Aws, id: string, state: string): Promise<string[]> {
+  const Filters = [{ Name: "service-id", Values: [id] }];
+  const found = await ec2.all(
+    DescribeVpcEndpointConnectionsCommand,
+    { Filters },
+    (page) => page.VpcEndpointConnections,
+  );
+  return found
+    .filter(({ ServiceId, VpcEndpointState }) => ServiceId === id && VpcEndpointState?.toLowerCase() === state)
+    .flatMap(({ VpcEndpointId }) => VpcEndpointId ?? []);
+}
+
+/** All are listed, since a foreign one may stand in front of an owned load balancer. A live connection is a user. */
+export const endpointServiceKind = orFromIndex(name, {
+  name,
+  mayUse: ["elbv2:load-balancer"],
+  async list(aws) {
+    const all = await aws.ec2.all(
+      DescribeVpcEndpointServiceConfigurationsCommand,
+      {},
+      (page) => page.ServiceConfigurations,
+    );
+    const found = all.filter(({ ServiceState }) => ServiceState !== "Deleted");
+    return Promise.all(
+      found.map(async ({ ServiceId = "", Tags, NetworkLoadBalancerArns = [], GatewayLoadBalancerArns = [] }) => ({
+        ...tagged(aws, ServiceId, Tags),
+        uses: [...NetworkLoadBalancerArns, ...GatewayLoadBalancerArns].map(balancerRef),
+        usedBy: aws.subject.marks(Tags)
+          ? refs("ec2:vpc-endpoint", ...(await connected(aws, ServiceId, "available")))
+          : [],
+      })),
+    );
+  },
+  async remove(aws, { id }) {
+    const VpcEndpointIds = await connected(aws, id, "pendingacceptance");
+    if (VpcEndpointIds.length > 0)
+      await aws.ec2.send(RejectVpcEndpointConnectionsCommand, { ServiceId: id, VpcEndpointIds });
+    const reply = await aws.ec2.send(DeleteVpcEndpointServiceConfigurationsCommand, { ServiceIds: [id] });
+    checkItems("ec2:DeleteVpcEndpointServiceConfigurations", reply.Unsuccessful);
+  },
+});

@@ -1,0 +1,36 @@
+import { DeleteFileSystemCommand, DescribeFileSystemsCommand } from "@aws-sdk/client-efs";
+import { perDiscovery } from "../../../engine/discovery.js";
+import { unless } from "../../../engine/errors.js";
+import { type Aws, type AwsKind, gather, orNone, tagged } from "../context.js";
+import { orFromIndex } from "../tag-index.js";
+
+const found = orFromIndex<undefined>("elasticfilesystem:file-system", {
+  name: "efs:file-system",
+  async list(aws) {
+    const all = await aws.efs.all(DescribeFileSystemsCommand, { MaxItems: 1000 }, (page) => page.FileSystems);
+    return all
+      .filter(({ LifeCycleState }) => LifeCycleState !== "deleted")
+      .map(({ FileSystemId, Tags, CreationTime, LifeCycleState }) => ({
+        ...tagged(aws, FileSystemId, Tags),
+        createdAt: CreationTime,
+        state: LifeCycleState === "deleting" ? "deleting" : undefined,
+      }));
+  },
+  remove: ({ efs }, { id }) => efs.send(DeleteFileSystemCommand, { FileSystemId: id }),
+  poll: ({ efs }, batch) =>
+    gather(batch, async ({ id }) => {
+      const reply = await unless("gone", efs.send(DescribeFileSystemsCommand, { FileSystemId: id }));
+      const status = reply?.FileSystems?.[0]?.LifeCycleState ?? "deleted";
+      return status === "deleted" ? [] : [{ id, status }];
+    }),
+});
+
+const fileSystems = perDiscovery((aws: Aws) => found.list(aws));
+
+export async function ownFileSystems(aws: Aws): Promise<string[]> {
+  return (await orNone(fileSystems(aws)))
+    .filter(({ claims }) => claims.some(({ by }) => by === "us"))
+    .map(({ id }) => id);
+}
+
+export const fileSystemKind: AwsKind = { ...found, list: fileSystems };

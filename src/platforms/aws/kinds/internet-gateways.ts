@@ -1,0 +1,25 @@
+import { DeleteInternetGatewayCommand, DetachInternetGatewayCommand } from "@aws-sdk/client-ec2";
+import { unless } from "../../../engine/errors.js";
+import { type AwsKind, partOf, refs, tagged } from "../context.js";
+import { internetGateways } from "../ec2-sources.js";
+import { markAsOwned } from "../ec2-tags.js";
+
+const name = "ec2:internet-gateway";
+
+/** Detaching cuts an untagged gateway off from its evidence, so it gets the owner tag first. */
+export const internetGatewayKind: AwsKind = {
+  name,
+  mayUse: ["ec2:vpc"],
+  list: async (aws) =>
+    (await internetGateways.near(aws)).map(({ InternetGatewayId, Tags, Attachments = [] }) => {
+      const vpc = refs("ec2:vpc", ...Attachments.map(({ VpcId }) => VpcId));
+      return { ...tagged(aws, InternetGatewayId, Tags, partOf(vpc, "attached to")), uses: vpc };
+    }),
+  async remove(aws, { id: InternetGatewayId, claims, uses = [] }) {
+    if (!claims.some(({ by }) => by === "us")) await markAsOwned(aws, refs(name, InternetGatewayId));
+    for (const { id: VpcId } of uses) {
+      await unless("gone", aws.ec2.send(DetachInternetGatewayCommand, { InternetGatewayId, VpcId }));
+    }
+    await aws.ec2.send(DeleteInternetGatewayCommand, { InternetGatewayId });
+  },
+};

@@ -1,0 +1,20 @@
+import { DeleteKeyPairCommand, DescribeKeyPairsCommand } from "@aws-sdk/client-ec2";
+import { tagged } from "../context.js";
+import { source } from "../ec2-sources.js";
+import { orFromIndex } from "../tag-index.js";
+
+const name = "ec2:key-pair";
+
+const pairs = source((ec2, Filters) => ec2.all(DescribeKeyPairsCommand, { Filters }, (page) => page.KeyPairs));
+
+/** An instance has its own copy of the key, so none depends on the pair. */
+export const keyPairKind = orFromIndex(name, {
+  name,
+  list: async (aws) =>
+    (await pairs.tagged(aws)).map(({ KeyPairId, KeyName, Tags, CreateTime }) => ({
+      ...tagged(aws, KeyPairId, Tags),
+      name: KeyName,
+      createdAt: CreateTime,
+    })),
+  remove: ({ ec2 }, { id }) => ec2.send(DeleteKeyPairCommand, { KeyPairId: id }),
+});

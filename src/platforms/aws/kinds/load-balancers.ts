@@ -1,0 +1,51 @@
+import { DeleteLoadBalancerCommand as DeleteClassicCommand } from "@aws-sdk/client-elastic-load-balancing";
+import {
+  DeleteLoadBalancerCommand,
+  DescribeLoadBalancerAttributesCommand,
+  ModifyLoadBalancerAttributesCommand,
+} from "@aws-sdk/client-elastic-load-balancing-v2";
+import { unless } from "../../../engine/errors.js";
+import type { Resource } from "../../../engine/model.js";
+import { type Balancer, classicBalancers, v2Balancers } from "../balancers.js";
+import { type Aws, type AwsKind, refs, tagged } from "../context.js";
+
+const PROTECTION = "deletion_protection.enabled";
+
+/** A load balancer is a workload: one with no owner tag is foreign, even in the cluster's own VPC. */
+function describe(aws: Aws, { ref, name, handle, Tags, createdAt, subnets, groups }: Balancer): Resource<string> {
+  const uses = [...refs("ec2:subnet", ...subnets), ...refs("ec2:security-group", ...groups)];
+  return { ...tagged(aws, ref.id, Tags), name: name === ref.id ? undefined : name, createdAt, uses, data: handle };
+}
+
+async function protectionOf({ elbv2, subject }: Aws, { handle, Tags }: Balancer): Promise<string | undefined> {
+  if (!subject.marks(Tags)) return undefined;
+  const reply = await unless("gone", elbv2.send(DescribeLoadBalancerAttributesCommand, { LoadBalancerArn: handle }));
+  const isOn = reply?.Attributes?.some(({ Key, Value }) => Key === PROTECTION && Value?.toLowerCase() === "true");
+  return isOn ? "deletion protection" : undefined;
+}
+
+export const classicLoadBalancerKind: AwsKind<string> = {
+  name: "elb:load-balancer",
+  mayUse: ["ec2:subnet", "ec2:security-group"],
+  list: async (aws) => (await classicBalancers(aws)).map((balancer) => describe(aws, balancer)),
+  remove: ({ elb }, { id }) => elb.send(DeleteClassicCommand, { LoadBalancerName: id }),
+};
+
+/** Its listeners go with it. Its interfaces stay a while longer, and hold its subnets and addresses meanwhile. */
+export const loadBalancerKind: AwsKind<string> = {
+  name: "elbv2:load-balancer",
+  mayUse: ["ec2:subnet", "ec2:security-group", "elbv2:target-group"],
+  list: async (aws) =>
+    Promise.all(
+      (await v2Balancers(aws)).map(async (one) => ({
+        ...describe(aws, one),
+        protection: await protectionOf(aws, one),
+      })),
+    ),
+  remove: ({ elbv2 }, { data }) => elbv2.send(DeleteLoadBalancerCommand, { LoadBalancerArn: data }),
+  unprotect: ({ elbv2 }, { data }) =>
+    elbv2.send(ModifyLoadBalancerAttributesCommand, {
+      LoadBalancerArn: data,
+      Attributes: [{ Key: PROTECTION, Value: "false" }],
+    }),
+};

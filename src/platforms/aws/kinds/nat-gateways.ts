@@ -1,0 +1,32 @@
+import { DeleteNatGatewayCommand } from "@aws-sdk/client-ec2";
+import { type AwsKind, partOf, refs, tagged } from "../context.js";
+import { gatewaysByVpc, natGateways } from "../ec2-sources.js";
+
+/** A NAT gateway keeps its address and subnet until it is `deleted`, about a minute after the call. */
+export const natGatewayKind: AwsKind = {
+  name: "ec2:nat-gateway",
+  mayUse: ["ec2:subnet", "ec2:elastic-ip"],
+  async list(aws) {
+    const [found, gatewaysOf] = await Promise.all([natGateways.near(aws), gatewaysByVpc(aws)]);
+    return found.map((gateway) => ({
+      ...tagged(aws, gateway.NatGatewayId, gateway.Tags, partOf(refs("ec2:vpc", gateway.VpcId))),
+      state: gateway.State === "deleting" ? "deleting" : undefined,
+      createdAt: gateway.CreateTime,
+      uses: [
+        ...refs("ec2:vpc", gateway.VpcId),
+        ...refs("ec2:subnet", gateway.SubnetId),
+        ...refs("ec2:elastic-ip", ...(gateway.NatGatewayAddresses ?? []).map((address) => address.AllocationId)),
+        ...(gateway.ConnectivityType === "private" ? [] : gatewaysOf(gateway.VpcId)),
+      ],
+    }));
+  },
+  remove: ({ ec2 }, { id }) => ec2.send(DeleteNatGatewayCommand, { NatGatewayId: id }),
+  async poll(aws, batch) {
+    const found = await natGateways.where(
+      aws,
+      "nat-gateway-id",
+      batch.map(({ id }) => id),
+    );
+    return found.map(({ NatGatewayId: id = "", State: status }) => ({ id, status }));
+  },
+};

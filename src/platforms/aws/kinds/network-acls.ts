@@ -1,0 +1,24 @@
+import { DeleteNetworkAclCommand, DescribeNetworkAclsCommand } from "@aws-sdk/client-ec2";
+import { builtInto } from "../built-in.js";
+import { type AwsKind, partOf, refs, tagged } from "../context.js";
+import { source } from "../ec2-sources.js";
+
+const acls = source((ec2, Filters) => ec2.all(DescribeNetworkAclsCommand, { Filters }, (page) => page.NetworkAcls));
+
+export const networkAclKind: AwsKind<"builtIn"> = {
+  name: "ec2:network-acl",
+  mayUse: ["ec2:vpc"],
+  list: async (aws) =>
+    (await acls.near(aws))
+      // A default ACL that nobody has tagged says nothing that its VPC does not.
+      .filter(({ IsDefault, Tags = [] }) => !IsDefault || Tags.length > 0)
+      .map(({ NetworkAclId, Tags, VpcId, IsDefault, Associations = [] }) => {
+        const vpc = refs("ec2:vpc", VpcId);
+        const usedBy = refs("ec2:subnet", ...Associations.map(({ SubnetId }) => SubnetId));
+        return {
+          ...tagged(aws, NetworkAclId, Tags, partOf(vpc)),
+          ...(IsDefault ? builtInto(VpcId) : { uses: vpc, usedBy }),
+        };
+      }),
+  remove: async ({ ec2 }, { id, data }) => data ?? ec2.send(DeleteNetworkAclCommand, { NetworkAclId: id }),
+};

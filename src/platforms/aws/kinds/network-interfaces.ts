@@ -1,0 +1,185 @@
+import {
+  DeleteNetworkInterfaceCommand,
+  DescribeNetworkInterfacesCommand,
+  type Instance,
+  type NetworkInterface,
+} from "@aws-sdk/client-ec2";
+import { CloudError } from "../../../engine/errors.js";
+import { keyOf, type Ref, type Resource } from "../../../engine/model.js";
+import { balancers } from "../balancers.js";
+import { type Aws, type AwsKind, orNone, partOf, refs, tagged } from "../context.js";
+import {
+  addresses,
+  endpoints,
+  gatewaysByVpc,
+  groups,
+  instances,
+  natGateways,
+  ownInstances,
+  ownVpcs,
+  source,
+  subnets,
+} from "../ec2-sources.js";
+
+/** An interface that outlasts its owner by more than this belongs to something that these credentials cannot see. */
+const ORPHAN_MS = 600_000;
+
+/** How each service describes the interfaces that it manages. */
+const OWNERS = [
+  ["elbv2:load-balancer", /^ELB ((?:app|net|gwy)\/\S+)$/],
+  ["elb:load-balancer", /^ELB ([\w-]+)$/],
+  ["ec2:nat-gateway", /^Interface for NAT Gateway (nat-\w+)$/],
+  ["ec2:vpc-endpoint", /^VPC Endpoint Interface (vpce-\w+)$/],
+  ["efs:mount-target", /^EFS mount target for fs-\w+ \((fsmt-\w+)\)$/],
+] as const;
+
+const interfaces = source((ec2, Filters) =>
+  ec2.all(DescribeNetworkInterfacesCommand, { Filters, MaxResults: 1000 }, (page) =>
+    page.NetworkInterfaces?.map((one) => ({ ...one, Tags: one.TagSet })),
+  ),
+);
+
+/** Anybody can write a description, so it counts only on an interface that a service manages. */
+function ownerOf({ Description = "", RequesterManaged, InterfaceType = "interface" }: NetworkInterface): Ref[] {
+  if (!RequesterManaged && InterfaceType === "interface") return [];
+  return OWNERS.flatMap(([kind, pattern]) => refs(kind, pattern.exec(Description)?.[1]));
+}
+
+/** Every interface that uses something of the cluster, or that something of the cluster has. */
+async function search(aws: Aws): Promise<NetworkInterface[]> {
+  const [own, nets, firewalls] = await Promise.all([ownVpcs(aws), subnets.marked(aws), groups.marked(aws)]);
+  const outside = <T extends { VpcId?: string }>(items: readonly T[]): T[] =>
+    items.filter(({ VpcId = "" }) => !own.includes(VpcId));
+  const named = async (): Promise<NetworkInterface[]> => {
+    const owned = (await orNone(balancers(aws))).filter(({ Tags }) => aws.subject.marks(Tags));
+    return interfaces.where(
+      aws,
+      "description",
+      outside(owned).map(({ ref }) => `ELB ${ref.id}`),
+    );
+  };
+  const lists = await Promise.all([
+    interfaces.near(aws),
+    interfaces.where(
+      aws,
+      "subnet-id",
+      outside(nets).map(({ SubnetId }) => SubnetId),
+    ),
+    interfaces.where(
+      aws,
+      "group-id",
+      outside(firewalls).map(({ GroupId }) => GroupId),
+    ),
+    named(),
+  ]);
+  const [machines, ips] = await Promise.all([ownInstances(aws), addresses.marked(aws)]);
+  const known = new Set(lists.flat().map((one) => one.NetworkInterfaceId));
+  const wanted = [...machines.flatMap((machine) => machine.NetworkInterfaces ?? []), ...ips];
+  const missing = wanted.map((one) => one.NetworkInterfaceId).filter((id) => !known.has(id));
+  return [...lists.flat(), ...(await interfaces.where(aws, "network-interface-id", missing))];
+}
+
+/** Which of these owners are known to have ended. One whose listing fails is taken to be alive. */
+async function endedAmong(aws: Aws, found: readonly NetworkInterface[]): Promise<Set<string>> {
+  const owners = found.filter(({ OwnerId = aws.id }) => OwnerId === aws.id).flatMap(ownerOf);
+  const check = async (kind: string, alive: (ids: string[]) => Promise<(string | undefined)[]>): Promise<Ref[]> => {
+    const ids = owners.filter((owner) => owner.kind === kind).map(({ id }) => id);
+    try {
+      const living = new Set(ids.length > 0 ? await alive(ids) : []);
+      return refs(kind, ...ids.filter((id) => !living.has(id)));
+    } catch (error) {
+      if (error instanceof CloudError) return [];
+      throw error;
+    }
+  };
+  const balancerIds = async (): Promise<string[]> => (await balancers(aws)).map(({ ref }) => ref.id);
+  const ended = await Promise.all([
+    check("elb:load-balancer", balancerIds),
+    check("elbv2:load-balancer", balancerIds),
+    check("ec2:nat-gateway", async (ids) => {
+      const near = (await natGateways.near(aws)).map((one) => one.NatGatewayId);
+      const others = await natGateways.where(
+        aws,
+        "nat-gateway-id",
+        ids.filter((id) => !near.includes(id)),
+      );
+      return [...near, ...others.map((one) => one.NatGatewayId)];
+    }),
+    check("ec2:vpc-endpoint", async () => {
+      const all = await endpoints.where(
+        aws,
+        "vpc-id",
+        found.map(({ VpcId }) => VpcId),
+      );
+      return all.map((one) => one.VpcEndpointId);
+    }),
+  ]);
+  return new Set(ended.flat().map(keyOf));
+}
+
+function isOverdue({ orphanedAt, runtime }: Aws, id: string): boolean {
+  return runtime.clock.now() - (orphanedAt.get(id) ?? Infinity) > ORPHAN_MS;
+}
+
+/** Whose it is besides its tags, and whether it goes by itself. */
+function belonging(
+  aws: Aws,
+  one: NetworkInterface,
+  machine: Instance | undefined,
+  ended: ReadonlySet<string>,
+): Pick<Resource, "claims" | "state" | "usedBy"> {
+  const { NetworkInterfaceId: id = "", Attachment, Status, RequesterManaged, VpcId } = one;
+  const owner = ownerOf(one);
+  if (owner.some((ref) => ended.has(keyOf(ref)))) {
+    if (!aws.orphanedAt.has(id)) aws.orphanedAt.set(id, aws.runtime.clock.now());
+    return { claims: partOf(owner), state: isOverdue(aws, id) ? undefined : "deleting" };
+  }
+  if (owner.length > 0) return { claims: partOf(owner), state: "passive", usedBy: owner };
+  const inVpc = RequesterManaged ? [] : partOf(refs("ec2:vpc", VpcId), "unused interface in");
+  if (Status === "available") return { claims: inVpc };
+  const usedBy = refs("ec2:instance", Attachment?.InstanceId);
+  if (!Attachment?.DeleteOnTermination) return { claims: aws.subject.marks(machine?.Tags) ? inVpc : [], usedBy };
+  const leaving = machine?.State?.Name === "shutting-down" || machine?.State?.Name === "terminated";
+  return { claims: partOf(usedBy, "deleted on termination of"), state: leaving ? "deleting" : undefined, usedBy };
+}
+
+/** Whatever runs in a network has an interface there, so these show every user of a subnet, group or address. */
+export const networkInterfaceKind: AwsKind = {
+  name: "ec2:network-interface",
+  mayUse: ["ec2:subnet", "ec2:security-group", "ec2:elastic-ip"],
+  async list(aws) {
+    const [found, gatewaysOf, machines] = await Promise.all([
+      search(aws),
+      gatewaysByVpc(aws),
+      orNone(instances.near(aws)),
+    ]);
+    const byId = new Map(machines.map((machine) => [machine.InstanceId, machine]));
+    const ended = await endedAmong(aws, found);
+    return found.map((one) => {
+      const { claims, ...links } = belonging(aws, one, byId.get(one.Attachment?.InstanceId), ended);
+      const resource = tagged(aws, one.NetworkInterfaceId, one.TagSet, claims);
+      return {
+        ...resource,
+        ...links,
+        name: resource.name ?? (one.Description || undefined),
+        uses: [
+          ...refs("ec2:subnet", one.SubnetId),
+          ...refs("ec2:security-group", ...(one.Groups ?? []).map((group) => group.GroupId)),
+          ...(one.Association?.PublicIp ? gatewaysOf(one.VpcId) : []),
+        ],
+      };
+    });
+  },
+  remove: ({ ec2 }, { id }) => ec2.send(DeleteNetworkInterfaceCommand, { NetworkInterfaceId: id }),
+  async poll(aws, batch) {
+    const found = await interfaces.where(
+      aws,
+      "network-interface-id",
+      batch.map(({ id }) => id),
+    );
+    return found.map(({ NetworkInterfaceId: id = "", Status: status }) => {
+      if (!aws.orphanedAt.has(id)) aws.orphanedAt.set(id, aws.runtime.clock.now());
+      return { id, status, failed: isOverdue(aws, id) ? "the service that manages it has not removed it" : undefined };
+    });
+  },
+};

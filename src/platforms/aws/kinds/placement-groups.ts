@@ -1,0 +1,39 @@
+import { DeletePlacementGroupCommand, DescribePlacementGroupsCommand } from "@aws-sdk/client-ec2";
+import { type Aws, orNone, refs, tagged } from "../context.js";
+import { instances, source } from "../ec2-sources.js";
+import { orFromIndex } from "../tag-index.js";
+
+const name = "ec2:placement-group";
+
+const placements = source((ec2, Filters) =>
+  ec2.all(DescribePlacementGroupsCommand, { Filters }, (page) =>
+    page.PlacementGroups?.filter(({ State }) => State !== "deleted"),
+  ),
+);
+
+async function nameOf(aws: Aws, id: string): Promise<string | undefined> {
+  return (await aws.ec2.send(DescribePlacementGroupsCommand, { GroupIds: [id] })).PlacementGroups?.[0]?.GroupName;
+}
+
+/** A group is deleted by name. AWS refuses while it has an instance, so failing to list those costs only their names. */
+export const placementGroupKind = orFromIndex(name, {
+  name,
+  async list(aws) {
+    const [found, owned] = await Promise.all([placements.tagged(aws), placements.marked(aws)]);
+    const members = await orNone(
+      instances.where(
+        aws,
+        "placement-group-name",
+        owned.map(({ GroupName }) => GroupName),
+      ),
+    );
+    return found.map(({ GroupId, GroupName, Tags }) => ({
+      ...tagged(aws, GroupId, Tags),
+      name: GroupName,
+      usedBy: members
+        .filter(({ Placement, State }) => Placement?.GroupName === GroupName && State?.Name !== "terminated")
+        .flatMap(({ InstanceId }) => refs("ec2:instance", InstanceId)),
+    }));
+  },
+  remove: async (aws, { id }) => aws.ec2.send(DeletePlacementGroupCommand, { GroupName: await nameOf(aws, id) }),
+});

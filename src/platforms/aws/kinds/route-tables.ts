@@ -1,0 +1,78 @@
+import {
+  DeleteRouteTableCommand,
+  DescribeRouteTablesCommand,
+  DisassociateRouteTableCommand,
+  type Route,
+  type RouteTable,
+} from "@aws-sdk/client-ec2";
+import { unless } from "../../../engine/errors.js";
+import type { Ref, Resource } from "../../../engine/model.js";
+import { builtInto } from "../built-in.js";
+import { type Aws, type AwsKind, partOf, refs, tagged } from "../context.js";
+import { internetGateways, natGateways, ownVpcs, source, subnets } from "../ec2-sources.js";
+
+/** The associations with gateways, which unlike those with subnets do not end by themselves. */
+type Data = "builtIn" | readonly string[];
+
+const tables = source((ec2, Filters) => ec2.all(DescribeRouteTablesCommand, { Filters }, (page) => page.RouteTables));
+
+const gatewaysOf = (route: Route): Ref[] => [
+  ...refs("ec2:internet-gateway", route.GatewayId),
+  ...refs("ec2:nat-gateway", route.NatGatewayId),
+  ...refs("ec2:egress-only-internet-gateway", route.EgressOnlyInternetGatewayId),
+  ...refs("ec2:carrier-gateway", route.CarrierGatewayId),
+  ...refs("ec2:vpc-peering-connection", route.VpcPeeringConnectionId),
+];
+
+/** The VPCs that are not the cluster's, but whose tables may lead to one of its gateways. */
+async function hostVpcs(aws: Aws, own: readonly string[]): Promise<(string | undefined)[]> {
+  const [nats, gateways] = await Promise.all([natGateways.marked(aws), internetGateways.marked(aws)]);
+  const hosts = [...nats, ...gateways.flatMap(({ Attachments = [] }) => Attachments)].map(({ VpcId }) => VpcId);
+  return hosts.filter((id = "") => !own.includes(id));
+}
+
+function describe(
+  aws: Aws,
+  table: RouteTable,
+  own: readonly string[],
+  ownSubnets: ReadonlySet<unknown>,
+): Resource<Data> {
+  const { RouteTableId, Tags, VpcId = "", Routes = [], Associations = [] } = table;
+  const vpc = refs("ec2:vpc", VpcId);
+  const resource = tagged(aws, RouteTableId, Tags, partOf(vpc));
+  const served = refs("ec2:subnet", ...Associations.map(({ SubnetId }) => SubnetId));
+  const isMain = Associations.some(({ Main }) => Main);
+  const gateways = Routes.flatMap(gatewaysOf);
+  // Outside the cluster's VPC, a table that loses a gateway endpoint falls back on its default route.
+  const endpoints = own.includes(VpcId) ? refs("ec2:vpc-endpoint", ...Routes.map(({ GatewayId }) => GatewayId)) : [];
+  if (isMain) return { ...resource, ...builtInto(VpcId), needs: [...vpc, ...gateways, ...endpoints] };
+  const stays = !own.includes(VpcId) && !aws.subject.marks(Tags);
+  if (stays) return { ...resource, needs: served.some(({ id }) => !ownSubnets.has(id)) ? gateways : [] };
+  const edges = Associations.filter(({ GatewayId }) => GatewayId).flatMap((one) => one.RouteTableAssociationId ?? []);
+  return { ...resource, uses: vpc, usedBy: served, needs: [...gateways, ...endpoints], data: edges };
+}
+
+/** A subnet that stays keeps its table, and a table that stays keeps the gateways that it leads to. */
+export const routeTableKind: AwsKind<Data> = {
+  name: "ec2:route-table",
+  mayUse: [
+    "ec2:vpc",
+    "ec2:nat-gateway",
+    "ec2:internet-gateway",
+    "ec2:egress-only-internet-gateway",
+    "ec2:carrier-gateway",
+    "ec2:vpc-peering-connection",
+    "ec2:vpc-endpoint",
+  ],
+  async list(aws) {
+    const [near, own, nets] = await Promise.all([tables.near(aws), ownVpcs(aws), subnets.marked(aws)]);
+    const hosts = await tables.where(aws, "vpc-id", await hostVpcs(aws, own));
+    const ownSubnets = new Set(nets.map(({ SubnetId }) => SubnetId));
+    return [...near, ...hosts].map((table) => describe(aws, table, own, ownSubnets));
+  },
+  async remove({ ec2 }, { id, data = [] }) {
+    if (data === "builtIn") return;
+    for (const AssociationId of data) await unless("gone", ec2.send(DisassociateRouteTableCommand, { AssociationId }));
+    await ec2.send(DeleteRouteTableCommand, { RouteTableId: id });
+  },
+};

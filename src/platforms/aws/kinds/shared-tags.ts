@@ -1,0 +1,104 @@
+/** The cluster's `shared` tags on what it borrowed. They show where its records and parts may be, so they go last. */
+import { DeleteTagsCommand } from "@aws-sdk/client-ec2";
+import { UntagInstanceProfileCommand, UntagRoleCommand, UntagUserCommand } from "@aws-sdk/client-iam";
+import { UntagResourcesCommand } from "@aws-sdk/client-resource-groups-tagging-api";
+import { ChangeTagsForResourceCommand } from "@aws-sdk/client-route-53";
+import type { Resource, Tags } from "../../../engine/model.js";
+import { errorOf } from "../sdk/errors.js";
+import { type Aws, type AwsKind, gather, orNone } from "../context.js";
+import { zones } from "../dns/zones.js";
+import { readTags } from "../ec2-tags.js";
+import { profiles, roles, users } from "../identities.js";
+import { tagsOf } from "../subject.js";
+import { index } from "../tag-index.js";
+
+type Untag = (key: string) => Promise<unknown>;
+type Borrowed = readonly [id: string | undefined, tags: Tags, untag: Untag];
+
+async function inEc2(aws: Aws): Promise<Borrowed[]> {
+  const { identifiers, sharedKeys } = aws.subject;
+  const Values = [...new Set([...sharedKeys, ...identifiers.flatMap((tags) => Object.keys(tags))])];
+  return [...(await readTags(aws, [{ Name: "key", Values }]))].map(([id, tags]) => [
+    id,
+    tags,
+    (Key) => aws.ec2.send(DeleteTagsCommand, { Resources: [id], Tags: [{ Key, Value: "shared" }] }),
+  ]);
+}
+
+async function inRoute53(aws: Aws): Promise<Borrowed[]> {
+  return (await orNone(zones(aws))).map(({ id, Tags, route53 }) => [
+    id,
+    tagsOf(Tags),
+    (key) =>
+      route53.send(ChangeTagsForResourceCommand, { ResourceType: "hostedzone", ResourceId: id, RemoveTagKeys: [key] }),
+  ]);
+}
+
+async function inIam(aws: Aws): Promise<Borrowed[]> {
+  const { iam } = aws;
+  const [allRoles, allUsers, allProfiles] = await Promise.all([
+    orNone(roles(aws)),
+    orNone(users(aws)),
+    orNone(profiles(aws)),
+  ]);
+  return [
+    ...allRoles.map(
+      ({ name: RoleName, Tags }): Borrowed => [
+        `role/${RoleName}`,
+        tagsOf(Tags),
+        (key) => iam.send(UntagRoleCommand, { RoleName, TagKeys: [key] }),
+      ],
+    ),
+    ...allUsers.map(
+      ({ name: UserName, Tags }): Borrowed => [
+        `user/${UserName}`,
+        tagsOf(Tags),
+        (key) => iam.send(UntagUserCommand, { UserName, TagKeys: [key] }),
+      ],
+    ),
+    ...allProfiles.map(
+      ({ InstanceProfileName, Tags }): Borrowed => [
+        `instance-profile/${InstanceProfileName}`,
+        tagsOf(Tags),
+        (key) => iam.send(UntagInstanceProfileCommand, { InstanceProfileName, TagKeys: [key] }),
+      ],
+    ),
+  ];
+}
+
+async function elsewhere(aws: Aws): Promise<Borrowed[]> {
+  const { settled, tagging, globalTagging } = aws;
+  const read = /^(ec2|route53:hostedzone|iam:(role|user|instance-profile))\b/;
+  const entries = (await orNone(index(aws))).filter(({ type }) => !read.test(type));
+  return entries.map(({ arn, service, region, resource, Tags }) => [
+    `${service}:${resource}`,
+    tagsOf(Tags.filter(({ Key }) => !settled.has(`${arn} ${Key}`))),
+    async (key) => {
+      const api = region || service === "s3" ? tagging : globalTagging;
+      const { FailedResourcesMap } = await api.send(UntagResourcesCommand, { ResourceARNList: [arn], TagKeys: [key] });
+      const { ErrorCode, ErrorMessage = "" } = FailedResourcesMap?.[arn] ?? {};
+      const error = ErrorCode && errorOf(`tag:UntagResources and ${service}'s own untagging`, ErrorCode, ErrorMessage);
+      if (error && error.errorClass !== "gone") throw error;
+      settled.add(`${arn} ${key}`);
+    },
+  ]);
+}
+
+export const sharedTagKind: AwsKind<() => Promise<unknown>> = {
+  name: "aws:shared-tag",
+  role: "last",
+  async list(aws) {
+    if (aws.subject.sharedKeys.length === 0) return [];
+    const borrowed = await gather([inEc2, inRoute53, inIam, elsewhere], (list) => list(aws));
+    return borrowed.flatMap(([id, tags, untag]) =>
+      aws.subject.borrows(tags).map(
+        (key): Resource<() => Promise<unknown>> => ({
+          id: `${id}/${key}`,
+          claims: [{ by: "us", evidence: `tag ${key}=shared; only the tag goes` }],
+          data: () => untag(key),
+        }),
+      ),
+    );
+  },
+  remove: async (_, { data }) => data?.(),
+};

@@ -1,0 +1,39 @@
+import { DeleteVpcEndpointsCommand } from "@aws-sdk/client-ec2";
+import { checkItems } from "../sdk/errors.js";
+import { type AwsKind, partOf, refs, tagged } from "../context.js";
+import { endpoints, ownVpcs } from "../ec2-sources.js";
+
+export const vpcEndpointKind: AwsKind = {
+  name: "ec2:vpc-endpoint",
+  mayUse: ["ec2:vpc"],
+  batchSize: 25,
+  async list(aws) {
+    const [found, own] = await Promise.all([endpoints.near(aws), ownVpcs(aws)]);
+    return found.map((endpoint) => {
+      const vpc = refs("ec2:vpc", endpoint.VpcId);
+      // One that a service made for itself is that service's presence in the network.
+      const claims = endpoint.RequesterManaged ? [] : partOf(vpc);
+      return {
+        ...tagged(aws, endpoint.VpcEndpointId, endpoint.Tags, claims),
+        state: endpoint.State?.toLowerCase() === "deleting" ? "deleting" : undefined,
+        createdAt: endpoint.CreationTimestamp,
+        uses: [
+          ...vpc,
+          ...refs("ec2:subnet", ...(endpoint.SubnetIds ?? [])),
+          ...refs("ec2:security-group", ...(endpoint.Groups ?? []).map((group) => group.GroupId)),
+        ],
+        // With private DNS it is how everything in the VPC reaches its service.
+        neededBy: endpoint.PrivateDnsEnabled ? vpc.filter(({ id }) => own.includes(id)) : [],
+      };
+    });
+  },
+  async removeAll({ ec2 }, batch) {
+    const reply = await ec2.send(DeleteVpcEndpointsCommand, { VpcEndpointIds: batch.map(({ id }) => id) });
+    checkItems("ec2:DeleteVpcEndpoints", reply.Unsuccessful);
+  },
+  async poll(aws, batch) {
+    const vpcs = batch.flatMap(({ uses = [] }) => uses.filter(({ kind }) => kind === "ec2:vpc").map(({ id }) => id));
+    const found = await endpoints.where(aws, "vpc-id", vpcs);
+    return found.map(({ VpcEndpointId: id = "", State: status }) => ({ id, status }));
+  },
+};

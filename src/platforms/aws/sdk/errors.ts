@@ -1,0 +1,61 @@
+import { CloudError, type ErrorClass, Failure } from "../../../engine/errors.js";
+
+/** The first that matches an error's code decides. */
+const CLASSES: readonly (readonly [ErrorClass, RegExp])[] = [
+  [
+    "badCredentials",
+    /^(AuthFailure|InvalidClientTokenId|InvalidAccessKeyId|UnrecognizedClient|SignatureDoesNotMatch|InvalidSignature|IncompleteSignature|ExpiredToken|InvalidToken|RequestExpired|InvalidIdentityToken|MissingAuthenticationToken)/,
+  ],
+  ["throttled", /Throttl|RequestLimitExceeded|TooManyRequests|SlowDown|PriorRequestNotComplete/],
+  ["denied", /AccessDenied|UnauthorizedOperation|NotAuthorized|OptInRequired|AllAccessDisabled/],
+  ["gone", /.NotFound|^NoSuch|\.Unknown$|^Gateway\.NotAttached$|^InvalidAMIID\.Unavailable$/],
+  ["inUse", /InUse|DependencyViolation|DeleteConflict|NotEmpty|Incorrect\w*State|ExistingVpcEndpointConnections/],
+  [
+    "transient",
+    /^(Internal|ServiceUnavailable|Unavailable|ServiceFailure|RequestTimeout|ConcurrentModification|OperationAborted|EntityTemporarilyUnmodifiable|IDPCommunicationError)/,
+  ],
+];
+
+interface SdkError extends Error {
+  /** The cloud's code, where the SDK has a name of its own for it. */
+  readonly Code?: string;
+  /** Node's code, for a request that got no reply. */
+  readonly code?: string;
+  readonly $metadata?: { readonly httpStatusCode?: number };
+}
+
+/** Sorts a code that a reply carries, for the whole call or for one item of a batch. */
+export function errorOf(action: string, code: string, message: string, otherwise: ErrorClass = "fatal"): CloudError {
+  const errorClass = CLASSES.find(([, pattern]) => pattern.test(code))?.[0] ?? otherwise;
+  // AWS's own text for these two quotes the signed request, or is an encoded blob.
+  if (errorClass === "badCredentials") {
+    return new CloudError(errorClass, `AWS rejected the credentials (${code}). Check the key and the clock.`, code);
+  }
+  if (errorClass === "denied") return new CloudError(errorClass, `denied (${code}); grant ${action}`, code);
+  return new CloudError(errorClass, `${action} failed: ${code}${message === code ? "" : `: ${message}`}`, code);
+}
+
+export function sortError(action: string, thrown: unknown): unknown {
+  if (thrown instanceof CloudError || thrown instanceof Failure || !(thrown instanceof Error)) return thrown;
+  const { name, message, Code, code, $metadata }: SdkError = thrown;
+  if (name.endsWith("ProviderError")) {
+    return new CloudError("badCredentials", `No usable AWS credentials were found: ${message}`, name);
+  }
+  const status = $metadata?.httpStatusCode;
+  if (status === undefined) {
+    const passing = name === "TimeoutError" || /^(E[A-Z]+|EAI_\w+|HPE_\w+)$/.test(code ?? "");
+    return new CloudError(passing ? "transient" : "fatal", `${action} could not be sent: ${message}`, code);
+  }
+  // A success that cannot be read was cut short on its way.
+  const otherwise = status === 429 ? "throttled" : status >= 500 || status < 300 ? "transient" : "fatal";
+  return errorOf(action, Code ?? name, message.split("\n")[0] ?? "", otherwise);
+}
+
+/** A call for one resource that succeeds may still report that it did nothing. */
+export function checkItems(
+  action: string,
+  unsuccessful: readonly { readonly Error?: { readonly Code?: string; readonly Message?: string } }[] = [],
+): void {
+  const [first] = unsuccessful;
+  if (first) throw errorOf(action, first.Error?.Code ?? "Unsuccessful", first.Error?.Message ?? "");
+}

@@ -1,0 +1,37 @@
+import { RateLimit } from "../../../engine/rate-limit.js";
+
+type Size = readonly [burst: number, perSecond: number];
+
+/** EC2 has a bucket for each action. Its sizes and Route 53's are published; the others are cautious guesses. */
+const SIZES: Readonly<Record<string, Size>> = {
+  "ec2:TerminateInstances": [100, 5],
+  "ec2:DeleteVolume": [100, 5],
+  "ec2:DeleteSnapshot": [100, 5],
+  "ec2:DeleteNetworkInterface": [100, 5],
+  "ec2:DeregisterImage": [100, 5],
+  "ec2:CreateTags": [100, 10],
+  "ec2:DeleteTags": [100, 10],
+  "ec2:DeleteNatGateway": [10, 1],
+  "ec2:DeleteVpcEndpoints": [4, 0.3],
+  route53: [5, 5],
+  iam: [20, 15],
+  elasticloadbalancing: [40, 10],
+  tag: [15, 15],
+};
+const EC2_READ: Size = [100, 20];
+const EC2_WRITE: Size = [50, 5];
+
+const limits = new Map<string, RateLimit>();
+
+/** The budget that all runs of this process share for an action. `scope` names the account and the region. */
+export function limitFor(scope: string, action: string, write: boolean): RateLimit | undefined {
+  const [service = ""] = action.split(":");
+  const bucket = service === "ec2" ? action : service;
+  const size = SIZES[bucket] ?? (service === "ec2" ? (write ? EC2_WRITE : EC2_READ) : undefined);
+  if (!size) return undefined;
+  const key = `${scope} ${bucket}`;
+  // Requests arrive less evenly than they are sent, so stay a little under the limit.
+  const limit = limits.get(key) ?? new RateLimit(Math.floor(size[0] * 0.8), size[1] * 0.97);
+  limits.set(key, limit);
+  return limit;
+}

@@ -1,0 +1,48 @@
+import { Failure } from "../../../engine/errors.js";
+import type { Account } from "./account.js";
+
+interface Turn<T> {
+  readonly leader: Account;
+  readonly result: Promise<T>;
+  begun: boolean;
+}
+
+/**
+ * Lets runs with the same caller identity share an account-wide listing. A run joins only a listing that has not begun,
+ * so its answer is never older than its question; those that ask during one listing share the next.
+ */
+export function sharedListing<T>(
+  reach: "global" | "regional",
+  list: (account: Account) => Promise<T>,
+): (account: Account) => Promise<T> {
+  const latest = new Map<string, Turn<T>>();
+
+  function turnFor(account: Account): Turn<T> {
+    const key = `${account.viewpoint} ${reach === "regional" ? account.region : ""}`;
+    const previous = latest.get(key);
+    if (previous && !previous.begun) return previous;
+    const result = Promise.allSettled([previous?.result]).then(async () => {
+      turn.begun = true;
+      try {
+        return await list(account);
+      } finally {
+        if (latest.get(key) === turn) latest.delete(key);
+      }
+    });
+    const turn: Turn<T> = { leader: account, result, begun: false };
+    latest.set(key, turn);
+    return turn;
+  }
+
+  return async (account) => {
+    for (;;) {
+      const { leader, result } = turnFor(account);
+      try {
+        return await account.runtime.within(result);
+      } catch (error) {
+        // The end of the run that happened to send the requests is not the end of this one.
+        if (leader === account || !(error instanceof Failure) || account.runtime.signal.aborted) throw error;
+      }
+    }
+  };
+}
