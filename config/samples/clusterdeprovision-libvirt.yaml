@@ -1,4 +1,5 @@
-# A libvirt cluster. It needs the Secret libvirt-creds, whose keys docs/libvirt.md lists.
+# A libvirt cluster. It needs:
+#   kubectl create secret generic libvirt-creds --from-file=ssh-privatekey=id_ed25519 --from-file=known_hosts
 apiVersion: teardown.dev/v1alpha1
 kind: ClusterDeprovision
 metadata:
