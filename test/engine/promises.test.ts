@@ -39,6 +39,22 @@ describe("1. nothing foreign is touched", () => {
     },
   );
 
+  const cascades = {
+    kind: fc.constantFrom("disk", "disk", "machine"),
+    owner: fc.constantFrom("us", "us", "none", "other", "contested"),
+    uses: fc.constant([]),
+    takes: fc.array(fc.nat(99), { minLength: 1, maxLength: 2 }),
+  };
+  holds(
+    "a cascade takes nothing that is foreign, kept or claimed by another cluster",
+    { world: worlds({ bias: cascades, maxLength: 5 }), kills },
+    async ({ cloud, options, fate, kills }) => {
+      await killAndFinish(cloud, options, kills);
+      await cloud.pass(1e6);
+      expect(cloud.left).toEqual(expect.arrayContaining([...fate.stays]));
+    },
+  );
+
   holds("a dry run writes nothing, and plans what a real run deletes", { world: worlds() }, async (world) => {
     const { cloud, options, fate } = world;
     const { planned } = await cloud.destroy({ ...options, dryRun: true });
@@ -87,6 +103,22 @@ describe("3. done means verified", () => {
         if (outcome !== "Completed" && outcome !== "NothingFound") continue;
         expect(cloud.left.filter((id) => (fate.ours.has(id) || id.includes("+")) && !fate.kept.has(id))).toEqual([]);
       }
+    },
+  );
+
+  const slowMachines = {
+    kind: fc.constant("machine"),
+    slowMs: fc.constant(20_000),
+    creates: fc.constant([{ atMs: 19_000, kind: "disk" }]),
+  };
+  holds(
+    "a run that begins just as the last machine has ended still waits for what that made",
+    { world: worlds({ bias: slowMachines, maxLength: 2 }), pauseMs: fc.integer({ min: 19_000, max: 25_000 }) },
+    async ({ cloud, options, fate, pauseMs }) => {
+      await cloud.destroy({ ...options, killAfter: 1 });
+      await cloud.pass(pauseMs);
+      await cloud.destroy(options);
+      if (fate.stuck.length === 0) expect(cloud.left.filter((id) => id.includes("+"))).toEqual([]);
     },
   );
 

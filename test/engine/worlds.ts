@@ -7,7 +7,7 @@ const weighted = (weights) =>
 const oneIn = (n) => fc.integer({ min: 1, max: n }).map((roll) => roll === n);
 const picks = (most) => fc.array(fc.nat(99), { maxLength: most });
 
-const sketch = fc.record({
+const SKETCH = {
   kind: weighted({ net: 4, disk: 3, machine: 3, record: 2, tag: 1 }),
   owner: weighted({ us: 30, part: 6, none: 2, other: 1, contested: 1, shared: 1 }),
   uses: picks(2),
@@ -25,7 +25,7 @@ const sketch = fc.record({
     fc.record({ atMs: fc.constantFrom(30, 60, 90, 600, 19_000), kind: fc.constantFrom("disk", "record", "machine") }),
     { maxLength: 3 },
   ),
-});
+};
 
 function link(sketches, { denials, rings }) {
   const things = [];
@@ -64,10 +64,14 @@ function link(sketches, { denials, rings }) {
   return things.map((thing) => (thing.kind === "machine" && !stays.has(thing.id) ? thing : { ...thing, creates: [] }));
 }
 
-/** `denials` adds deletions that are forbidden, and `rings` things that use each other. */
-export function worlds({ denials = false, rings = false } = {}) {
+/**
+ * `denials` adds deletions that are forbidden, and `rings` things that use each other. `bias` makes a rare situation
+ * common: it has arbitraries for some fields of a thing.
+ */
+export function worlds({ denials = false, rings = false, bias = {}, maxLength = 16 } = {}) {
+  const sketches = fc.array(fc.record({ ...SKETCH, ...bias }), { minLength: 1, maxLength, size: "max" });
   return fc.record({
-    things: fc.array(sketch, { minLength: 1, maxLength: 16, size: "max" }).map((all) => link(all, { denials, rings })),
+    things: sketches.map((all) => link(all, { denials, rings })),
     weather: fc.record({
       seed: fc.nat(),
       lagMs: fc.constantFrom(0, 5000),
