@@ -15,10 +15,10 @@ sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' \
         keystone keystonemiddleware neutron swift nova placement glance cinder 2>/dev/null
       ;;
     libvirt)
-      for program in libvirtd virsh qemu-system-x86_64 qemu-img dnsmasq iptables; do
+      for program in libvirtd virsh qemu-system-x86_64 qemu-img dnsmasq iptables ssh-keygen; do
         command -v "$program" >/dev/null || return 1
       done
-      [[ -d /usr/share/OVMF ]] && getent passwd libvirt-qemu >/dev/null
+      [[ -d /usr/share/OVMF ]] && getent passwd libvirt-qemu >/dev/null && /usr/bin/python3 -c 'import paramiko' 2>/dev/null
       ;;
     *) echo "packages.sh: unknown rig $1" >&2; exit 2 ;;
   esac

@@ -21,6 +21,11 @@ export class Libvirt {
     this.#folder.remove();
   }
 
+  /** A URI that ends in /system, as it must be for this rig: anyone but root has a session daemon. */
+  asUser(uri) {
+    return uri.replace("/system", new URL(this.uri).pathname);
+  }
+
   /** Runs commands of virsh's own language in one process. */
   virsh(...commands) {
     const { stdout, stderr } = this.#try(commands);
@@ -169,7 +174,7 @@ export class Libvirt {
       ...rows("pool", "pool-list --all"),
       ...files("pools").map((file) => `file ${file}`),
       ...[...files("lib"), ...files("etc")].filter((file) => /\.save$|snapshot\/.*xml$/.test(file)),
-    ].sort();
+    ].sort((a, b) => a.localeCompare(b));
   }
 
   /** Removes, without the product, all that is not in this earlier inventory. */

@@ -13,7 +13,7 @@ const WRITE_TIMEOUT_MS = 120_000;
 /** `virsh` exits with 1 whatever went wrong, so its words are all there is. The first match counts. */
 const ERRORS: readonly (readonly [RegExp, ErrorClass])[] = [
   [
-    /^failed to connect to the hypervisor.*(authenticat|permission denied|access denied|host key|certificate|private key)/i,
+    /^failed to connect to the hypervisor.*(authenticat|permission denied|access denied|host key|certificate|private key|TLS confirm)/i,
     "badCredentials",
   ],
   [/^failed to connect to the hypervisor.*(no connection driver|URI)/, "fatal"],
@@ -89,6 +89,7 @@ export class Virsh {
     if (child.exitCode === 0) return stdout;
     if (child.signalCode) throw new CloudError("transient", `virsh ${args[0]} was ended by ${child.signalCode}`);
     const message = stderr
+      .replace(/^\d{4}-\d\d-\d\d .*\n/gm, "") // the library's log
       .replace(/^error: /gm, "")
       .trim()
       .replace(/\s*\n/g, ": ");

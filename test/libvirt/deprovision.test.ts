@@ -1,0 +1,65 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "@jest/globals";
+import { startKube } from "../support/kube.js";
+import { Libvirt } from "../support/libvirt.js";
+import { condition, deprovision, secret, startOperator, untilStatus } from "../support/operator.js";
+import { describeOn } from "../support/rigs.js";
+import { tlsFront } from "./fronts.js";
+
+describeOn("libvirt", "a ClusterDeprovision on libvirt", () => {
+  let host;
+  let others;
+  let front;
+  let kube;
+  let operator;
+
+  beforeAll(async () => {
+    const starting = startKube();
+    host = new Libvirt();
+    host.cluster("test10", { "master-0": "paused" });
+    others = host.inventory();
+    front = await tlsFront(host);
+    kube = await starting;
+    operator = await startOperator(await kube.install(), { flags: ["--ambient-credentials-namespaces", "lab-*"] });
+    for (const namespace of ["lab-1", "tenant"]) await kube.kubectl("create", "namespace", namespace);
+  });
+  afterAll(async () => {
+    await operator?.stop();
+    await kube?.stop();
+    front?.stop();
+    host?.stop();
+  });
+
+  test("the local socket is refused to a tenant, and destroys the cluster from an allowed namespace", async () => {
+    const { dir } = host.cluster("test1", { "master-0": "running" });
+    const before = host.inventory();
+    await kube.apply(deprovision("tenant", "local", { infraID: "test1", platform: { libvirt: { uri: host.uri } } }));
+    const refused = await untilStatus(kube, "tenant", "local", ({ phase }) => phase === "Blocked");
+    expect(condition(refused, "Degraded").message).toContain("--ambient-credentials-namespaces");
+    expect(host.inventory()).toEqual(before);
+
+    const data = { "metadata.json": readFileSync(`${dir}/metadata.json`, "utf8") };
+    await kube.apply(
+      { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "lab-1", name: "test1" }, data },
+      deprovision("lab-1", "test1", { metadataConfigMapRef: { name: "test1" }, platform: { libvirt: {} } }),
+    );
+    const { status } = await untilStatus(kube, "lab-1", "test1", ({ phase }) => /Completed|Blocked/.test(phase));
+    expect(status).toMatchObject({ completed: true, progress: { total: 6, deleted: 6, remaining: 0 } });
+    expect(host.inventory()).toEqual(others);
+  });
+
+  test("a tenant destroys a cluster with the certificates of its own Secret, which reach no log", async () => {
+    host.cluster("test1", { "master-0": "off" });
+    const uri = host.asUser(`qemu+tls://${front.address}/system`);
+    await kube.apply(
+      secret("tenant", "libvirt", front.secret),
+      deprovision("tenant", "remote", {
+        infraID: "test1",
+        platform: { libvirt: { uri, credentialsSecretRef: { name: "libvirt" } } },
+      }),
+    );
+    const { status } = await untilStatus(kube, "tenant", "remote", ({ phase }) => /Completed|Blocked/.test(phase));
+    expect([status.completed, host.inventory()]).toEqual([true, others]);
+    expect(operator.log()).not.toContain(front.secret["tls.key"].split("\n")[1]);
+  });
+});
