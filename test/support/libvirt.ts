@@ -162,7 +162,7 @@ export class Libvirt {
 
   /** Every object with its state, and every file of the pools, saved guests and snapshots, one a line. */
   inventory() {
-    const files = (dir) => readdirSync(join(this.root, dir), { recursive: true });
+    const files = (dir) => readdirSync(join(this.root, dir), { recursive: true, encoding: "utf8" });
     const rows = (kind, command) =>
       this.virsh(command)
         .split("\n")
@@ -189,7 +189,7 @@ export class Libvirt {
       ...each("network", "net-list", (name) => [`net-destroy ${name}`, `net-undefine ${name}`]),
       ...each("pool", "pool-list", (name) => [`pool-destroy ${name}`, `pool-undefine ${name}`]),
     ]);
-    for (const file of readdirSync(this.path(""), { recursive: true })) {
+    for (const file of readdirSync(this.path(""), { recursive: true, encoding: "utf8" })) {
       if (!inventory.includes(`file ${file}`)) rmSync(this.path(file), { recursive: true, force: true });
     }
     this.#try(["pool-start default", "pool-refresh default"]);

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { startKube } from "../support/kube.js";
 import { Libvirt } from "../support/libvirt.js";
@@ -6,7 +6,7 @@ import { condition, deprovision, secret, startOperator, untilStatus } from "../s
 import { describeOn } from "../support/rigs.js";
 import { tlsFront } from "./fronts.js";
 
-describeOn("libvirt", "a ClusterDeprovision on libvirt", () => {
+describeOn("libvirt", "libvirt with a Kubernetes API", () => {
   let host;
   let others;
   let front;
@@ -30,7 +30,7 @@ describeOn("libvirt", "a ClusterDeprovision on libvirt", () => {
     host?.stop();
   });
 
-  test("the local socket is refused to a tenant, and destroys the cluster from an allowed namespace", async () => {
+  test("a ClusterDeprovision on the local socket is refused to a tenant, and served in an allowed namespace", async () => {
     const { dir } = host.cluster("test1", { "master-0": "running" });
     const before = host.inventory();
     await kube.apply(deprovision("tenant", "local", { infraID: "test1", platform: { libvirt: { uri: host.uri } } }));
@@ -61,5 +61,19 @@ describeOn("libvirt", "a ClusterDeprovision on libvirt", () => {
     const { status } = await untilStatus(kube, "tenant", "remote", ({ phase }) => /Completed|Blocked/.test(phase));
     expect([status.completed, host.inventory()]).toEqual([true, others]);
     expect(operator.log()).not.toContain(front.secret["tls.key"].split("\n")[1]);
+  });
+
+  test("destroy bootstrap refuses an unfinished bootstrap, and takes the Node of a finished one", async () => {
+    const { dir } = host.cluster("test2", { bootstrap: "off" });
+    cpSync(kube.kubeconfig, `${dir}/auth/kubeconfig`);
+    const node = (name) => ({ apiVersion: "v1", kind: "Node", metadata: { name } });
+    await kube.apply(node("test2-bootstrap"), node("test2-master-0"));
+    const refused = await host.destroy("bootstrap", dir);
+    expect([refused.code, refused.writes]).toEqual([5, []]);
+
+    await kube.kubectl("-n", "kube-system", "create", "configmap", "bootstrap", "--from-literal=status=complete");
+    expect((await host.destroy("bootstrap", dir)).code).toBe(0);
+    expect(await kube.kubectl("get", "nodes", "-o", "name")).toBe("node/test2-master-0\n");
+    expect(host.inventory().filter((row) => row.includes("test2-bootstrap"))).toEqual([]);
   });
 });
