@@ -105,7 +105,8 @@ export interface Platform<Context = unknown> {
   review?(owned: readonly Ref[]): Promise<void>;
   /**
    * Makes the writes without which a listing is partial, such as starting a stopped storage pool, and says whether
-   * there is now more to see. Called once, after every check that may refuse the run, and never in a dry run.
+   * there is now more to see. It gets each discovery's context up to the first in which no listing failed, after every
+   * check that may refuse the run, and never in a dry run.
    */
   reveal?(context: Context): Promise<boolean>;
   close?(): void;

@@ -69,6 +69,7 @@ class Run {
   private readonly listing = new Set<Kind>();
   private unchecked: Unchecked[] = [];
   private rounds = 0;
+  private revealed = false;
 
   constructor(
     private readonly runtime: Runtime,
@@ -85,7 +86,7 @@ class Run {
     if (this.options.dryRun)
       return look.failed.length > 0 ? { outcome: "Incomplete" } : this.success(platform, "Planned");
     ledger.progressAt = clock.now();
-    for (let idleRounds = 0; ; look = await this.look(platform)) {
+    for (let idleRounds = 0; ; look = await this.completed(platform, await this.look(platform))) {
       const doomed = [...look.graph.values()].filter(isDoomed);
       let work = doomed.filter((node) => node.kind.role !== "last");
       if (work.length === 0) {
@@ -144,8 +145,14 @@ class Run {
     const refusal = options.approve && (await runtime.within(options.approve(look.plan)));
     if (refusal) throw new Failure("Refused", refusal);
     if (options.dryRun) return look;
-    const revealed = platform.reveal && (await runtime.within(platform.reveal(look.context)));
-    return revealed || runtime.clock.now() - askedAt > FRESH_MS ? this.look(platform) : look;
+    return this.completed(platform, runtime.clock.now() - askedAt > FRESH_MS ? await this.look(platform) : look);
+  }
+
+  /** This discovery, or a new one if the platform has more to reveal. */
+  private async completed(platform: Platform, look: Look): Promise<Look> {
+    if (!platform.reveal || this.revealed) return look;
+    this.revealed = look.failed.length === 0;
+    return (await this.runtime.within(platform.reveal(look.context))) ? this.look(platform) : look;
   }
 
   private kindsOf(platform: Platform): Kind[] {

@@ -52,6 +52,7 @@ export class BootstrapNode {
       lagMs: platform.lagMs,
       context: () => platform.context(),
       review: async (owned) => platform.review?.(owned.filter(({ kind }) => kind !== KIND)),
+      reveal: platform.reveal?.bind(platform),
       close: () => platform.close?.(),
     };
   }

@@ -258,6 +258,18 @@ describe("options", () => {
     expect(ids((await cloud.destroy({ adapt })).deleted)).toEqual(["hidden"]);
   });
 
+  test("what a failed listing kept from being revealed is revealed by the next", async () => {
+    const cloud = new Cloud([{ id: "api", kind: "record" }]);
+    cloud.unlistable.add("net");
+    const reveal = async () => {
+      if (cloud.unlistable.delete("net")) return false;
+      cloud.add({ id: "hidden" });
+      return true;
+    };
+    const report = await cloud.destroy({ adapt: (platform) => ({ ...platform, reveal }) });
+    expect([report.outcome, ids(report.deleted)]).toEqual(["Completed", ["api", "hidden"]]);
+  });
+
   test("a skipped kind is neither listed nor taken along, and is reported", async () => {
     const cloud = cluster();
     cloud.unlistable.add("disk");

@@ -65,6 +65,7 @@ describeOn("libvirt", "libvirt with a Kubernetes API", () => {
 
   test("destroy bootstrap refuses an unfinished bootstrap, and takes the Node of a finished one", async () => {
     const { dir } = host.cluster("test2", { bootstrap: "off" });
+    host.stopNetworkAndPool("test2");
     cpSync(kube.kubeconfig, `${dir}/auth/kubeconfig`);
     const node = (name) => ({ apiVersion: "v1", kind: "Node", metadata: { name } });
     await kube.apply(node("test2-bootstrap"), node("test2-master-0"));
