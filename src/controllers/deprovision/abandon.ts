@@ -1,13 +1,15 @@
 /** What follows when a request is deleted before it has completed. */
 import { LEASES, objectKey } from "../../kube/objects.js";
 import { LEASE_NAME } from "../controller.js";
-import type { Shop, Worker } from "./worker.js";
+import { namespaceIsDeleted } from "./request.js";
+import type { Shared } from "./shared.js";
+import type { Worker } from "./worker.js";
 
 /** Stops the worker, or lets its attempt end if the whole namespace goes. The events outlive that namespace. */
-export async function abandon(worker: Worker, { events, namespace, log, metrics, leadership }: Shop): Promise<void> {
+export async function abandon(worker: Worker, { events, namespace, log, metrics, leadership }: Shared): Promise<void> {
   const { object, spec } = worker.request;
   if (worker.status.completed || spec.dryRun) return worker.stop();
-  const withNamespace = await worker.namespaceIsDeleted().catch(() => false);
+  const withNamespace = await namespaceIsDeleted(leadership.client, worker.request).catch(() => false);
   worker.orphaned = withNamespace && worker.underWay;
   if (!worker.orphaned) worker.stop();
   if (worker.status.completed) return;

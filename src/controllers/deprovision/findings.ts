@@ -1,7 +1,8 @@
 /** What a run has found, cut down to a size that a status can hold whatever the size of the cluster. */
 import type { Findings } from "../../api/clusterdeprovision.js";
 import type { Plan, Progress } from "../../engine/events.js";
-import { type Entry, label } from "../../engine/report.js";
+import type { Ref } from "../../engine/model.js";
+import type { Entry } from "../../engine/report.js";
 
 const SAMPLE = 3;
 const BLOCKERS = 20;
@@ -49,8 +50,13 @@ export function planLine({ plan = [] }: Findings): string {
   return plan.map(({ kind, count }) => `${count} ${kind}`).join(", ");
 }
 
-/** "3 left: ec2:vpc vpc-0a1b (demo-vpc), ..." */
-export function leftLine(count: number, some: readonly Omit<Entry, "evidence">[]): string {
-  const names = some.slice(0, LINES).map((entry) => `${entry.kind} ${label(entry)}`);
-  return `${count} left${names.length > 0 ? `: ${names.join(", ")}` : ""}${count > names.length ? ", ..." : "."}`;
+/** "2 ec2:instance (i-09fe, i-0a1b), 1 ec2:vpc (vpc-0c2d)", with fewer IDs the more kinds there are. */
+export function kindsLine(entries: readonly Ref[]): string {
+  const kinds = [...new Set(entries.map(({ kind }) => kind))];
+  const most = Math.ceil(LINES / kinds.length);
+  const parts = kinds.map((kind) => {
+    const ids = entries.filter((entry) => entry.kind === kind).map(({ id }) => clip(id, 80));
+    return `${ids.length} ${kind} (${ids.slice(0, most).join(", ")}${ids.length > most ? ", ..." : ""})`;
+  });
+  return parts.join(", ");
 }

@@ -9,7 +9,7 @@ import type { Condition } from "../../kube/conditions.js";
 import { groupOf, type KubeObject, type ObjectName, objectKey, type ResourceType } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
 import { isTrue, OPTION_PREFIX, optionsOf } from "./hive-options.js";
-import { type Absence, DELETED, type Request, type Source, unchanged } from "./request.js";
+import { type Absence, DELETED, ifSame, type Request, type Source, unchanged } from "./request.js";
 
 const HIVE = "hive.openshift.io";
 export const HIVE_VERSION = `${HIVE}/v1`;
@@ -139,12 +139,14 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
       needsAccount,
       eventsOnly,
       optionPrefix: `the ClusterDeployment's annotation ${OPTION_PREFIX}`,
-      reread: () => reread(object.metadata),
+      async reread(this: Request) {
+        return ifSame(this, await readAfresh(object.metadata));
+      },
       save: eventsOnly ? async () => {} : saver(object),
     };
   }
 
-  async function reread(name: ObjectName): Promise<Request | undefined> {
+  async function readAfresh(name: ObjectName): Promise<Request | undefined> {
     const object = await client.find<HiveRequest>(REQUESTS, name);
     const owner = object && ownerOf(object);
     const deployment = owner && (await client.find<ClusterDeployment>(DEPLOYMENTS, owner));

@@ -11,14 +11,15 @@ import { createMetrics } from "./metrics.js";
 import { ownApi } from "./own-api.js";
 import { ownNodesReader } from "./own-cluster.js";
 import { isSettled, type Source } from "./request.js";
+import type { Shared } from "./shared.js";
 import { Slots } from "./slots.js";
-import { type Shop, Worker } from "./worker.js";
+import { Worker } from "./worker.js";
 
 /** Failed requests poll their inputs this often, and less often if that would pass 20 polls a second. */
 const POLL_MS = 2000;
 const POLL_SPACING_MS = 50;
 
-export interface DeprovisionSettings extends Pick<Shop, "runner" | "logEvent"> {
+export interface DeprovisionSettings extends Pick<Shared, "runner" | "logEvent"> {
   readonly concurrency: number;
   readonly jobImage?: string;
   /** Globs. */
@@ -36,7 +37,7 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
     const slots = new Slots(settings.concurrency);
     const jobs = new Jobs(context, settings.jobImage, (apiVersion, key) => queues.get(apiVersion)?.add(key));
     const globs = settings.ambientNamespaces.map((glob) => picomatch(glob, { nonegate: true }));
-    const shop: Shop = {
+    const shared: Shared = {
       ...context,
       ...settings,
       slots,
@@ -57,12 +58,12 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
       if (worker) {
         const deleted = "absent" in found ? found.deleted : uid !== worker.request.object.metadata.uid;
         if (deleted || request?.revision !== worker.request.revision || isSettled(request)) workers.delete(id);
-        if (deleted) await abandon(worker, shop);
+        if (deleted) await abandon(worker, shared);
         else if (!workers.has(id)) worker.stop();
       }
       if ("absent" in found) context.log.debug({ apiVersion, deprovision: key }, `Not served: ${found.absent}`);
       if (request && !isSettled(request) && !workers.has(id) && !signal.aborted)
-        workers.set(id, new Worker(request, shop));
+        workers.set(id, new Worker(request, shared));
       if (apiVersion !== HIVE_VERSION || settings.hive === "serve") await jobs.stopStrays(apiVersion, key, uid);
     }
 

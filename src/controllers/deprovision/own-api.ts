@@ -4,7 +4,7 @@ import { messageOf } from "../../engine/errors.js";
 import { Cache } from "../../kube/cache.js";
 import type { KubeObject } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
-import { DELETED, type Request, type Source, unchanged } from "./request.js";
+import { DELETED, ifSame, type Request, type Source, unchanged } from "./request.js";
 
 interface ClusterDeprovision extends KubeObject {
   spec: Spec;
@@ -33,7 +33,9 @@ export function ownApi({ leadership, log, health }: ControllerContext, onChange:
           spec: object.spec,
           status: object.status,
           optionPrefix: "spec.",
-          reread: async () => requestOf(await client.find(CLUSTER_DEPROVISIONS, object.metadata)),
+          async reread() {
+            return ifSame(this, requestOf(await client.find(CLUSTER_DEPROVISIONS, object.metadata)));
+          },
           async save(status) {
             const patch = [...unchanged(object), { op: "add", path: "/status", value: status }];
             await client.patchStatus(CLUSTER_DEPROVISIONS, object.metadata, patch);

@@ -1,6 +1,7 @@
 /** A request to destroy a cluster, whichever API it came through. */
 import type { Spec, Status } from "../../api/clusterdeprovision.js";
-import type { KubeObject } from "../../kube/objects.js";
+import type { KubeClient } from "../../kube/client.js";
+import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
 
 export interface Request {
   /** Only its type and identity are read. */
@@ -17,7 +18,7 @@ export interface Request {
   readonly eventsOnly?: boolean;
   /** What precedes the name of an option where the user sets it: "spec.". */
   readonly optionPrefix: string;
-  /** The same request as the server has it now, if it is still to be served. */
+  /** The request as the server has it now, if it is still this revision and still to be served. */
   reread(): Promise<Request | undefined>;
   /** Fails if the object has been replaced or its spec has changed. */
   save(status: Status): Promise<void>;
@@ -48,10 +49,20 @@ export function isSettled({ object, status }: Request): boolean {
   return reached && status.observedGeneration === object.metadata.generation;
 }
 
+/** `now`, if it is the same revision of the same object as `then`. */
+export function ifSame(then: Request, now: Request | undefined): Request | undefined {
+  return now?.revision === then.revision && now.object.metadata.uid === then.object.metadata.uid ? now : undefined;
+}
+
 /** The start of a JSON patch that applies only to this generation of this object. */
 export function unchanged({ metadata }: KubeObject): object[] {
   return [
     { op: "test", path: "/metadata/uid", value: metadata.uid },
     { op: "test", path: "/metadata/generation", value: metadata.generation },
   ];
+}
+
+export async function namespaceIsDeleted(client: KubeClient, { object }: Request): Promise<boolean> {
+  const namespace = await client.find(NAMESPACES, { name: object.metadata.namespace ?? "" }, { timeoutMs: 5000 });
+  return !namespace || namespace.metadata.deletionTimestamp !== undefined;
 }
