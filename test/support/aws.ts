@@ -79,6 +79,8 @@ export async function startAws() {
               admin.ask("call", service, operation, params, region, account),
         },
       ),
+    /** Puts many objects into a bucket at once. */
+    fill: (bucket, count) => post("/_rig/fill", { bucket, count }),
     /** Changes the settings that strict_moto.py lists. */
     configure: (settings) => post("/_rig/config", settings),
     calls: async () => (await fetch(`${endpoint}/_rig/calls`)).json(),

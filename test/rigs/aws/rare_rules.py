@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from xml.sax.saxutils import escape
 
-from aws_rules import Rule, amend, corrects, refuse_if, settings, tagged_elsewhere
+from aws_rules import GLOBAL_REGIONS, Rule, amend, corrects, refuse_if, settings, tagged_elsewhere
 from moto.core.responses import ActionResult
 from moto.ec2.exceptions import EC2ClientError
 from moto.ec2.models import EC2Backend
@@ -36,6 +36,11 @@ def store(holder: Any, name: str) -> dict[str, Any]:
     """State that moto does not keep. It goes with `holder` at a reset."""
     kept: dict[str, Any] = vars(holder).setdefault(f"rig_{name}", {})
     return kept
+
+
+@corrects(EC2Backend, "describe_regions")
+def enabled_regions(stock: Rule, ec2: Any, *args: Any) -> Any:
+    return [region for region in stock(ec2, *args) if settings["regions"] is None or region.name in settings["regions"]]
 
 
 # Placement groups.
@@ -208,7 +213,8 @@ def delete_keys(stock: Rule, call: Any, *args: Any, **kwargs: Any) -> Any:
 # Route 53 lists every routing policy, and a DELETE must repeat it.
 
 ROUTING = ("Weight", "Region", "Failover", "GeoLocation", "MultiValueAnswer", "CidrRoutingConfig", "GeoProximityLocation", "HealthCheckId")
-amend(route53_responses, "LIST_RRSET_RESPONSE", "{% if record.weight %}", "{{ record.newer_routing }}{% if 'Weight' in record.routing %}")
+amend(route53_responses, "LIST_RRSET_RESPONSE", "{% if record.weight %}", "{% if 'Weight' in record.routing %}")
+amend(route53_responses, "LIST_RRSET_RESPONSE", "</Type>", "</Type>{{- record.newer_routing -}}")
 
 
 @corrects(RecordSet, "__init__")
@@ -229,6 +235,15 @@ def delete_with_routing(stock: Rule, route53: Any, zone_id: str, changes: list[d
     stock(route53, zone_id, changes)
 
 
+@corrects(Route53Backend, "change_resource_record_sets")
+def limited_batch(stock: Rule, route53: Any, zone_id: str, changes: list[dict[str, Any]]) -> None:
+    lists = [(change["ResourceRecordSet"].get("ResourceRecords") or {}).get("ResourceRecord", []) for change in changes]
+    values = [value["Value"] for found in lists for value in (found if isinstance(found, list) else [found])]
+    if len(changes) > 1000 or len(values) > 1000 or sum(map(len, values)) > 32000:
+        raise Route53ClientError("InvalidChangeBatch", "The batch exceeds 1000 records or 32000 characters")
+    stock(route53, zone_id, changes)
+
+
 # The tagging API.
 
 def rare_tagged(api: Any) -> Iterator[tuple[str, dict[str, str]]]:
@@ -237,12 +252,12 @@ def rare_tagged(api: Any) -> Iterator[tuple[str, dict[str, str]]]:
                       ("vpc-endpoint-service", ec2.configurations), ("carrier-gateway", ec2.carrier_gateways),
                       ("egress-only-internet-gateway", ec2.egress_only_internet_gateways),
                       ("dedicated-host", [i for i, host in ec2.hosts.items() if host.state != "released"])):
-        yield from ((f"arn:aws:ec2:{api.region_name}:{api.account_id}:{kind}/{i}", ec2.tags.get(i, {})) for i in ids)
+        yield from ((f"arn:{api.partition}:ec2:{api.region_name}:{api.account_id}:{kind}/{i}", ec2.tags.get(i, {})) for i in ids)
     elb = api.elbv2_backend
     for listener in (one for balancer in elb.load_balancers.values() for one in balancer.listeners.values()):
         yield from ((arn, elb.tagging_service.get_tag_dict_for_resource(arn)) for arn in (listener.arn, *(r.arn for r in listener.rules.values())))
-    if api.region_name == "us-east-1":
-        iam = iam_backends[api.account_id]["aws"]
+    if api.region_name in GLOBAL_REGIONS:
+        iam = iam_backends[api.account_id][api.partition]
         for tagged in (*iam.open_id_providers.values(), *iam.managed_policies.values()):
             yield tagged.arn, {tag["Key"]: tag["Value"] for tag in tagged.tags.values()}
 
@@ -258,7 +273,7 @@ def untag_others(stock: Rule, api: Any, resource_arn_list: list[str], tag_keys: 
         if service == "s3":
             api.s3_backend.tagger.untag_resource_using_names(arn, tag_keys)
         elif name[0] == "instance-profile":
-            iam_backends[api.account_id]["aws"].untag_instance_profile(name[-1], tag_keys)
+            iam_backends[api.account_id][api.partition].untag_instance_profile(name[-1], tag_keys)
         elif name[0] == "loadbalancer" and len(name) == 2:
             for key in tag_keys:
                 api.elb_backend.load_balancers[name[1]].remove_tag(key)
