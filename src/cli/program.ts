@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { awsTagDeprovisionCommand } from "./aws-tag-deprovision.js";
+import { deleteCommand } from "./delete-cluster.js";
 import { destroyBootstrapCommand } from "./destroy-bootstrap.js";
 import { destroyClusterCommand } from "./destroy-cluster.js";
 import { operatorCommand } from "./operator.js";
@@ -26,6 +27,7 @@ export function program(): Command {
 
   const root = new Command("teardown").description(`${manifest.description}.`).version(manifest.version);
   root.addCommand(destroy);
+  root.addCommand(deleteCommand());
   root.addCommand(scanCommand());
   root.addCommand(awsTagDeprovisionCommand());
   root.addCommand(operatorCommand());

@@ -1,0 +1,236 @@
+/** Decides where a Cluster is deleted, from what the two clusters hold, and tidies up afterwards. */
+import type { KubeConfig } from "@kubernetes/client-node";
+import { CloudError, Failure, unless } from "../engine/errors.js";
+import type { Plan } from "../engine/events.js";
+import { type Entry, label, type Remaining, type Report } from "../engine/report.js";
+import { type RunOptions, run } from "../engine/run.js";
+import type { Runtime } from "../engine/runtime.js";
+import { KubeClient } from "../kube/client.js";
+import { type ClusterApi, connect } from "../platforms/clusterapi/index.js";
+import { annotation, isCompleteCopy, MOVE, MOVED_FROM, MOVING_TO } from "../platforms/clusterapi/marks.js";
+import { type ClusterName, describe } from "../platforms/clusterapi/objects.js";
+import { selfManagement } from "../platforms/clusterapi/self-managed.js";
+import { clusterType, findCluster, type StoredCluster } from "../platforms/clusterapi/types.js";
+import type { Manifest } from "./move/components.js";
+import { External } from "./move/external.js";
+import { type Checked, carryOut, checkMove } from "./move/move.js";
+import type { Steps } from "./move/objects.js";
+import { markDeleted, refuseIfManagingOthers, refuseOtherDestination } from "./move/source.js";
+
+const PROBE_MS = 10_000;
+
+export interface Request {
+  readonly name: ClusterName;
+  readonly source: KubeConfig;
+  readonly external?: KubeConfig;
+  readonly components?: readonly Manifest[];
+  readonly options: RunOptions;
+}
+
+export class Deletion {
+  private readonly source: KubeClient;
+  private readonly external: External;
+  private platform?: ClusterApi;
+  /** The source's Cluster, if it is being moved. */
+  private original?: StoredCluster;
+  /** The external cluster, once the deletion is taking place there. */
+  private destination?: KubeClient;
+  /** What the user agreed to before the move. */
+  private approved?: Plan;
+  private step = "";
+  private readonly notes: string[] = [];
+
+  constructor(private readonly request: Request) {
+    this.source = KubeClient.from(request.source);
+    this.external = new External(request.name, request.external, request.source);
+  }
+
+  /** The platform on which the engine is to run. For a self-managed Cluster, the move happens in here. */
+  async connect(runtime: Runtime): Promise<ClusterApi> {
+    const { name, external, components } = this.request;
+    const source = this.source.during(runtime);
+    const silence = await this.probe(runtime);
+    const resumed = silence && (await this.resume(runtime, silence));
+    if (resumed) return resumed;
+
+    const cluster = await findCluster(source, name);
+    if (!cluster) return (await this.resume(runtime)) ?? this.followLeftovers(runtime);
+    if (annotation(cluster, MOVE) === "deleted")
+      return (await this.resume(runtime, undefined, cluster)) ?? this.nothingLeft(runtime, cluster);
+    const evidence = annotation(cluster, MOVING_TO)
+      ? "an earlier run began to move it"
+      : await selfManagement(source, runtime, cluster);
+    if (evidence) return this.move(runtime, cluster, evidence);
+    if (external ?? components) runtime.warn(`${describe(cluster)} does not manage itself, so it is not moved.`);
+    return this.open(this.source, runtime, cluster);
+  }
+
+  /** The engine's `approve`. The user is asked once, before the first change. */
+  async approve(plan: Plan): Promise<string | undefined> {
+    const { approve, dryRun } = this.request.options;
+    const refusal = this.approved ? undefined : await approve?.(plan);
+    if (!refusal && !dryRun && this.destination && plan.planned.length > 0)
+      await this.external.writeReceipt(this.destination);
+    return refusal;
+  }
+
+  async conclude(report: Report): Promise<Report> {
+    const { name, options } = this.request;
+    const { destination, original, external, notes } = this;
+    const succeeded = report.outcome === "Completed" || report.outcome === "NothingFound";
+    const verified = succeeded && destination !== undefined && !options.dryRun && report.unchecked.length === 0;
+    if (verified && original && (await markDeleted(this.source, original))) {
+      notes.push(
+        `${this.source.server} still answers, although its Cluster was deleted. Check that its machines are gone.`,
+      );
+    }
+    if (verified && this.approved && !external.isTemporary) {
+      notes.push(`The provider components, and the credentials that were copied, stay in ${external.description}.`);
+    }
+    const kept = await external.release(verified, options.signal);
+    if (kept && !options.dryRun) notes.push(kept);
+    this.source.close();
+    const target = {
+      platform: "clusterapi",
+      clusterName: name.name,
+      namespace: name.namespace,
+      server: this.source.server,
+      movedTo: destination?.server,
+    };
+    return { ...this.explain(report), target, warnings: [...report.warnings, ...notes] };
+  }
+
+  private explain(report: Report): Report {
+    const { outcome, message } = report;
+    if (this.approved && !this.platform && outcome !== "Refused") {
+      const reason = `its move has not finished: ${this.step}`;
+      const { planned, kept } = this.approved;
+      const remaining = planned.map((entry) => ({ ...entry, reason, blockedBy: [] }));
+      return { ...report, message: `${message} Nothing was deleted, since ${reason}.`, planned, kept, remaining };
+    }
+    const remaining = this.platform?.explain(report.remaining) ?? report.remaining;
+    const cause = ([first]: readonly Remaining[]): string =>
+      first ? `${first.kind} ${label(first)}: ${first.reason}.` : "";
+    return { ...report, remaining, message: message.replace(cause(report.remaining), () => cause(remaining)) };
+  }
+
+  /** Why the source does not answer, if it does not. It is asked briefly, since a resumed run expects it to be gone. */
+  private async probe(runtime: Runtime): Promise<CloudError | undefined> {
+    const request = { action: "kubernetes:discover", write: false, attempts: 3, timeoutMs: PROBE_MS };
+    try {
+      await runtime.call(request, (signal) => this.source.getPath("/api", { signal }));
+      return undefined;
+    } catch (error) {
+      if (error instanceof CloudError) return error;
+      throw error;
+    }
+  }
+
+  private async open(client: KubeClient, runtime: Runtime, cluster: StoredCluster | undefined): Promise<ClusterApi> {
+    const { name, options } = this.request;
+    return (this.platform = await connect(client, runtime, { name, cluster, skipKinds: options.skipKinds }));
+  }
+
+  /** Goes on in the external cluster, if an earlier run finished a copy there. `deleted` is the source's word that it is gone. */
+  private async resume(
+    runtime: Runtime,
+    silence?: CloudError,
+    deleted?: StoredCluster,
+  ): Promise<ClusterApi | undefined> {
+    const { name, options } = this.request;
+    const client = await this.external.find(runtime, options.dryRun ?? false);
+    if (!client) return undefined;
+    const gated = client.during(runtime);
+    const copy = await findCluster(gated, name);
+    if (silence && annotation(copy, MOVED_FROM) !== undefined && !isCompleteCopy(copy)) {
+      throw new Failure(
+        "Incomplete",
+        `The source does not answer (${silence.message}), and the copy in ${this.external.description} is incomplete. Deleting it could leak what it lacks, so it stays paused. Bring the source back, then run again.`,
+      );
+    }
+    if (copy ? deleted || !isCompleteCopy(copy) : !(await this.external.hasReceipt(gated))) return undefined;
+    if (silence) runtime.warn(`The source does not answer, so the deletion goes on in ${this.external.description}.`);
+    this.destination = gated;
+    return this.open(client, runtime, copy);
+  }
+
+  /** A Cluster that is gone may have left objects, or may be in another namespace. */
+  private async followLeftovers(runtime: Runtime): Promise<ClusterApi> {
+    const source = this.source.during(runtime);
+    const { name } = this.request.name;
+    const type = await clusterType(source);
+    const namesakes =
+      type &&
+      (await unless("denied", source.list(type, { fieldSelector: `metadata.name=${name}`, metadataOnly: true })));
+    for (const { metadata } of namesakes ?? [])
+      runtime.warn(`Namespace ${metadata.namespace} has a Cluster ${name}. --namespace selects it.`);
+    return this.open(this.source, runtime, undefined);
+  }
+
+  private nothingLeft(runtime: Runtime, cluster: StoredCluster): ClusterApi {
+    runtime.warn(
+      `An earlier run moved and deleted ${describe(cluster)}. ${this.source.server} still answers, and holds only its paused original.`,
+    );
+    const context = async () => ({ members: new Map(), conflicts: [], failures: new Map() });
+    return { kinds: [], context, place: this.source.server, lagMs: 0, explain: () => [] };
+  }
+
+  private async move(runtime: Runtime, cluster: StoredCluster, evidence: string): Promise<ClusterApi> {
+    const { name, components, options } = this.request;
+    const { external } = this;
+    const source = this.source.during(runtime);
+    const why = `${describe(cluster)} manages itself (${evidence})`;
+    const resource: Entry = { kind: "Cluster", id: name.name, evidence };
+    const steps: Steps = {
+      runtime,
+      announce: (status) => {
+        if (status !== this.step) runtime.emit({ type: "waiting", resource, status });
+        this.step = status;
+      },
+    };
+    const check = (client: KubeClient): Promise<Checked> =>
+      checkMove({ name, cluster, source, external: client.during(runtime), components, steps });
+
+    if (options.skipKinds?.length)
+      throw new Failure("Refused", `${why}, and a move cannot skip a kind. Nothing was changed.`);
+    await refuseIfManagingOthers(source, cluster);
+    let client = await external.find(runtime, options.dryRun ?? false);
+    if (!client) refuseOtherDestination(cluster, undefined);
+    if (external.lack) {
+      throw new Failure(
+        "Refused",
+        `${why}, so deleting it in place would stop its controllers halfway. It needs an external cluster, but ${external.lack}. Nothing was changed. Name one with --to-kubeconfig.`,
+      );
+    }
+    const checked = client && (await check(client));
+    runtime.warn(`${why}, so it is moved to ${external.description} and deleted there.`);
+    if (options.dryRun) return this.open(this.source, runtime, cluster);
+
+    this.approved = await this.preview(runtime, cluster);
+    this.original = cluster;
+    if (!client) steps.announce(`starting ${external.description}`);
+    client ??= await external.start(runtime);
+    await carryOut(checked ?? (await check(client)));
+    this.destination = client.during(runtime);
+    return this.open(client, runtime, await findCluster(this.destination, name));
+  }
+
+  /** The plan as the source has it, checked and approved as any other. */
+  private async preview(runtime: Runtime, cluster: StoredCluster): Promise<Plan> {
+    const { name, options } = this.request;
+    let plan: Plan | undefined;
+    const { outcome, message } = await run({}, (inner) => connect(this.source, inner, { name, cluster }), {
+      dryRun: true,
+      signal: runtime.signal,
+      onEvent: (event) => runtime.emit(event),
+      approve: async (found) => void (plan = found),
+    });
+    runtime.signal.throwIfAborted();
+    if (outcome !== "Planned" || !plan) {
+      throw new Failure(outcome === "Refused" || outcome === "AuthenticationFailed" ? outcome : "Incomplete", message);
+    }
+    const refusal = await options.approve?.(plan);
+    if (refusal) throw new Failure("Refused", refusal);
+    return plan;
+  }
+}
