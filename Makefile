@@ -1,7 +1,16 @@
-.PHONY: bench build lint test
+.PHONY: bench build demo image lint test
 
 build: node_modules
 	npm run build
+
+demo: build
+	scripts/demo.sh
+
+IMAGE ?= teardown:$(shell node -p 'require("./package.json").version')
+BUILDER ?= docker
+
+image:
+	$(BUILDER) build --tag $(IMAGE) .
 
 generate: node_modules
 	node scripts/generate.js
