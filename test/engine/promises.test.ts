@@ -57,9 +57,10 @@ describe("1. nothing foreign is touched", () => {
 
   holds("a dry run writes nothing, and plans what a real run deletes", { world: worlds() }, async (world) => {
     const { cloud, options, fate } = world;
-    const { planned } = await cloud.destroy({ ...options, dryRun: true });
+    const { planned, unchecked } = await cloud.destroy({ ...options, dryRun: true });
     const listed = planned.filter(({ id, kind }) => kind !== "tag" && !id.includes("+"));
     expect(cloud.writes).toEqual([]);
+    fc.pre(unchecked.length === 0); // bad luck may use up a listing's attempts
     expect(ids(listed).sort()).toEqual(fate.goes.filter((id) => !id.startsWith("tag")).sort());
   });
 });
