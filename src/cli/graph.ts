@@ -1,11 +1,11 @@
 /** A report as Graphviz DOT: one box for each kind and fate, so that its size does not grow with the cluster. */
 import type { Plan } from "../engine/events.js";
-import { keyOf } from "../engine/model.js";
+import { keyOf, type Ref } from "../engine/model.js";
 import { type Entry, label, type Report } from "../engine/report.js";
 import { printable } from "./text.js";
 
 const MOST_NAMED = 5;
-const LONGEST_LINE = 64;
+const LONGEST_LINE = 56;
 
 const FATES = {
   blocker: { caption: "BLOCKER, not this cluster's", color: "#f8c9c4" },
@@ -21,6 +21,8 @@ interface Box {
   readonly fate: keyof typeof FATES;
   readonly entries: Entry[];
 }
+
+type Arrows = Map<Box, Set<Box>>;
 
 /** Graphviz reads backslashes and HTML entities inside a quoted label. */
 function escapeLabel(text: string): string {
@@ -63,24 +65,15 @@ export function toDot(report: Report, edges: ReturnType<Plan["edges"]>, dryRun: 
   );
   for (const { kind } of report.unchecked) boxFor(kind, "unchecked");
 
-  const arrows = new Map<Box, Set<Box>>();
-  function join(from: Box | undefined, to: Box | undefined): void {
-    if (from && to && from !== to) arrows.set(from, (arrows.get(from) ?? new Set()).add(to));
-  }
-  for (const { from, to } of edges) join(boxOf.get(keyOf(from)), boxOf.get(keyOf(to)));
+  const between = (from: Ref, to: Ref): [Box, Box][] => {
+    const [user, used] = [boxOf.get(keyOf(from)), boxOf.get(keyOf(to))];
+    return user && used && user !== used ? [[user, used]] : [];
+  };
+  const arrows = arrowsOf(edges.flatMap(({ from, to }) => between(from, to)));
   // A blocker may hold things through a foreign resource that is not drawn, or by a tag alone.
   for (const entry of report.remaining) {
-    const held = boxOf.get(keyOf(entry));
-    for (const blocker of entry.blockedBy) {
-      const from = boxOf.get(keyOf(blocker));
-      if (from?.fate === "blocker" && held && !reaches(arrows, from, held)) join(from, held);
-    }
-  }
-  // An arrow that a longer path already implies only adds clutter.
-  for (const [from, targets] of arrows) {
-    for (const to of Array.from(targets)) {
-      targets.delete(to);
-      if (!reaches(arrows, from, to)) targets.add(to);
+    for (const [from, held] of entry.blockedBy.flatMap((blocker) => between(blocker, entry))) {
+      if (from.fate === "blocker" && !reaches(arrows, from, held)) join(arrows, from, held);
     }
   }
 
@@ -88,8 +81,9 @@ export function toDot(report: Report, edges: ReturnType<Plan["edges"]>, dryRun: 
   const title = [infraID ?? clusterName ?? name, report.outcome, boxes.size === 0 && "nothing is left"].filter(Boolean);
   return [
     "digraph teardown {",
-    `  graph [label="${escapeLabel(title.join(": "))}", labelloc=t, rankdir=LR, fontname=Helvetica, fontsize=16];`,
-    '  node [shape=box, style="filled,rounded", fontname=Helvetica, fontsize=10, margin="0.2,0.08"];',
+    `  graph [label="${escapeLabel(title.join(": "))}", labelloc=t, fontname=Courier, fontsize=16];`,
+    // Any fixed-width font that a viewer puts in its place still fits the boxes.
+    '  node [shape=box, style="filled,rounded", fontname=Courier, fontsize=10, margin="0.2,0.08"];',
     ...[...boxes.values()].map(node),
     ...[...arrows].flatMap(([from, targets]) =>
       [...targets].map(
@@ -100,7 +94,28 @@ export function toDot(report: Report, edges: ReturnType<Plan["edges"]>, dryRun: 
   ].join("\n");
 }
 
-function reaches(arrows: ReadonlyMap<Box, ReadonlySet<Box>>, from: Box, to: Box): boolean {
+function join(arrows: Arrows, from: Box, to: Box): void {
+  arrows.set(from, (arrows.get(from) ?? new Set()).add(to));
+}
+
+/** Of two opposite arrows only the commoner is drawn. One that a longer path implies is not, unless it is in a ring. */
+function arrowsOf(pairs: readonly [Box, Box][]): Arrows {
+  const weights = new Map<string, number>();
+  const weight = (from: Box, to: Box): number => weights.get(from.id + to.id) ?? 0;
+  for (const [from, to] of pairs) weights.set(from.id + to.id, weight(from, to) + 1);
+  const arrows: Arrows = new Map();
+  for (const [from, to] of pairs) if (weight(from, to) >= weight(to, from)) join(arrows, from, to);
+  for (const [from, targets] of arrows) {
+    for (const to of Array.from(targets)) {
+      if (from.fate === "blocker" || reaches(arrows, to, from)) continue;
+      targets.delete(to);
+      if (!reaches(arrows, from, to)) targets.add(to);
+    }
+  }
+  return arrows;
+}
+
+function reaches(arrows: Arrows, from: Box, to: Box): boolean {
   const seen = new Set([from]);
   for (const box of seen) for (const next of arrows.get(box) ?? []) seen.add(next);
   return seen.has(to);

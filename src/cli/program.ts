@@ -9,6 +9,11 @@ import { operatorCommand } from "./operator.js";
 import { runJobCommand } from "./run-job.js";
 import { scanCommand } from "./scan.js";
 
+const DESTROY_EXAMPLES = `
+Examples:
+  teardown destroy cluster --dir ./demo --dry-run
+  teardown destroy bootstrap --dir ./demo --wait 30m`;
+
 const EPILOGUE = `
 Examples:
   teardown destroy cluster --dir ./demo --dry-run
@@ -22,6 +27,7 @@ Exit codes:
 
 export function program(): Command {
   const destroy = new Command("destroy").description("remove a cluster, or its bootstrap resources");
+  destroy.addHelpText("after", DESTROY_EXAMPLES);
   destroy.addCommand(destroyClusterCommand());
   destroy.addCommand(destroyBootstrapCommand());
 

@@ -62,11 +62,16 @@ export function planLines(plan: Omit<Plan, "edges">): string[] {
 }
 
 export function reportLines(report: Report, dryRun: boolean): string[] {
-  const { outcome, message, kept, remaining, unchecked, warnings } = report;
+  const { outcome, message, planned, kept, remaining, unchecked, warnings } = report;
   const details = dryRun
     ? planLines(report)
     : [...section("Left", reasonLines(remaining)), ...section("Kept", reasonLines(kept)), ...uncheckedLines(unchecked)];
-  const next = details.length > 0 && NEXT_STEP[outcome];
+  // A long plan scrolls the first line out of sight.
+  const last =
+    outcome === "Planned"
+      ? `${planned.length} to delete. This was a dry run, so nothing was changed.`
+      : NEXT_STEP[outcome];
+  const next = details.length > 0 && last;
   return [
     `${outcome}: ${message}`,
     ...details,

@@ -7,7 +7,12 @@ export const REPORT_FIELDS = "outcome message target planned deleted kept remain
 
 export const ownerTag = (infraID) => ({ [`kubernetes.io/cluster/${infraID}`]: "owned" });
 export const metadataOf = (infraID) => ({ infraID, aws: { region: "us-east-1", identifier: [ownerTag(infraID)] } });
-export const idsOf = (entries) => entries.map(({ id }) => id).sort((a, b) => a.localeCompare(b));
+/** Without the route table and the group that come with each VPC. */
+export const idsOf = (entries) =>
+  entries
+    .map(({ id }) => id)
+    .filter((id) => !/^(rtb|sg)-/.test(id))
+    .sort((a, b) => a.localeCompare(b));
 
 /** The parameter that tags a new EC2 resource. */
 export const tagged = (ResourceType, tags) => ({
