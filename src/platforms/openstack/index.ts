@@ -24,7 +24,10 @@ export async function connect(target: OpenStackTarget, { runtime, scope, access 
   return platformOf(client, new Owner(client.project.id, scope, target), runtime);
 }
 
-export async function survey({ cloud }: Pick<OpenStackTarget, "platform" | "cloud">, runtime: Runtime): Promise<Survey> {
+export async function survey(
+  { cloud }: Pick<OpenStackTarget, "platform" | "cloud">,
+  runtime: Runtime,
+): Promise<Survey> {
   const client = await Client.open(cloud, runtime);
   return {
     ...platformOf(client, new Owner(client.project.id, "survey"), runtime),

@@ -77,7 +77,7 @@ export class Client {
   async send(method: string, { service, path, label = path }: Collection, call: Call = {}): Promise<Reply> {
     const { at = [], query = {}, body, check } = call;
     const action = `${service}:${method} ${label}`;
-    const request = { action, write: method !== "GET" && method !== "HEAD", timeoutMs: REQUEST_TIMEOUT_MS };
+    const request = { action, write: method !== "GET", timeoutMs: REQUEST_TIMEOUT_MS };
     const search = Object.entries(query).flatMap(([name, values]) =>
       [values].flat().map((value) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`),
     );

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { unless } from "../../../engine/errors.js";
-import type { Client } from "../client/client.js";
+import { CloudError, unless } from "../../../engine/errors.js";
+import type { Client, Query } from "../client/client.js";
 import { read } from "../client/http.js";
 import type { Context } from "../context.js";
 import type { Item } from "../owner.js";
@@ -12,17 +12,24 @@ const AT_ONCE = 10;
 
 const listing = z.array(z.object({ name: z.string() }));
 
-/** The names in the account, or in one container, a page at a time. Deleting them does not disturb the paging. */
-export async function* pagesOfNames(client: Client, ...at: [] | [container: string]): AsyncGenerator<string[]> {
+/** The account, or one container. */
+type Place = [] | [container: string];
+
+export async function namesIn(client: Client, at: Place, filter: Query): Promise<string[]> {
+  const query = { format: "json", ...filter };
+  const reply = await client.send("GET", at.length > 0 ? OBJECTS : CONTAINERS, { at, query });
+  return reply.text === "" ? [] : read(listing, reply).map(({ name }) => name);
+}
+
+/** Deleting the names of one page does not disturb the next. */
+export async function* pagesOfNames(client: Client, ...at: Place): AsyncGenerator<string[]> {
   for (let marker = ""; ; ) {
-    const reply = await client.send("GET", at.length > 0 ? OBJECTS : CONTAINERS, {
-      at,
-      query: { format: "json", marker },
-    });
-    const names = reply.text === "" ? [] : read(listing, reply).map(({ name }) => name);
-    if (names.length === 0) return;
+    const names = await namesIn(client, at, { marker });
+    const last = names.at(-1);
+    if (last === undefined) return;
+    if (last === marker) throw new CloudError("fatal", "swift repeats a page, so the list has no end");
     yield names;
-    marker = names.at(-1) ?? "";
+    marker = last;
   }
 }
 
@@ -41,7 +48,9 @@ export async function containers({ client, owner }: Context): Promise<Item[]> {
   if (!client.catalog.has("swift")) return found;
   for await (const names of pagesOfNames(client)) {
     await forEachName(names, async (name) => {
-      const reply = await unless("gone", client.send("HEAD", CONTAINERS, { at: [name] }));
+      // Not HEAD: Swift may end that answer with a stray chunk, which breaks the connection.
+      const call = { at: [name], query: { format: "json", limit: "1" } };
+      const reply = await unless("gone", client.send("GET", CONTAINERS, call));
       if (!reply) return;
       const pairs = Object.entries(reply.headers)
         .filter(([header]) => header.startsWith(METADATA_PREFIX))

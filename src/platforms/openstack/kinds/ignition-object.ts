@@ -1,6 +1,5 @@
-import { unless } from "../../../engine/errors.js";
 import type { OpenStackKind } from "../context.js";
-import { containers, OBJECTS } from "../inventory/swift.js";
+import { containers, namesIn, OBJECTS } from "../inventory/swift.js";
 
 const NAME = "bootstrap.ign";
 
@@ -11,10 +10,9 @@ export const ignitionObject: OpenStackKind<string[]> = {
     const own = (await containers(context)).filter(({ ofCluster }) => ofCluster);
     const found = await Promise.all(
       own.map(async ({ entry: { id, tags } }) => {
-        const at = [id, NAME];
-        if (!(await unless("gone", context.client.send("HEAD", OBJECTS, { at })))) return [];
+        if (!(await namesIn(context.client, [id], { prefix: NAME })).includes(NAME)) return [];
         const evidence = `named ${NAME}, in a container of the cluster`;
-        return [{ id: at.join("/"), tags, claims: [{ by: "us", evidence } as const], data: at }];
+        return [{ id: `${id}/${NAME}`, tags, claims: [{ by: "us", evidence } as const], data: [id, NAME] }];
       }),
     );
     return found.flat();
