@@ -160,6 +160,12 @@ def limited_filters(stock: Rule, call: Any) -> Any:
     return filters
 
 
+@corrects(EC2Backend, "delete_managed_prefix_list")
+def delete_prefix_list(stock: Rule, ec2: Any, prefix_list_id: str) -> Any:
+    ec2.tags.pop(prefix_list_id, None)
+    return stock(ec2, prefix_list_id)
+
+
 # IAM.
 
 @serves(IamResponse)
@@ -249,6 +255,9 @@ def limited_batch(stock: Rule, route53: Any, zone_id: str, changes: list[dict[st
 def rare_tagged(api: Any) -> Iterator[tuple[str, dict[str, str]]]:
     ec2 = api.ec2_backend
     for kind, ids in (("placement-group", [g["GroupId"] for g in store(ec2, "groups").values()]),
+                      ("spot-instances-request", ec2.spot_instance_requests), ("prefix-list", ec2.managed_prefix_lists),
+                      ("security-group-rule", [rule.id for groups in ec2.groups.values() for group in groups.values()
+                                               for rule in (*group.ingress_rules, *group.egress_rules)]),
                       ("vpc-endpoint-service", ec2.configurations), ("carrier-gateway", ec2.carrier_gateways),
                       ("egress-only-internet-gateway", ec2.egress_only_internet_gateways),
                       ("dedicated-host", [i for i, host in ec2.hosts.items() if host.state != "released"])):
