@@ -1,12 +1,16 @@
-import { CreateTagsCommand, DescribeTagsCommand, type Filter } from "@aws-sdk/client-ec2";
+import { CreateTagsCommand, DescribeTagsCommand, type TagDescription } from "@aws-sdk/client-ec2";
 import type { Ref, Tags } from "../../engine/model.js";
 import type { Aws } from "./context.js";
+import { source } from "./ec2-sources.js";
 
-/** The tags that match these filters, by resource ID. */
-export async function readTags({ ec2 }: Aws, Filters: Filter[]): Promise<Map<string, Tags>> {
+const tags = source<TagDescription & { Tags?: undefined }>((ec2, Filters) =>
+  ec2.all(DescribeTagsCommand, { Filters, MaxResults: 1000 }, (page) => page.Tags),
+);
+
+/** The tags with one of these keys or on one of these resources, by resource ID. */
+export async function readTags(aws: Aws, filter: "key" | "resource-id", values: string[]): Promise<Map<string, Tags>> {
   const byResource = new Map<string, Tags>();
-  const found = await ec2.all(DescribeTagsCommand, { Filters, MaxResults: 1000 }, (page) => page.Tags);
-  for (const { ResourceId = "", Key = "", Value = "" } of found) {
+  for (const { ResourceId = "", Key = "", Value = "" } of await tags.where(aws, filter, values)) {
     byResource.set(ResourceId, { ...byResource.get(ResourceId), [Key]: Value });
   }
   return byResource;
@@ -20,7 +24,7 @@ export async function markAsOwned(aws: Aws, parts: readonly Ref[], parentTags: T
   const { subject, ec2 } = aws;
   if (parts.length === 0) return;
   const ids = parts.map(({ id }) => id);
-  const present = await readTags(aws, [{ Name: "resource-id", Values: ids }]);
+  const present = await readTags(aws, "resource-id", ids);
   const Resources = ids.filter((id) => subject.claims(present.get(id) ?? {}).length === 0);
   const [mark = {}] = [...subject.matching(parentTags), ...subject.identifiers];
   const Tags = Object.entries(mark).map(([Key, Value]) => ({ Key, Value }));

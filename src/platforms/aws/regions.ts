@@ -2,6 +2,7 @@ import { DescribeInstancesCommand, DescribeRegionsCommand, DescribeVpcsCommand }
 import { Failure, isClass, messageOf } from "../../engine/errors.js";
 import type { Ref } from "../../engine/model.js";
 import { type Aws, gather, orNone } from "./context.js";
+import { partitionOf } from "./sdk/partitions.js";
 
 /** The kinds that look the same from every region. */
 export const GLOBAL_KINDS = [
@@ -9,16 +10,19 @@ export const GLOBAL_KINDS = [
   "iam:user",
   "iam:instance-profile",
   "iam:oidc-provider",
+  "iam:policy",
   "route53:hosted-zone",
 ];
 
 const AT_HOME = ["ec2:instance", "ec2:vpc", "ec2:subnet"];
 const SEEN_FROM_AFAR = [...GLOBAL_KINDS, "route53:record", "s3:bucket", "aws:shared-tag"];
 
-export async function regionsOf({ ec2 }: Aws): Promise<string[]> {
-  return (await ec2.all(DescribeRegionsCommand, {}, (page) => page.Regions)).flatMap(
-    ({ RegionName }) => RegionName ?? [],
-  );
+/** The regions in which the credentials work: those of their partition that the account has enabled. */
+export async function regionsOf({ ec2, region }: Aws): Promise<string[]> {
+  return (await ec2.all(DescribeRegionsCommand, {}, (page) => page.Regions))
+    .filter(({ OptInStatus }) => OptInStatus !== "not-opted-in")
+    .flatMap(({ RegionName }) => RegionName ?? [])
+    .filter((other) => partitionOf(other) === partitionOf(region));
 }
 
 async function livesIn(aws: Aws, region: string): Promise<boolean> {

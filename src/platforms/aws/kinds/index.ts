@@ -26,6 +26,7 @@ import { oidcProviderKind } from "./oidc-providers.js";
 import { otherKind } from "./others.js";
 import { peeringConnectionKind } from "./peering-connections.js";
 import { placementGroupKind } from "./placement-groups.js";
+import { policyKind } from "./policies.js";
 import { recordKind } from "./records.js";
 import { classicRegistrationKind, targetRegistrationKind } from "./registrations.js";
 import { roleKind } from "./roles.js";
@@ -34,7 +35,9 @@ import { securityGroupRuleKind } from "./security-group-rules.js";
 import { securityGroupKind } from "./security-groups.js";
 import { sharedTagKind } from "./shared-tags.js";
 import { snapshotKind } from "./snapshots.js";
+import { spotRequestKind } from "./spot-requests.js";
 import { subnetKind } from "./subnets.js";
+import { taggedRuleKind } from "./tagged-rules.js";
 import { targetGroupKind } from "./target-groups.js";
 import { userKind } from "./users.js";
 import { volumeKind } from "./volumes.js";
@@ -70,6 +73,7 @@ export const KINDS: readonly Kind<Aws>[] = [
   otherKind,
   peeringConnectionKind,
   placementGroupKind,
+  policyKind,
   recordKind,
   classicRegistrationKind,
   targetRegistrationKind,
@@ -79,7 +83,9 @@ export const KINDS: readonly Kind<Aws>[] = [
   securityGroupKind,
   sharedTagKind,
   snapshotKind,
+  spotRequestKind,
   subnetKind,
+  taggedRuleKind,
   targetGroupKind,
   userKind,
   volumeKind,

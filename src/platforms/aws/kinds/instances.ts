@@ -48,6 +48,7 @@ async function describe(aws: Aws, instance: Instance): Promise<Resource<Data>> {
   const resource = tagged(aws, instance.InstanceId, instance.Tags);
   const state = instance.State?.Name;
   if (state === "terminated") return { ...resource, state: "gone" };
+  const scaler = resource.tags?.["aws:autoscaling:groupName"];
   const leaving = state === "shutting-down";
   const protections = !leaving && aws.subject.marks(instance.Tags) ? await protectionsOf(aws, resource.id) : [];
   return {
@@ -56,6 +57,7 @@ async function describe(aws: Aws, instance: Instance): Promise<Resource<Data>> {
     running: state === "running" || state === "pending",
     createdAt: instance.LaunchTime,
     protection: protections.map(({ label }) => label).join(" and ") || undefined,
+    obstacle: scaler && `Auto Scaling group ${scaler} would replace it; delete that group, then run again`,
     takes: attached(instance, true),
     uses: [
       ...attached(instance, false),

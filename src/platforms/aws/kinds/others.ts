@@ -1,15 +1,18 @@
-import { type AwsKind, tagged } from "../context.js";
-import { index } from "../tag-index.js";
+import { type Aws, type AwsKind, tagged } from "../context.js";
+import { readTags } from "../ec2-tags.js";
+import { lastPart } from "../sdk/partitions.js";
+import { type Indexed, index } from "../tag-index.js";
 
 /** The index's types that some kind confirms with the owning service. */
 const KNOWN = new Set([
   ...`instance volume snapshot image elastic-ip natgateway nat-gateway internet-gateway egress-only-internet-gateway
     carrier-gateway route-table security-group network-interface subnet vpc dhcp-options vpc-endpoint
-    vpc-endpoint-service vpc-peering-connection placement-group dedicated-host launch-template key-pair network-acl`
+    vpc-endpoint-service vpc-peering-connection placement-group dedicated-host launch-template key-pair network-acl
+    security-group-rule spot-instances-request`
     .split(/\s+/)
     .map((type) => `ec2:${type}`),
   ...["loadbalancer", "targetgroup", "listener", "listener-rule"].map((type) => `elasticloadbalancing:${type}`),
-  ...["role", "user", "instance-profile", "oidc-provider"].map((type) => `iam:${type}`),
+  ...["role", "user", "instance-profile", "oidc-provider", "policy"].map((type) => `iam:${type}`),
   "elasticfilesystem:file-system",
   "elasticfilesystem:access-point",
   "route53:hostedzone",
@@ -19,11 +22,21 @@ const KNOWN = new Set([
 const OBSTACLE =
   "teardown cannot delete this type; delete it yourself, or accept it with --keep (the tagging API may list it for hours after)";
 
+/** EC2 tells the present tags of any of its types, so its stale entries need not be believed. */
+async function confirmed(aws: Aws, entries: readonly Indexed[]): Promise<readonly Indexed[]> {
+  const ids = entries.filter(({ service }) => service === "ec2").map(({ arn }) => lastPart(arn));
+  const present = await readTags(aws, "resource-id", ids);
+  return entries.filter(({ service, arn }) => service !== "ec2" || present.has(lastPart(arn)));
+}
+
 /** Whatever else carries the owner tag. It cannot be deleted here, but it is never passed over. */
 export const otherKind: AwsKind = {
   name: "aws:other",
   list: async (aws) =>
-    (await index(aws))
-      .filter(({ type }) => !KNOWN.has(type))
-      .map(({ service, resource, Tags }) => ({ ...tagged(aws, `${service}:${resource}`, Tags), obstacle: OBSTACLE })),
+    (
+      await confirmed(
+        aws,
+        (await index(aws)).filter(({ type }) => !KNOWN.has(type)),
+      )
+    ).map(({ service, resource, Tags }) => ({ ...tagged(aws, `${service}:${resource}`, Tags), obstacle: OBSTACLE })),
 };

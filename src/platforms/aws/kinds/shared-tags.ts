@@ -17,8 +17,8 @@ type Borrowed = readonly [id: string | undefined, tags: Tags, untag: Untag];
 
 async function inEc2(aws: Aws): Promise<Borrowed[]> {
   const { identifiers, sharedKeys } = aws.subject;
-  const Values = [...new Set([...sharedKeys, ...identifiers.flatMap((tags) => Object.keys(tags))])];
-  return [...(await readTags(aws, [{ Name: "key", Values }]))].map(([id, tags]) => [
+  const keys = [...sharedKeys, ...identifiers.flatMap((tags) => Object.keys(tags))];
+  return [...(await readTags(aws, "key", keys))].map(([id, tags]) => [
     id,
     tags,
     (Key) => aws.ec2.send(DeleteTagsCommand, { Resources: [id], Tags: [{ Key, Value: "shared" }] }),

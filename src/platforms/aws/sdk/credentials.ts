@@ -79,8 +79,10 @@ function fromSecret(wire: Wire, access: Access, secret: Readonly<Record<string, 
     const setting = pattern.exec(settings.join("\n"))?.[1];
     if (setting) throw new Failure("Refused", `The credentials Secret sets ${setting}, which ${why}. Remove it.`);
   }
-  const profiles = new Map([...profilesOf(secret.credentials), ...profilesOf(secret.aws_config)]);
-  profiles.set("default", { ...secret, ...profiles.get("default") });
+  const profiles = new Map<string, Profile>([["default", secret]]);
+  for (const [name, profile] of [...profilesOf(secret.credentials), ...profilesOf(secret.aws_config)]) {
+    profiles.set(name, { ...profiles.get(name), ...profile });
+  }
 
   function resolve(name: string, visited: readonly string[]): Credentials {
     const profile = profiles.get(name) ?? {};

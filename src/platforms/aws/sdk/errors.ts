@@ -26,6 +26,10 @@ interface SdkError extends Error {
 
 /** Sorts a code that a reply carries, for the whole call or for one item of a batch. */
 export function errorOf(action: string, code: string, message: string, otherwise: ErrorClass = "fatal"): CloudError {
+  // The code for bad credentials, but about one image.
+  if (action === "ec2:DeregisterImage" && code === "AuthFailure") {
+    return new CloudError("fatal", "AWS refuses to deregister it; if AWS Backup manages it, delete it there", code);
+  }
   const errorClass = CLASSES.find(([, pattern]) => pattern.test(code))?.[0] ?? otherwise;
   // AWS's own text for these two quotes the signed request, or is an encoded blob.
   if (errorClass === "badCredentials") {
@@ -44,7 +48,10 @@ export function sortError(action: string, thrown: unknown): unknown {
   const status = $metadata?.httpStatusCode;
   if (status === undefined) {
     const passing = name === "TimeoutError" || /^(E[A-Z]+|EAI_\w+|HPE_\w+)$/.test(code ?? "");
-    return new CloudError(passing ? "transient" : "fatal", `${action} could not be sent: ${message}`, code);
+    const advice = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(code ?? "")
+      ? "; AWS_CA_BUNDLE names the authorities to trust"
+      : "";
+    return new CloudError(passing ? "transient" : "fatal", `${action} could not be sent: ${message}${advice}`, code);
   }
   // A success that cannot be read was cut short on its way.
   const otherwise = status === 429 ? "throttled" : status >= 500 || status < 300 ? "transient" : "fatal";

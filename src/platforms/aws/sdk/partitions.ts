@@ -1,13 +1,17 @@
-/** The region that serves IAM, Route 53 and their tags, by the start of a region's name. */
-const GLOBAL_REGIONS: readonly (readonly [RegExp, string | undefined])[] = [
-  [/^cn-/, "cn-northwest-1"],
-  [/^us-gov-/, "us-gov-west-1"],
-  [/^(us-iso|eu-iso|eusc-)/, undefined],
-  [/^/, "us-east-1"],
-];
+/** What the names of a partition's regions start with. Empty for the commercial one. */
+export function partitionOf(region: string): string {
+  return /^(cn|us-gov|\w+-iso\w?|eusc)(?=-)/.exec(region)?.[0] ?? "";
+}
 
+const GLOBAL_REGIONS: Readonly<Record<string, string>> = {
+  "": "us-east-1",
+  cn: "cn-northwest-1",
+  "us-gov": "us-gov-west-1",
+};
+
+/** The region that serves IAM, Route 53 and their tags. */
 export function globalRegionOf(region: string): string {
-  return GLOBAL_REGIONS.find(([pattern]) => pattern.test(region))?.[1] ?? region;
+  return GLOBAL_REGIONS[partitionOf(region)] ?? region;
 }
 
 export interface Arn {

@@ -1,0 +1,31 @@
+import { CancelSpotInstanceRequestsCommand, DescribeSpotInstanceRequestsCommand } from "@aws-sdk/client-ec2";
+import { partOf, refs, tagged } from "../context.js";
+import { ownInstances, source } from "../ec2-sources.js";
+import { lastPart } from "../sdk/partitions.js";
+import { hints, orFromIndex } from "../tag-index.js";
+
+const TYPE = "ec2:spot-instances-request";
+/** One that has ended stays listed for hours. */
+const LIVE = ["open", "active", "disabled"];
+
+const requests = source((ec2, Filters) =>
+  ec2.all(DescribeSpotInstanceRequestsCommand, { Filters }, (page) =>
+    page.SpotInstanceRequests?.filter(({ State = "" }) => LIVE.includes(State)),
+  ),
+);
+
+/** A persistent request replaces its instance, so it goes first. Cancelling it may end an instance that must stay. */
+export const spotRequestKind = orFromIndex(TYPE, {
+  name: "ec2:spot-request",
+  async list(aws) {
+    const [indexed, machines] = await Promise.all([hints(aws, TYPE), ownInstances(aws)]);
+    const ids = [...indexed.map(({ arn }) => lastPart(arn)), ...machines.map((one) => one.SpotInstanceRequestId)];
+    const found = await requests.where(aws, "spot-instance-request-id", ids);
+    return found.map(({ SpotInstanceRequestId, Tags, InstanceId, CreateTime }) => {
+      const machine = refs("ec2:instance", InstanceId);
+      const resource = tagged(aws, SpotInstanceRequestId, Tags, partOf(machine, "launched"));
+      return { ...resource, createdAt: CreateTime, uses: machine, neededBy: machine };
+    });
+  },
+  remove: ({ ec2 }, { id }) => ec2.send(CancelSpotInstanceRequestsCommand, { SpotInstanceRequestIds: [id] }),
+});

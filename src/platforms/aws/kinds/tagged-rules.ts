@@ -1,0 +1,38 @@
+import {
+  DescribeSecurityGroupRulesCommand,
+  RevokeSecurityGroupEgressCommand,
+  RevokeSecurityGroupIngressCommand,
+  type SecurityGroupRule,
+} from "@aws-sdk/client-ec2";
+import { type AwsKind, tagged } from "../context.js";
+import { groups, ownVpcs, source } from "../ec2-sources.js";
+import { lastPart } from "../sdk/partitions.js";
+import { hints } from "../tag-index.js";
+
+const rules = source((ec2, Filters) =>
+  ec2.all(DescribeSecurityGroupRulesCommand, { Filters }, (page) => page.SecurityGroupRules),
+);
+
+/** A rule with the owner tag in a group that is not the cluster's. Those in its own groups go with them. */
+export const taggedRuleKind: AwsKind<SecurityGroupRule> = {
+  name: "ec2:tagged-rule",
+  async list(aws) {
+    const ids = (await hints(aws, "ec2:security-group-rule")).map(({ arn }) => lastPart(arn));
+    if (ids.length === 0) return [];
+    const [found, near, own] = await Promise.all([
+      rules.where(aws, "security-group-rule-id", ids),
+      groups.near(aws),
+      ownVpcs(aws),
+    ]);
+    const ownGroups = near.filter(({ Tags, VpcId = "" }) => aws.subject.marks(Tags) || own.includes(VpcId));
+    return found
+      .filter((rule) => !ownGroups.some(({ GroupId }) => GroupId === rule.GroupId))
+      .map((rule) => ({ ...tagged(aws, rule.SecurityGroupRuleId, rule.Tags), data: rule }));
+  },
+  remove({ ec2 }, { id, data }) {
+    const input = { GroupId: data?.GroupId, SecurityGroupRuleIds: [id] };
+    return data?.IsEgress
+      ? ec2.send(RevokeSecurityGroupEgressCommand, input)
+      : ec2.send(RevokeSecurityGroupIngressCommand, input);
+  },
+};
