@@ -1,6 +1,6 @@
 /** Decides where a Cluster is deleted, from what the two clusters hold, and tidies up afterwards. */
 import type { KubeConfig } from "@kubernetes/client-node";
-import { CloudError, Failure, unless } from "../engine/errors.js";
+import { CloudError, Failure, isClass, unless } from "../engine/errors.js";
 import type { Plan } from "../engine/events.js";
 import { type Entry, label, type Remaining, type Report } from "../engine/report.js";
 import { type RunOptions, run } from "../engine/run.js";
@@ -49,14 +49,20 @@ export class Deletion {
   async connect(runtime: Runtime): Promise<ClusterApi> {
     const { name, external, components } = this.request;
     const source = this.source.during(runtime);
-    const silence = await this.probe(runtime);
-    const resumed = silence && (await this.resume(runtime, silence));
+    const probed = await this.probe(runtime);
+    const silence = probed instanceof CloudError ? probed : undefined;
+    const resumed = silence && (await this.resume(runtime, { silence }));
     if (resumed) return resumed;
 
-    const cluster = await findCluster(source, name);
-    if (!cluster) return (await this.resume(runtime)) ?? this.followLeftovers(runtime);
-    if (annotation(cluster, MOVE) === "deleted")
-      return (await this.resume(runtime, undefined, cluster)) ?? this.nothingLeft(runtime, cluster);
+    const cluster = probed instanceof CloudError ? await findCluster(source, name) : probed;
+    if (!cluster) return (await this.resume(runtime, {})) ?? this.followLeftovers(runtime);
+    if (annotation(cluster, MOVE) === "deleted") {
+      return (await this.resume(runtime, { original: cluster })) ?? this.nothingLeft(runtime, cluster);
+    }
+    // A source that is losing its machines may answer no more than this, so nothing else is asked of it.
+    const handedOver =
+      cluster.paused && annotation(cluster, MOVING_TO) && (await this.resume(runtime, { original: cluster }));
+    if (handedOver) return handedOver;
     const evidence = annotation(cluster, MOVING_TO)
       ? "an earlier run began to move it"
       : await selfManagement(source, runtime, cluster);
@@ -114,14 +120,18 @@ export class Deletion {
     return { ...report, remaining, message: message.replace(cause(report.remaining), () => cause(remaining)) };
   }
 
-  /** Why the source does not answer, if it does not. It is asked briefly, since a resumed run expects it to be gone. */
-  private async probe(runtime: Runtime): Promise<CloudError | undefined> {
-    const request = { action: "kubernetes:discover", write: false, attempts: 3, timeoutMs: PROBE_MS };
+  /** The source's Cluster, or why it gives no answer. It is asked briefly, since a resumed run expects it to be gone. */
+  private async probe(runtime: Runtime): Promise<StoredCluster | undefined | CloudError> {
+    const request = { action: "kubernetes:get clusters", write: false, attempts: 3, timeoutMs: PROBE_MS };
     try {
-      await runtime.call(request, (signal) => this.source.getPath("/api", { signal }));
-      return undefined;
+      return await runtime.call(request, (signal) =>
+        findCluster(
+          this.source.guarded(() => {}, signal),
+          this.request.name,
+        ),
+      );
     } catch (error) {
-      if (error instanceof CloudError) return error;
+      if (isClass(error, "transient", "throttled", "fatal")) return error;
       throw error;
     }
   }
@@ -131,11 +141,10 @@ export class Deletion {
     return (this.platform = await connect(client, runtime, { name, cluster, skipKinds: options.skipKinds }));
   }
 
-  /** Goes on in the external cluster, if an earlier run finished a copy there. `deleted` is the source's word that it is gone. */
+  /** Goes on in the external cluster, if an earlier run finished a copy there. */
   private async resume(
     runtime: Runtime,
-    silence?: CloudError,
-    deleted?: StoredCluster,
+    { silence, original }: { silence?: CloudError; original?: StoredCluster },
   ): Promise<ClusterApi | undefined> {
     const { name, options } = this.request;
     const client = await this.external.find(runtime, options.dryRun ?? false);
@@ -148,7 +157,12 @@ export class Deletion {
         `The source does not answer (${silence.message}), and the copy in ${this.external.description} is incomplete. Deleting it could leak what it lacks, so it stays paused. Bring the source back, then run again.`,
       );
     }
-    if (copy ? deleted || !isCompleteCopy(copy) : !(await this.external.hasReceipt(gated))) return undefined;
+    const isOurs = !original || annotation(copy, MOVED_FROM) === original.metadata.uid;
+    // A source that answers is believed over a receipt: moving again costs little, and proves the deletion.
+    const mayBeGone = !original || annotation(original, MOVE) === "deleted";
+    if (copy ? !isOurs || !isCompleteCopy(copy) : !mayBeGone || !(await this.external.hasReceipt(gated)))
+      return undefined;
+    this.original = original;
     if (silence) runtime.warn(`The source does not answer, so the deletion goes on in ${this.external.description}.`);
     this.destination = gated;
     return this.open(client, runtime, copy);

@@ -9,7 +9,7 @@ export async function startGateway(management) {
   const { server: upstream, agent } = connectionOf(management.kube.kubeconfig);
   const server = createServer(async (incoming, outgoing) => {
     const body = await buffer(incoming).catch(() => undefined);
-    if (gateway.down || !body) return incoming.socket.destroy();
+    if (!body || gateway.drops?.(incoming)) return incoming.socket.destroy();
     const { method, url, headers } = incoming;
     const call = { method, url, body: body.length > 0 ? JSON.parse(body.toString()) : undefined };
     gateway.calls.push(call);
@@ -35,12 +35,12 @@ export async function startGateway(management) {
     text,
     kubeconfig: management.file(text),
     calls: [],
-    /** While set, every connection is dropped. */
-    down: false,
+    /** Says of a request whether its connection is dropped. */
+    drops: undefined,
     /** Called when a write has been applied, before the command hears of it. */
     onWrite: undefined,
     writes: () => gateway.calls.filter(({ method }) => method !== "GET"),
-    reset: () => Object.assign(gateway, { calls: [], down: false, onWrite: undefined }),
+    reset: () => Object.assign(gateway, { calls: [], drops: undefined, onWrite: undefined }),
     dropConnections: () => server.closeAllConnections(),
     stop() {
       server.close().closeAllConnections();

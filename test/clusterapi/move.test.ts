@@ -165,19 +165,15 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     const { api } = source;
     await api.patchStatus(prod.controlPlane, { nodeRef: { name: "cp" } });
     const spec = { identityRef: { kind: "DevIdentity", name: "team" }, cloud: { credentialsRef: { name: "cloud" } } };
-    const config = await api.create({
+    await api.create({
       kind: "DevConfig",
       metadata: { namespace: ns, name: "prod", ownerReferences: ownedBy(prod.cluster) },
       spec,
     });
-    const ring = await secret(source, "ring", {}, { ownerReferences: ownedBy(config) });
+    const ring = await secret(source, "ring", {}, { ownerReferences: ownedBy(prod.controlPlane) });
     const unrelated = await secret(source, "prod-2-ca");
-    await api.patch(config, {
-      metadata: {
-        ownerReferences: ownedBy(prod.cluster, ring, unrelated),
-        labels: { "cluster.x-k8s.io/cluster-name": "prod" },
-      },
-    });
+    const ownerReferences = [...prod.controlPlane.metadata.ownerReferences, ...ownedBy(ring, unrelated)];
+    await api.patch(prod.controlPlane, { metadata: { ownerReferences } });
     await Promise.all([
       secret(source, "cloud", { key: "cloud-key" }),
       secret(source, "prod-ca"),
@@ -194,14 +190,13 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     ]);
     expect(machine.metadata).toMatchObject({
       finalizers: ["machine.cluster.x-k8s.io"],
-      ownerReferences: [{ ...ownedBy(cluster)[0], controller: true }],
+      ownerReferences: [
+        { ...ownedBy(cluster)[0], controller: true },
+        ...ownedBy(await external.api.get("Secret", ns, "ring")),
+      ],
     });
     expect([machine.spec, machine.status]).toEqual([prod.controlPlane.spec, { nodeRef: { name: "cp" } }]);
     expect(part.metadata.ownerReferences).toMatchObject(ownedBy(machine));
-    expect((await external.api.get("DevConfig", ns, "prod")).metadata.ownerReferences.map(({ name }) => name)).toEqual([
-      "prod",
-      "ring",
-    ]);
     expect((await external.api.get("DevIdentity", undefined, "team")).spec).toEqual({ secretRef: "identity" });
     expect(atob((await external.api.get("Secret", "capdev-system", "identity")).data.key)).toBe("identity-key");
 
@@ -218,10 +213,25 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     "killed after %s, it finishes with the source gone",
     async (step) => {
       await killAfter(step);
-      from.down = true;
+      from.drops = () => true;
       await expectDeletedExternally(await run());
     },
   );
+
+  test("killed after the delete, it finishes while the source can still be read but its webhooks are gone", async () => {
+    external.controllers.held = true;
+    await killAfter("the delete");
+    from.drops = ({ method, url }) => method !== "GET" || /machines|devclusters/.test(url);
+    external.controllers.held = false;
+    await expectDeletedExternally(await run());
+  });
+
+  test("a source that was unpaused after the handover is paused again", async () => {
+    await killAfter("the unpause");
+    await source.api.patch(prod.cluster, { spec: { paused: false } });
+    await expectDeletedExternally(await run());
+    expect((await clusterIn(source)).spec.paused).toBe(true);
+  });
 
   test("an incomplete copy is neither unpaused nor deleted, by either road, and no second one is made", async () => {
     await killAfter("the copy of a Machine");
@@ -232,13 +242,13 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       ["--yes"],
       standIn("kind", source.kube.dir, to.text).env,
     );
-    from.down = true;
+    from.drops = () => true;
     const { code, report } = await run();
     expect([code, report.message, to.writes()]).toEqual([3, expect.stringContaining("is incomplete"), []]);
   });
 
   test("a source that does not answer is no success when nothing was moved", async () => {
-    from.down = true;
+    from.drops = () => true;
     expect([(await run()).code, to.writes()]).toEqual([3, []]);
   });
 
@@ -336,7 +346,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       );
       expect(running()).toMatch(new RegExp(`^teardown-${ns}-prod-[0-9a-f]{8}$`));
 
-      from.down = true;
+      from.drops = () => true;
       external.controllers.held = false;
       await expectDeletedExternally(await run(["--yes"], env));
       expect(running()).toBeUndefined();
@@ -347,7 +357,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     const { env, running } = standIn("kind", source.kube.dir, to.text);
     await killAfter("the last mark in the source", ["--yes"], env);
     expect(running()).toBeDefined();
-    from.down = true;
+    from.drops = () => true;
     await expectDeletedExternally(await run(["--yes"], env));
     expect(running()).toBeUndefined();
   });

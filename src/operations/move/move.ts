@@ -30,9 +30,8 @@ export interface Move {
 
 export interface Checked extends Move {
   readonly identity: string;
-  /** Absent if the copy is made already. */
+  /** Absent if the copy is active already. */
   readonly installation?: Installation;
-  readonly cargo?: Cargo;
 }
 
 /** Refuses a move that could not be finished. It writes nothing. */
@@ -53,7 +52,7 @@ export async function checkMove(move: Move): Promise<Checked> {
   if (copy && annotation(copy, MOVED_FROM) !== cluster.metadata.uid)
     throw refusal(`has its own Cluster ${objectKey(name)}`);
   // A source that somebody unpaused may have changed, so a copy that is not active yet is made again.
-  if (isCompleteCopy(copy) && (cluster.paused || !copy?.paused)) return { ...move, identity };
+  if (isCompleteCopy(copy) && !copy?.paused) return { ...move, identity };
 
   const cargo = await pack(source, cluster);
   const components = move.components ?? withCrds(await providerComponents(source), cargo);
@@ -65,7 +64,7 @@ export async function checkMove(move: Move): Promise<Checked> {
       "The provider components have no Deployment, so the external cluster must run the controllers already.",
     );
   }
-  return { ...move, identity, installation, cargo };
+  return { ...move, identity, installation };
 }
 
 /** A CRD that was applied by hand lacks the provider's label. */
