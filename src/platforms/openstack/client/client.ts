@@ -14,7 +14,7 @@ const RENEW_AT_SHARE = 0.75;
 /** After this many fresh tokens, a 401 is the service's denial and not an expiry. */
 const RENEWALS = 2;
 
-export const novaVersion = (version: string) => ({ "x-openstack-nova-api-version": version });
+export const novaVersion = (version: string): Record<string, string> => ({ "x-openstack-nova-api-version": version });
 
 /** The oldest microversions that show all that the kinds read. */
 const VERSIONS: Partial<Record<Service, Record<string, string>>> = {

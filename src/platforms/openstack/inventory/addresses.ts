@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { type Context, ref } from "../context.js";
 import { isHeir, partOf } from "../owner.js";
@@ -7,7 +8,7 @@ import { collection, find, inProject } from "./neutron.js";
 import { ports } from "./ports.js";
 
 export const FLOATING_IPS = {
-  ...collection("floatingips", { floating_ip_address: text, port_id: text }),
+  ...collection("floatingips", z.object({ floating_ip_address: text, port_id: text })),
   optional: true,
 };
 

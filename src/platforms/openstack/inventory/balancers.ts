@@ -31,7 +31,7 @@ export function serviceLabel(description: string): Label | undefined {
   return match ? { cluster: match[1], evidence: `description "${description}"` } : undefined;
 }
 
-export async function liveBalancers({ client }: Context) {
+export async function liveBalancers({ client }: Context): Promise<z.output<typeof BALANCERS.item>[]> {
   const all = await listAll(client, BALANCERS, { project_id: client.project.id });
   return all.filter(({ provisioning_status }) => provisioning_status !== "DELETED");
 }

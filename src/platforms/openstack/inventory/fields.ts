@@ -12,7 +12,7 @@ export const metadata = z
   .nullish()
   .transform((value) => value ?? {});
 
-export function many<T>(item: z.ZodType<T>) {
+export function many<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z
     .array(item)
     .nullish()

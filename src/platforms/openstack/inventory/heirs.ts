@@ -8,7 +8,7 @@ import { SECURITY_GROUPS } from "./networks.js";
 import { type Port, PORTS, ports, securityGroups } from "./ports.js";
 import { VOLUMES, volumes } from "./storage.js";
 
-const marked = perDiscovery(async (_: Context) => new Set<string>());
+const marked = perDiscovery<Context, Set<string>>(async () => new Set());
 
 async function once(context: Context, id: string, write: () => Promise<unknown>): Promise<void> {
   const done = await marked(context);

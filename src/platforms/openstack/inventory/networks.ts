@@ -5,16 +5,15 @@ import { distinct, whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { partOf } from "../owner.js";
 import { id, idsOfOurs, many, text } from "./fields.js";
-import { collection, find, inProject, related, tagged } from "./neutron.js";
+import { COMMON_FIELDS, collection, find, inProject, related, tagged } from "./neutron.js";
 
-export const NETWORKS = collection("networks", {});
-export const SUBNETS = collection("subnets", { network_id: id, cidr: text });
-export const route = z.object({ destination: z.string(), nexthop: z.string() });
-export const ROUTERS = { ...collection("routers", { routes: many(route) }), optional: true };
+export const NETWORKS = collection("networks", z.object({}));
+export const SUBNETS = collection("subnets", z.object({ network_id: id, cidr: text }));
+const route = z.object({ destination: z.string(), nexthop: z.string() });
+export const ROUTERS = { ...collection("routers", z.object({ routes: many(route) })), optional: true };
 
-const groups = collection("security-groups", {});
 /** Asked for by field, since the rules are most of the cost. */
-export const SECURITY_GROUPS = { ...groups, query: { fields: Object.keys(groups.item.shape) } };
+export const SECURITY_GROUPS = { ...collection("security-groups", z.object({})), query: { fields: COMMON_FIELDS } };
 
 export const networks = perDiscovery((context: Context) => {
   const loans = context.owner.ids.map((id) => `${id}-primaryClusterNetwork`);

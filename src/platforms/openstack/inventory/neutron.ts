@@ -7,10 +7,11 @@ import { type Item, type Marks, pairsOf, tagsOf } from "../owner.js";
 import { date, id, text, texts } from "./fields.js";
 
 const common = z.object({ id, name: text, description: text, tenant_id: text, tags: texts, created_at: date });
+export const COMMON_FIELDS = Object.keys(common.shape);
 type Common = z.output<typeof common>;
 
-export function collection<Shape extends z.ZodRawShape>(path: string, shape: Shape) {
-  return { service: "neutron", path, key: path.replaceAll("-", "_"), item: common.extend(shape) } as const;
+export function collection<Own extends object>(path: string, own: z.ZodType<Own>): Listing<Common & Own> {
+  return { service: "neutron", path, key: path.replaceAll("-", "_"), item: common.and(own) };
 }
 
 /** An admin's listing holds every project unless it is narrowed. */

@@ -18,15 +18,18 @@ const AUTOMATIC =
 /** The bootstrap machine's ports and trunks. */
 export const OF_BOOTSTRAP = { bootstrap: { suffix: /^bootstrap(-|$)/ } };
 
-export const PORTS = collection("ports", {
-  network_id: id,
-  device_id: text,
-  device_owner: text,
-  fixed_ips: many(z.object({ subnet_id: id, ip_address: text })),
-  allowed_address_pairs: many(z.object({ ip_address: text })),
-  security_groups: texts,
-  revision_number: z.number().optional(),
-});
+export const PORTS = collection(
+  "ports",
+  z.object({
+    network_id: id,
+    device_id: text,
+    device_owner: text,
+    fixed_ips: many(z.object({ subnet_id: id, ip_address: text })),
+    allowed_address_pairs: many(z.object({ ip_address: text })),
+    security_groups: texts,
+    revision_number: z.number().optional(),
+  }),
+);
 
 const findPorts = (context: Context, filters: readonly Query[]) => find(context, PORTS, filters, () => OF_BOOTSTRAP);
 type ListedPort = Awaited<ReturnType<typeof findPorts>>[number];

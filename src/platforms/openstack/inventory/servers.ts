@@ -29,7 +29,7 @@ export const SERVERS = {
 } as const;
 
 /** All of the project's, since Nova ignores a filter on metadata. */
-export async function liveServers({ client }: Context) {
+export async function liveServers({ client }: Context): Promise<z.output<typeof SERVERS.item>[]> {
   return (await listAll(client, SERVERS)).filter(({ status }) => status !== "DELETED");
 }
 

@@ -13,8 +13,12 @@ const BACKUP_KEY = /^velero\.io\//;
 const common = z.object({ id, name: text, status: text, metadata, created_at: date, project_id: z.string().nullish() });
 type Common = z.output<typeof common>;
 
-export function store<Shape extends z.ZodRawShape>(service: "cinder" | "manila", path: string, shape: Shape) {
-  return { service, path, key: path, detail: true, byOffset: service === "manila", item: common.extend(shape) };
+export function store<Own extends object>(
+  service: "cinder" | "manila",
+  path: string,
+  own: z.ZodType<Own>,
+): Listing<Common & Own> {
+  return { service, path, key: path, detail: true, byOffset: service === "manila", item: common.and(own) };
 }
 
 /** Those of the project, which is all that these services list unless asked for more. */
@@ -49,11 +53,15 @@ export function pollStored(listing: Listing<Common>) {
       });
 }
 
-export const VOLUMES = store("cinder", "volumes", {
-  attachments: many(z.object({ server_id: text })),
-  snapshot_id: text,
-  volume_image_metadata: z.object({ image_id: text }).optional(),
-});
+export const VOLUMES = store(
+  "cinder",
+  "volumes",
+  z.object({
+    attachments: many(z.object({ server_id: text })),
+    snapshot_id: text,
+    volume_image_metadata: z.object({ image_id: text }).optional(),
+  }),
+);
 
 function clusterOfVolume(name: string): string | undefined {
   const claimed = /^(.+)-dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[1];
@@ -76,5 +84,5 @@ export const volumes = perDiscovery(async (context: Context) => {
   });
 });
 
-export const SHARES = store("manila", "shares", { snapshot_id: text });
+export const SHARES = store("manila", "shares", z.object({ snapshot_id: text }));
 export const shares = perDiscovery((context: Context) => findStored(context, SHARES));

@@ -40,7 +40,7 @@ export const route: OpenStackKind<{ router: string; destination: string; nexthop
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       // Without the extension `extraroute-atomic` only the whole list can be written.
-      const schema = z.object({ router: ROUTERS.item.extend({ revision_number: z.number() }) });
+      const schema = z.object({ router: ROUTERS.item.and(z.object({ revision_number: z.number() })) });
       const { router } = read(schema, await client.send("GET", ROUTERS, { at: [id] }));
       const routes = router.routes.filter((one) => one.destination !== destination || one.nexthop !== nexthop);
       const headers = { "if-match": `revision_number=${router.revision_number}` };

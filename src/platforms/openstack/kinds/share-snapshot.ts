@@ -1,9 +1,10 @@
+import * as z from "zod";
 import { type OpenStackKind, ref } from "../context.js";
 import { id, idsOfOurs } from "../inventory/fields.js";
 import { findStored, pollStored, shares, store } from "../inventory/storage.js";
 import { partOf } from "../owner.js";
 
-const SNAPSHOTS = store("manila", "snapshots", { share_id: id });
+const SNAPSHOTS = store("manila", "snapshots", z.object({ share_id: id }));
 
 /** The CSI driver leaves no mark on it, so it is known by its share. */
 export const shareSnapshot: OpenStackKind = {

@@ -5,7 +5,10 @@ import { collection, find, inProject } from "../inventory/neutron.js";
 import { OF_BOOTSTRAP, ports } from "../inventory/ports.js";
 import { partOf } from "../owner.js";
 
-const TRUNKS = { ...collection("trunks", { port_id: id, sub_ports: many(z.object({ port_id: id })) }), optional: true };
+const TRUNKS = {
+  ...collection("trunks", z.object({ port_id: id, sub_ports: many(z.object({ port_id: id })) })),
+  optional: true,
+};
 
 /** A trunk goes after the server on its parent port, and before all of its ports. */
 export const trunk: OpenStackKind = {

@@ -1,8 +1,9 @@
+import * as z from "zod";
 import { type OpenStackKind, refs } from "../context.js";
 import { id } from "../inventory/fields.js";
 import { backupMark, findStored, pollStored, store } from "../inventory/storage.js";
 
-const SNAPSHOTS = store("cinder", "snapshots", { volume_id: id });
+const SNAPSHOTS = store("cinder", "snapshots", z.object({ volume_id: id }));
 
 /** One with no mark is somebody's own copy of the data, and holds its volume. */
 export const volumeSnapshot: OpenStackKind = {
