@@ -1,0 +1,226 @@
+import { describe, expect, test } from "@jest/globals";
+import { until } from "../support/command.js";
+import { OPERATOR_NAMESPACE, withUpstreamCrds } from "../support/kube.js";
+import { condition, secret, untilStatus } from "../support/operator.js";
+import { pendingPod, runPod } from "./pod.js";
+import {
+  ACCOUNT,
+  holds,
+  INFRA_ID,
+  KEYS,
+  NEIGHBOUR,
+  OTHER_ACCOUNT_KEYS,
+  pause,
+  SPEC,
+  useWorld,
+  WRONG_KEYS,
+} from "./world.js";
+
+const apiVersion = "hive.openshift.io/v1";
+const REQUESTS = "clusterdeprovisions.hive.openshift.io";
+
+/** Stands in for Hive's CRD, of which one field is read. */
+const HIVE_CONFIGS = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: "hiveconfigs.hive.openshift.io" },
+  spec: {
+    group: "hive.openshift.io",
+    names: { kind: "HiveConfig", plural: "hiveconfigs" },
+    scope: "Cluster",
+    versions: [
+      {
+        name: "v1",
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
+      },
+    ],
+  },
+};
+
+withUpstreamCrds(describe)("Hive's requests", () => {
+  const world = useWorld(async (world) => {
+    world.requestTypes = REQUESTS;
+    await world.kube.apply(HIVE_CONFIGS);
+    await world.kube.installUpstream("hive.openshift.io");
+  });
+  const status = (test, name = "demo") => untilStatus(world.kube, world.ns, name, test, REQUESTS);
+  const completed = (name) => status(({ completed }) => completed, name);
+  const annotate = (annotations) => world.patch("clusterdeployment", "demo", { metadata: { annotations } });
+  const disable = (deprovisionsDisabled) =>
+    world.kube.apply({ apiVersion, kind: "HiveConfig", metadata: { name: "hive" }, spec: { deprovisionsDisabled } });
+
+  /** Does what Hive does when a ClusterDeployment is deleted. */
+  async function request(name = "demo", { annotations, deployment, spec, alive, owner } = {}) {
+    const { kube, ns: namespace } = world;
+    const clusterMetadata = { infraID: INFRA_ID, clusterID: "c0ffee", adminKubeconfigSecretRef: { name: "admin" } };
+    await kube.apply({
+      apiVersion,
+      kind: "ClusterDeployment",
+      metadata: { namespace, name, annotations, finalizers: ["hive.openshift.io/deprovision"] },
+      spec: {
+        baseDomain: "example.com",
+        clusterName: "demo",
+        platform: SPEC.platform,
+        installed: true,
+        clusterMetadata,
+        ...deployment,
+      },
+    });
+    const { uid } = (await kube.get("clusterdeployment", name, "-n", namespace)).metadata;
+    if (!alive) await kube.kubectl("delete", "clusterdeployment", name, "-n", namespace, "--wait=false");
+    const ownerReferences =
+      owner === null ? [] : [{ apiVersion, kind: "ClusterDeployment", name, uid, controller: true, ...owner }];
+    await kube.apply({
+      apiVersion,
+      kind: "ClusterDeprovision",
+      metadata: { namespace, name, ownerReferences },
+      spec: { ...SPEC, ...spec },
+    });
+  }
+
+  test("one completes as Hive expects, after a wrong key too", async () => {
+    const metadata = JSON.parse(await world.seed());
+    metadata.aws.clusterDomain = "example.com";
+    await world.kube.apply(secret(world.ns, "metadata", { "metadata.json": JSON.stringify(metadata) }));
+    await world.setKeys(WRONG_KEYS);
+    const operator = await world.start("--watch-hive");
+    await request("demo", { spec: { metadataJSONSecretRef: { name: "metadata" } } });
+    await status(holds("AuthenticationFailure"));
+    await world.setKeys(KEYS);
+    const object = await completed();
+    await world.expectOnlyNeighbour();
+    expect(condition(object, "AuthenticationFailure")).toMatchObject({
+      status: "False",
+      reason: "AuthenticationSucceeded",
+    });
+    expect(condition(object, "DeprovisionFailed")).toMatchObject({ status: "False", reason: "DeprovisionCompleted" });
+    expect(JSON.parse(object.metadata.annotations["teardown.dev/target"])).toMatchObject({
+      infraID: INFRA_ID,
+      account: ACCOUNT,
+    });
+    await world.kube.kubectl("delete", REQUESTS, "demo", "-n", world.ns);
+    await pause(1000);
+    expect(await operator.metric("teardown_abandoned_runs_total")).toBe(0);
+  });
+
+  test("one that fails any check is left alone, and is served once it passes", async () => {
+    const { kube, aws } = world;
+    await world.seedVpc();
+    const cases = {
+      "no-owner": [{ owner: null }, "no ClusterDeployment controls it"],
+      "no-controller": [{ owner: { controller: false } }, "no ClusterDeployment controls it"],
+      alive: [{ alive: true }, "is not being deleted"],
+      demo: [{ annotations: { "hive.openshift.io/protected-delete": "T" } }, "protected"],
+      preserved: [{ deployment: { preserveOnDelete: true } }, "preserveOnDelete"],
+      mixed: [{ spec: { infraID: NEIGHBOUR } }, "infraID"],
+      gcp: [{ spec: { platform: { gcp: { region: "us-east1" } } } }, "platform"],
+    };
+    await Promise.all(Object.entries(cases).map(([name, [options]]) => request(name, options)));
+    const operator = await world.start("--watch-hive", "--log-level", "debug");
+    for (const [name, [, why]] of Object.entries(cases)) {
+      await operator.logged(`${world.ns}/${name}"`);
+      expect(operator.log()).toMatch(new RegExp(`${world.ns}/${name}".*Not served: .*${String(why)}`));
+    }
+    await pause(2000);
+    expect(kube.writes()).toEqual([]);
+    expect(await aws.calls()).toEqual([]);
+    await annotate({ "hive.openshift.io/protected-delete": "false" });
+    await completed();
+    await world.expectOnlyNeighbour();
+  });
+
+  test("deprovisionsDisabled stops a run under way, and its end resumes it", async () => {
+    await world.seedVpc();
+    await world.stall();
+    const operator = await world.start("--watch-hive", "--log-level", "debug");
+    await request();
+    await world.stalled();
+    await disable(true);
+    try {
+      await operator.logged("deprovisionsDisabled");
+      await world.expectNoMoreWrites();
+    } finally {
+      await disable(false);
+    }
+    await completed();
+    await world.expectOnlyNeighbour();
+  });
+
+  test("finding nothing of an installed cluster completes only in an expected account", async () => {
+    await world.start("--watch-hive");
+    await request();
+    await request("never-installed", { deployment: { installed: false } });
+    const refused = await status(holds("DeprovisionFailed"));
+    expect(refused.status.completed).toBe(false);
+    expect(condition(refused, "DeprovisionFailed").message).toContain(`teardown.dev/expectAccount to ${ACCOUNT}`);
+    await completed("never-installed");
+    await annotate({ "teardown.dev/expectAccount": ACCOUNT });
+    await completed();
+    await world.expectOnlyNeighbour();
+  });
+
+  test("options come from the ClusterDeployment, and the pinned account outlives the operator", async () => {
+    const vpc = await world.seedVpc();
+    const first = await world.start("--watch-hive");
+    await request("demo", { annotations: { "teardown.dev/dryrn": "true" } });
+    expect(condition(await status(holds("DeprovisionFailed")), "DeprovisionFailed").message).toContain(
+      "teardown.dev/dryrn",
+    );
+    await annotate({ "teardown.dev/dryrn": null, "teardown.dev/dryRun": "true" });
+    await world.event("Planned", "1 ec2:vpc");
+    await first.stop();
+
+    await world.setKeys(OTHER_ACCOUNT_KEYS);
+    await annotate({ "teardown.dev/dryRun": null });
+    await world.start("--watch-hive");
+    await world.event("Refused", `Expected account ${ACCOUNT}`);
+    expect(await world.aws.writes()).toEqual([]);
+    await world.aws.api("ec2").delete_vpc({ VpcId: vpc });
+    await world.setKeys(KEYS);
+    await completed();
+  });
+
+  test("--hive-dry-run writes only events with the plan, and with neither flag Hive is not even read", async () => {
+    const { kube, aws } = world;
+    await world.seedVpc();
+    await request("demo", { annotations: { "teardown.dev/dryRun": "false", "teardown.dev/runner": "Job" } });
+    const plain = await world.start();
+    await pause(2000);
+    await plain.stop();
+    expect(kube.audit().filter(({ uri }) => uri.includes("hive.openshift.io"))).toEqual([]);
+    await world.start("--watch-hive", "--hive-dry-run");
+    await world.event("Planned", "1 ec2:vpc");
+    expect([...new Set(kube.writes().map(({ resource }) => resource))]).toEqual(["events"]);
+    expect(await aws.writes()).toEqual([]);
+  });
+
+  test("a Job serves one too, and protection that came while no operator ran stops that Job", async () => {
+    const { kube, ns } = world;
+    await world.seedVpc();
+    const flags = ["--watch-hive", "--runner", "Job", "--job-image", "registry.example/teardown:test"];
+    const first = await world.start(...flags);
+    await request();
+    await pendingPod(world);
+    await first.stop();
+    await annotate({ "hive.openshift.io/protected-delete": "true" });
+    await world.start(...flags);
+    await until("the Job to go", async () => !(await kube.get("jobs,pods", "-n", ns))?.items.length, 120_000);
+    await annotate({ "hive.openshift.io/protected-delete": null });
+    await runPod(world, await pendingPod(world));
+    await completed();
+    await world.expectOnlyNeighbour();
+  });
+
+  test("one whose ClusterDeployment is forced away is cancelled and reported", async () => {
+    const vpc = await world.seedVpc();
+    await world.stall();
+    await world.start("--watch-hive");
+    await request();
+    await world.stalled();
+    await world.patch("clusterdeployment", "demo", { metadata: { finalizers: null } });
+    await world.event("Abandoned", vpc, OPERATOR_NAMESPACE);
+    await world.expectNoMoreWrites();
+  });
+});
