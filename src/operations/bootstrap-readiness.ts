@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import { sleep, systemClock } from "../engine/clock.js";
 import { CloudError, Failure, isClass, messageOf, unless } from "../engine/errors.js";
-import type { RuntimeOptions } from "../engine/runtime.js";
 import { type CallOptions, KubeClient } from "../kube/client.js";
 import { loadKubeConfig } from "../kube/config.js";
 import { CONFIG_MAPS, type KubeObject, type ResourceType } from "../kube/objects.js";
 import { formatDuration } from "../metadata/duration.js";
 import type { Target } from "../metadata/target.js";
+import type { BootstrapOptions } from "./bootstrap.js";
 
 const POLL_MS = 2000;
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -29,15 +29,6 @@ const INFRASTRUCTURES: ResourceType = {
 const MEMBER_REMOVED = "EtcdBootstrapMemberRemoved";
 const MEMBER_ADDRESS = "alpha.installer.openshift.io/etcd-bootstrap";
 
-export interface ReadinessOptions {
-  /** The file that reaches the cluster. Without it readiness is not checked, and the Node is left. */
-  readonly kubeconfig?: string;
-  /** Waits this long for bootstrapping to complete. A cluster that cannot be asked then counts as not ready. */
-  readonly waitMs?: number;
-  /** Skips the check. */
-  readonly force?: boolean;
-}
-
 type Answer =
   | { readonly state: "ready"; readonly client: KubeClient }
   | { readonly state: "unfinished"; readonly client: KubeClient; readonly cause: string }
@@ -49,7 +40,7 @@ type Answer =
  */
 export async function awaitBootstrap(
   target: Target,
-  options: ReadinessOptions & RuntimeOptions,
+  options: BootstrapOptions,
 ): Promise<{ client?: KubeClient; warning?: string }> {
   const { waitMs, force, clock = systemClock, signal = new AbortController().signal } = options;
   const deadline = clock.now() + (waitMs ?? 0);
@@ -91,7 +82,7 @@ function refusal(what: string, advice?: string): Failure {
 /** The file is read each time, since an installer that is still running may yet write it. */
 async function ask(
   target: Target,
-  options: ReadinessOptions & RuntimeOptions,
+  options: BootstrapOptions,
   call: CallOptions & { signal: AbortSignal },
   delays: number[],
 ): Promise<Answer> {

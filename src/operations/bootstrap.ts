@@ -5,11 +5,19 @@ import { run } from "../engine/run.js";
 import { checkOptions, checkTarget } from "../metadata/check.js";
 import type { Target } from "../metadata/target.js";
 import { BootstrapNode } from "./bootstrap-node.js";
-import { awaitBootstrap, type ReadinessOptions } from "./bootstrap-readiness.js";
-import { DESTROY_OPTIONS, type DestroyOptions, describeTarget } from "./destroy.js";
+import { awaitBootstrap } from "./bootstrap-readiness.js";
+import { DESTROY_OPTIONS } from "./destroy-options.js";
+import { type DestroyOptions, describeTarget } from "./destroy.js";
 import { connect } from "./platforms.js";
 
-export interface BootstrapOptions extends DestroyOptions, ReadinessOptions {}
+export interface BootstrapOptions extends DestroyOptions {
+  /** The file that reaches the cluster. Without it readiness is not checked, and the Node is left. */
+  readonly kubeconfig?: string;
+  /** Waits this long for bootstrapping to complete. A cluster that cannot be asked then counts as not ready. */
+  readonly waitMs?: number;
+  /** Skips the check. */
+  readonly force?: boolean;
+}
 
 const OPTIONS = {
   ...DESTROY_OPTIONS,

@@ -1,31 +1,15 @@
-import * as z from "zod";
 import { messageOf } from "../engine/errors.js";
 import { emptyReport, type Report, type ReportTarget } from "../engine/report.js";
 import { run, type RunOptions } from "../engine/run.js";
 import { checkOptions, checkTarget } from "../metadata/check.js";
 import type { Target } from "../metadata/target.js";
 import type { Access } from "../platforms/connection.js";
+import { DESTROY_OPTIONS } from "./destroy-options.js";
 import { connect } from "./platforms.js";
 
 export interface DestroyOptions extends RunOptions {
   readonly access?: Access;
 }
-
-export const DESTROY_OPTIONS = {
-  dryRun: z.boolean(),
-  timeoutMs: z.number(),
-  keep: z.array(z.string()),
-  skipKinds: z.array(z.string()),
-  liftProtection: z.boolean(),
-  deleteBackups: z.boolean(),
-  expectAccount: z.string(),
-  approve: z.function(),
-  beforeWrite: z.function(),
-  onEvent: z.function(),
-  signal: z.unknown(),
-  clock: z.unknown(),
-  access: z.unknown(),
-} satisfies Record<keyof DestroyOptions, unknown>;
 
 /** What a report says of its target. */
 export function describeTarget(target: Target): ReportTarget {
