@@ -58,5 +58,8 @@ async function deprovision(tags: readonly string[], flags: Flags, session: Sessi
     { platform: "aws", region, identifiers, infraID, clusterID, clusterName, clusterDomain, hostedZoneRole },
     (field) => (["identifiers", "infraID", "clusterID"].includes(field) ? `The tags' ${field}` : flagOf(field)),
   );
-  return destroy(withOwnerTags(target, ownerTag), { ...session.options, ...safetyOptions(flags) });
+  const report = await destroy(withOwnerTags(target, ownerTag), { ...session.options, ...safetyOptions(flags) });
+  if (!clusterDomain || (target.platform === "aws" && target.clusterDomain)) return report;
+  const warning = `--cluster-domain ${clusterDomain} was ignored, since it does not begin with the name of ${infraID}.`;
+  return { ...report, warnings: [...report.warnings, warning] };
 }

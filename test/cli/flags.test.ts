@@ -94,6 +94,16 @@ test("aws-tag-deprovision takes Hive's flags, and any one of its tags is enough"
   expect(idsOf(report.deleted)).toContain(byID);
 });
 
+test("aws-tag-deprovision says so when it ignores a domain that is not the cluster's own", async () => {
+  const { report } = await run([
+    "aws-tag-deprovision",
+    "--cluster-domain",
+    "example.com",
+    "kubernetes.io/cluster/demo-x7k2p=owned",
+  ]);
+  expect(report.warnings).toEqual([expect.stringContaining("--cluster-domain example.com was ignored")]);
+});
+
 describe("the installer's files", () => {
   const STATE = ".openshift_install_state.json";
   const files = () => readdirSync(demo.dir, { recursive: true, encoding: "utf8" }).sort();
