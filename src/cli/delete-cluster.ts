@@ -41,7 +41,10 @@ export function deleteCommand(): Command {
   addRunFlags(command)
     .addHelpText("after", EXAMPLES)
     .action((name: string, flags: Flags) => execute(flags, (session) => removeCluster(name, flags, session)));
-  return new Command("delete").description("delete a Cluster API cluster").addCommand(command);
+  return new Command("delete")
+    .description("delete a Cluster API cluster")
+    .addHelpText("after", EXAMPLES)
+    .addCommand(command);
 }
 
 async function removeCluster(name: string, flags: Flags, session: Session): Promise<Report> {
