@@ -145,7 +145,7 @@ describe("Octavia and Manila", () => {
   beforeEach(() => {
     [balancers, shares] = [octavia(), manila()];
     stub.services = {
-      "load-balancer": balancers.serve,
+      "load-balancer": (call) => balancers.serve(call),
       sharev2: (call) => shares.serve({ ...call, path: call.path.replace("/v2", `/v2/${PROJECT}`) }),
     };
   });
@@ -165,7 +165,7 @@ describe("Octavia and Manila", () => {
     balancer({ name: ID, description: ID });
     balancer({ tags: ["kube_service_guest_shop_web"] });
     balancer({ project_id: "another" });
-    expect(await planned()).toEqual(ours.map(({ id }) => id).sort());
+    expect(await planned()).toEqual(ours.map(({ id }): string => id).sort());
   });
 
   test("a busy balancer is tried again, and one that is on its way out is only waited for", async () => {

@@ -110,11 +110,11 @@ export const ports = perDiscovery(async (context: Context): Promise<Port[]> => {
     const port = { ...listed, server, balancer, attached, borrowed: false };
     if (port.ours) return port;
     if (balancer?.ours) return partOf(port, ref("octavia:load-balancer", balancer.id), `port of ${balancer.id}`);
-    const free = server ? server.ours : !attached && (front?.ours ?? true);
+    const free = server ? server.ours || server.leaving : !attached && (front?.ours ?? true);
     if (!free || !port.local || isContested(port)) return port;
     if (port.loans.length > 0) return { ...port, borrowed: true };
-    if (server && port.ofCluster) return partOf(port, ref("nova:server", server.id), `port of ${server.id}`);
-    if (!owned.has(network_id)) return { ...port, borrowed: server !== undefined };
+    if (server?.ours && port.ofCluster) return partOf(port, ref("nova:server", server.id), `port of ${server.id}`);
+    if (!owned.has(network_id)) return { ...port, borrowed: Boolean(server?.ours) };
     return partOf(port, ref("neutron:network", network_id), `in network ${network_id}, and no one else's`);
   }
   return all.filter((port) => !INTERFACE.test(port.device_owner) && !amphorae.has(port.device_id)).map(classify);

@@ -36,6 +36,7 @@ export async function liveServers({ client }: Context): Promise<z.output<typeof 
 export const servers = perDiscovery(async (context: Context) =>
   (await liveServers(context)).map((server) => ({
     ...server,
+    leaving: server["OS-EXT-STS:task_state"] === "deleting",
     volumes: server["os-extended-volumes:volumes_attached"],
     ...context.owner.describe({
       ...server,

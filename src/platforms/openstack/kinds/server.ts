@@ -18,14 +18,14 @@ export const server: OpenStackKind = {
       ifListed(ports(context)),
       ifListed(interfacesFor(context)),
     ]);
-    return all.map(({ entry, ours, id, status, locked, image, volumes, ...server }) => {
+    return all.map(({ entry, ours, id, status, locked, image, volumes, leaving }) => {
       const own = allPorts?.filter((port) => port.device_id === id);
       // Where the ports are unknown, one stands for them all, so that their failed listing holds the server.
       const spared = own?.filter(isWorthSparing).map((port) => port.id) ?? ["unknown"];
       const cascade = volumes.filter((volume) => volume.delete_on_termination).map((volume) => volume.id);
       return {
         ...entry,
-        state: server["OS-EXT-STS:task_state"] === "deleting" ? "deleting" : undefined,
+        state: leaving ? "deleting" : undefined,
         running: status === "ACTIVE",
         protection: locked ? "a lock" : undefined,
         uses: [...refs("glance:image", image), ...(interfacesOf?.(own?.flatMap((port) => port.fixed_ips) ?? []) ?? [])],
