@@ -15,12 +15,10 @@ export const clip = (text: string, length = TEXT): string =>
 const brief = ({ id, name }: Entry): { id: string; name?: string } => ({ id: clip(id), name: name && clip(name, 128) });
 
 export function findingsOf(plan: Omit<Plan, "edges">, warnings: readonly string[]): Findings {
-  // What something foreign holds directly explains the rest.
-  const blockers = plan.remaining.toSorted((a, b) => Math.sign(b.blockedBy.length) - Math.sign(a.blockedBy.length));
   return {
     plan: countsByKind(plan.planned),
     kept: countsByKind(plan.kept),
-    blockers: blockers.slice(0, BLOCKERS).map((entry) => ({
+    blockers: plan.remaining.slice(0, BLOCKERS).map((entry) => ({
       kind: entry.kind,
       ...brief(entry),
       reason: clip(entry.reason),
