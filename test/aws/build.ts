@@ -37,6 +37,16 @@ export async function subnet(VpcId, tags = {}, CidrBlock = "10.0.250.0/24") {
   return tag((await ec2.create_subnet({ VpcId, CidrBlock, AvailabilityZone: ZONE })).Subnet.SubnetId, tags);
 }
 
+/** Gives a subnet a network ACL of its own. */
+export async function aclOf(VpcId, home, tags) {
+  const NetworkAclId = await tag((await ec2.create_network_acl({ VpcId })).NetworkAcl.NetworkAclId, tags);
+  const { NetworkAcls } = await ec2.describe_network_acls({
+    Filters: [{ Name: "association.subnet-id", Values: [home] }],
+  });
+  const AssociationId = NetworkAcls[0].Associations.find(({ SubnetId }) => SubnetId === home).NetworkAclAssociationId;
+  await ec2.replace_network_acl_association({ AssociationId, NetworkAclId });
+}
+
 export async function group(VpcId, GroupName, tags = {}) {
   return tag((await ec2.create_security_group({ VpcId, GroupName, Description: GroupName })).GroupId, tags);
 }
@@ -73,8 +83,8 @@ export async function snapshot(tags = {}) {
 
 /** An image and the untagged snapshot behind it. */
 export async function image(Name, tags = {}) {
-  const BlockDeviceMappings = [{ DeviceName: "/dev/xvda", Ebs: { SnapshotId: await snapshot() } }];
-  const { ImageId } = await ec2.register_image({ Name, RootDeviceName: "/dev/xvda", BlockDeviceMappings });
+  const { ImageId } = await ec2.register_image({ Name });
+  const [{ BlockDeviceMappings }] = (await ec2.describe_images({ ImageIds: [ImageId] })).Images;
   return { id: await tag(ImageId, tags), snapshot: BlockDeviceMappings[0].Ebs.SnapshotId };
 }
 

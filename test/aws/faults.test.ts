@@ -62,7 +62,8 @@ test("killed every few writes, also while record changes are refused, a last run
   while (kills < 30 && (await killedAfter(9))) kills++;
   relay.stop();
   expect(kills).toBeGreaterThan(2);
-  expect((await running.done).code).toBe(0);
+  const { code, stdout } = await running.done;
+  expect({ code, stdout }).toEqual({ code: 0, stdout });
   await expectAsBefore(before);
 }, 400_000);
 

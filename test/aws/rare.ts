@@ -1,6 +1,7 @@
 /** What a cluster gathers over the years, beyond what its install creates. */
 import { readFileSync } from "node:fs";
 import {
+  aclOf,
   balancer,
   bucket,
   image,
@@ -36,12 +37,7 @@ async function rareEc2(infraID, tags, VpcId, home) {
     tags,
   );
   await tag((await ec2.create_carrier_gateway({ VpcId })).CarrierGateway.CarrierGatewayId, tags);
-  const NetworkAclId = await tag((await ec2.create_network_acl({ VpcId })).NetworkAcl.NetworkAclId, tags);
-  const { NetworkAcls } = await ec2.describe_network_acls({
-    Filters: [{ Name: "association.subnet-id", Values: [home] }],
-  });
-  const AssociationId = NetworkAcls[0].Associations.find(({ SubnetId }) => SubnetId === home).NetworkAclAssociationId;
-  await ec2.replace_network_acl_association({ AssociationId, NetworkAclId });
+  await aclOf(VpcId, home, tags);
   const { VpcId: PeerVpcId } = (await ec2.describe_vpcs({ Filters: [{ Name: "is-default", Values: ["true"] }] }))
     .Vpcs[0];
   const { VpcPeeringConnectionId } = (await ec2.create_vpc_peering_connection({ VpcId, PeerVpcId }))

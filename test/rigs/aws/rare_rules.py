@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 from aws_rules import GLOBAL_REGIONS, Rule, amend, corrects, refuse_if, settings, tagged_elsewhere
 from moto.core.responses import ActionResult
+from moto.ec2 import utils as ec2_utils
 from moto.ec2.exceptions import EC2ClientError
 from moto.ec2.models import EC2Backend
 from moto.ec2.models.amis import Ami
@@ -25,6 +26,7 @@ from moto.route53.exceptions import Route53ClientError
 from moto.route53.models import RecordSet, Route53Backend
 from moto.s3 import responses as s3_responses
 from moto.s3.exceptions import MalformedXML
+from moto.s3.models import S3Backend
 
 
 def serves(owner: Any) -> Rule:
@@ -66,9 +68,23 @@ def describe_placement_groups(call: Any) -> Any:
     return ActionResult({"PlacementGroups": found})
 
 
+ec2_utils.filter_dict_attribute_mapping["placement-group-name"] = "placement.group_name"
+
+
+@corrects(EC2Response, "run_instances")
+def run_in_group(stock: Rule, call: Any) -> Any:
+    reply = stock(call)
+    for instance in list(call.ec2_backend.reservations.values())[-1].instances:
+        instance.placement.group_name = call._get_param("Placement.GroupName", "")
+    return reply
+
+
 @serves(EC2Response)
 def delete_placement_group(call: Any) -> Any:
-    if not store(call.ec2_backend, "groups").pop(name := call._get_param("GroupName"), None):
+    name = call._get_param("GroupName")
+    if any(i.placement.group_name == name and i.state != "terminated" for i in call.ec2_backend.all_instances()):
+        raise EC2ClientError("InvalidPlacementGroup.InUse", f"The placement group '{name}' is in use.")
+    if not store(call.ec2_backend, "groups").pop(name, None):
         raise EC2ClientError("InvalidPlacementGroup.Unknown", f"The placement group '{name}' is unknown.")
     return ActionResult({})
 
@@ -76,6 +92,23 @@ def delete_placement_group(call: Any) -> Any:
 # Images.
 
 Ami.deregistration_protection = "disabled"
+
+
+@corrects(EC2Response, "register_image")
+def image_of_snapshot(stock: Rule, call: Any) -> Any:
+    ec2, reply = call.ec2_backend, stock(call)
+    for mapping in call._get_param("BlockDeviceMappings", []):
+        image = ec2.amis[reply.result["ImageId"]]
+        del ec2.snapshots[image.ebs_snapshot.id]
+        image.ebs_snapshot = ec2.get_snapshot(mapping["Ebs"]["SnapshotId"])
+    return reply
+
+
+@corrects(EC2Backend, "delete_snapshot")
+def snapshot_behind_image(stock: Rule, ec2: Any, snapshot_id: str) -> Any:
+    if any(image.ebs_snapshot.id == snapshot_id for image in ec2.amis.values()):
+        raise EC2ClientError("InvalidSnapshot.InUse", f"The snapshot {snapshot_id} is currently in use by an image")
+    return stock(ec2, snapshot_id)
 
 
 @serves(EC2Response)
@@ -147,8 +180,6 @@ def delete_acl(stock: Rule, ec2: Any, acl_id: str) -> Any:
     acl = ec2.get_network_acl(acl_id)
     if str(acl.default).lower() == "true":
         raise EC2ClientError("InvalidParameterValue", f"cannot delete default network ACL {acl_id}")
-    subnets = {subnet.id for subnet in ec2.describe_subnets()}
-    refuse_if(any(association.subnet_id in subnets for association in acl.associations.values()), acl_id)
     return stock(ec2, acl_id)
 
 
@@ -203,6 +234,13 @@ def attached_policy(stock: Rule, iam: Any, arn: str) -> None:
 
 
 # S3.
+
+@corrects(S3Backend, "delete_bucket")
+def forget_tags(stock: Rule, s3: Any, name: str) -> Any:
+    if bucket := stock(s3, name):
+        s3.tagger.delete_all_tags_for_resource(bucket.arn)
+    return bucket
+
 
 @corrects(s3_responses.S3Response, "_bucket_response_delete_keys")
 def delete_keys(stock: Rule, call: Any, *args: Any, **kwargs: Any) -> Any:
