@@ -36,7 +36,8 @@ export function errorOf(action: string, code: string, message: string, otherwise
     return new CloudError(errorClass, `AWS rejected the credentials (${code}). Check the key and the clock.`, code);
   }
   if (errorClass === "denied") return new CloudError(errorClass, `denied (${code}); grant ${action}`, code);
-  return new CloudError(errorClass, `${action} failed: ${code}${message === code ? "" : `: ${message}`}`, code);
+  const detail = message === code ? "" : `: ${message.replace(/\.$/, "")}`;
+  return new CloudError(errorClass, `${action} failed: ${code}${detail}`, code);
 }
 
 export function sortError(action: string, thrown: unknown): unknown {
