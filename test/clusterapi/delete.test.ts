@@ -10,6 +10,7 @@ import {
   names,
   ownedBy,
   seedCluster,
+  sorted,
   startDeletion,
   startManagement,
 } from "./fixtures.js";
@@ -196,7 +197,7 @@ withUpstreamCrds(describe)("delete cluster, in place", () => {
     expect(code).toBe(0);
     expect(names(report.kept)).toEqual(["DevMachineTemplate/prod-md", "Secret/cloud", "Secret/prod-ca"]);
     expect(Object.keys(await api.inventory(ns)).sort()).toEqual(
-      [...neighbour.objects, ...names(report.kept), "Secret/prod-2-ca"].sort(),
+      sorted([...neighbour.objects, ...names(report.kept), "Secret/prod-2-ca"]),
     );
   });
 
@@ -315,9 +316,9 @@ withUpstreamCrds(describe)("delete cluster, in place", () => {
   describe("tells whether a Cluster manages itself", () => {
     const kubeconfigSecret = (value) =>
       secret("prod-kubeconfig", { ownerReferences: ownedBy(prod.cluster) }, { value });
-    const unreachable = (edit = (_) => {}) =>
+    const unreachable = (edit?) =>
       management.kubeconfigText(
-        (parts) => (Object.assign(parts.cluster, { server: "https://127.0.0.1:1" }), edit(parts)),
+        (parts) => (Object.assign(parts.cluster, { server: "https://127.0.0.1:1" }), edit?.(parts)),
       );
     const withoutAuthority = ({ cluster }) => delete cluster["certificate-authority-data"];
 

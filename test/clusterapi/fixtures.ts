@@ -14,6 +14,7 @@ const INFRA = "infrastructure.cluster.x-k8s.io";
 
 export const ownedBy = (...owners) =>
   owners.map(({ apiVersion, kind, metadata: { name, uid } }) => ({ apiVersion, kind, name, uid }));
+export const sorted = (texts) => Array.from(texts, String).sort();
 export const names = (entries) => entries.map(({ kind, id }) => `${kind}/${id}`).sort();
 
 /** A control plane with stand-in controllers. v1beta1 is one from before v1beta2 existed. */
@@ -36,9 +37,9 @@ export async function startManagement({ version = "v1beta2", bare = false } = {}
       }
     },
     /** A kubeconfig for this cluster, changed by `edit`. */
-    kubeconfigText(edit = (_) => {}) {
+    kubeconfigText(edit?) {
       const config = parse(readFileSync(kube.kubeconfig, "utf8"));
-      edit({ cluster: config.clusters[0].cluster, user: config.users[0].user, context: config.contexts[0].context });
+      edit?.({ cluster: config.clusters[0].cluster, user: config.users[0].user, context: config.contexts[0].context });
       return stringify(config);
     },
     file(content) {
@@ -159,8 +160,8 @@ export async function seedCluster(api, namespace, name, { workers = 2, kubeconfi
     template,
     controlPlane,
     workers: workerMachines,
-    objects: made.sort(),
-    cloud: cloud.sort(),
+    objects: sorted(made),
+    cloud: sorted(cloud),
   };
 }
 

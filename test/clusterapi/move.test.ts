@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { stringify } from "yaml";
 import { until } from "../support/command.js";
 import { withUpstreamCrds } from "../support/kube.js";
-import { deleteCluster, names, ownedBy, seedCluster, startDeletion, startManagement } from "./fixtures.js";
+import { deleteCluster, names, ownedBy, seedCluster, sorted, startDeletion, startManagement } from "./fixtures.js";
 import { startGateway } from "./gateway.js";
 import { COMPONENTS, DEFINITIONS, deployment } from "./providers.js";
 import { standIn } from "./tools.js";
@@ -53,7 +53,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
 
   async function expectDeletedExternally({ code, stdout }) {
     expect({ code, stdout }).toMatchObject({ code: 0 });
-    expect([...new Set(external.controllers.destroyed)].sort()).toEqual(prod.cloud);
+    expect(sorted(new Set(external.controllers.destroyed))).toEqual(prod.cloud);
     expect(await external.api.inventory(ns)).toEqual({});
     expect(source.controllers.destroyed).toEqual([]);
     expect(from.writes().filter(({ method, url }) => method !== "PATCH" || !url.endsWith("/clusters/prod"))).toEqual(
@@ -182,7 +182,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     await killAfter("the mark of a complete copy");
 
     expect(Object.keys(await external.api.inventory(ns)).sort()).toEqual(
-      [...prod.objects, "Secret/cloud", "Secret/extra", "Secret/prod-ca", "Secret/ring"].sort(),
+      sorted([...prod.objects, "Secret/cloud", "Secret/extra", "Secret/prod-ca", "Secret/ring"]),
     );
     const [cluster, machine, part] = await Promise.all([
       clusterIn(external),

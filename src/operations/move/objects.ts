@@ -34,8 +34,8 @@ export function portable<T extends Draft>(object: T, added: Record<string, strin
   return { ...object, metadata: { name, namespace, labels, annotations: { ...annotations, ...added }, finalizers } };
 }
 
-export function inParallel<T>(items: Iterable<T>, work: (item: T) => Promise<unknown>): Promise<void> {
-  return Readable.from(items).forEach(async (item: T) => void (await work(item)), { concurrency: CONCURRENCY });
+export function inParallel<T>(items: Iterable<T>, work: (item: T) => Promise<void>): Promise<void> {
+  return Readable.from(items).forEach(work, { concurrency: CONCURRENCY });
 }
 
 /** Asks until `pending` names nothing more to wait for. The run's deadline ends it. */

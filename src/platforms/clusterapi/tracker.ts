@@ -121,7 +121,7 @@ export class Tracker {
   }
 
   private follow(type: ApiType): void {
-    let failed = (_: unknown): void => {};
+    let failed: (error: unknown) => void = () => {};
     const cache = new Cache<Summary>(this.client, type, {
       namespace: this.name.namespace,
       metadataOnly: groupOf(type) === "",
