@@ -222,8 +222,10 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     external.controllers.held = true;
     await killAfter("the delete");
     from.drops = ({ method, url }) => method !== "GET" || /machines|devclusters/.test(url);
+    const { child, output, done } = startDeletion("prod", ns, from.kubeconfig, toExternal());
+    await until("the resumed run", () => output.stderr.includes("Waiting for Cluster") || child.exitCode !== null);
     external.controllers.held = false;
-    await expectDeletedExternally(await run());
+    await expectDeletedExternally(await done);
   });
 
   test("a source that was unpaused after the handover is paused again", async () => {
