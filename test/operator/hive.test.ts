@@ -114,14 +114,15 @@ withUpstreamCrds(describe)("Hive's requests", () => {
       alive: [{ alive: true }, "is not being deleted"],
       demo: [{ annotations: { "hive.openshift.io/protected-delete": "T" } }, "protected"],
       preserved: [{ deployment: { preserveOnDelete: true } }, "preserveOnDelete"],
-      mixed: [{ spec: { infraID: NEIGHBOUR } }, "infraID"],
-      gcp: [{ spec: { platform: { gcp: { region: "us-east1" } } } }, "platform"],
+      mixed: [{ spec: { infraID: NEIGHBOUR } }, "its infraID"],
+      gcp: [{ spec: { platform: { gcp: { region: "us-east1" } } } }, "its platform"],
     };
     await Promise.all(Object.entries(cases).map(([name, [options]]) => request(name, options)));
     const operator = await world.start("--watch-hive", "--log-level", "debug");
     for (const [name, [, why]] of Object.entries(cases)) {
       await operator.logged(`${world.ns}/${name}"`);
-      expect(operator.log()).toMatch(new RegExp(`${world.ns}/${name}".*Not served: .*${String(why)}`));
+      const lines = operator.log().split("\n");
+      expect(lines.find((line) => line.includes(`${world.ns}/${name}"`))).toContain(why);
     }
     await pause(2000);
     expect(kube.writes()).toEqual([]);

@@ -26,7 +26,7 @@ export const reasonIs = (reason) => (_, object) => condition(object, "Ready")?.r
  * A control plane with the shipped RBAC and an AWS emulator for one file. Each test gets a namespace `ns` with the
  * Secret `aws`, and an account that holds only the neighbour. No test may cause a refused request or leak the key.
  */
-export function useWorld(prepare = async (_) => {}) {
+export function useWorld(prepare) {
   let count = 0;
   let operators = [];
   let neighbourDir;
@@ -89,7 +89,7 @@ export function useWorld(prepare = async (_) => {}) {
   beforeAll(async () => {
     await Promise.all([startKube().then((kube) => (world.kube = kube)), startAws().then((aws) => (world.aws = aws))]);
     world.kubeconfig = await world.kube.install();
-    await prepare(world);
+    await prepare?.(world);
   }, 400_000);
 
   beforeEach(async () => {
