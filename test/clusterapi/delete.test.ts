@@ -152,7 +152,7 @@ withUpstreamCrds(describe)("delete cluster, in place", () => {
     expect(gateway.writes()).toEqual([]);
 
     await api.patch(stuck, { metadata: { annotations: { [HOOK]: null } } });
-    expect((await run("--yes")).report.outcome).toBe("Completed");
+    expect((await run("--yes")).code).toBe(0);
     expect(controllers.destroyed.toSorted()).toEqual(prod.cloud);
   });
 
