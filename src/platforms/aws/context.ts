@@ -3,6 +3,8 @@ import type { Claim, Kind, Ref, Resource } from "../../engine/model.js";
 import type { Account } from "./sdk/account.js";
 import { type Subject, type TagList, tagsOf } from "./subject.js";
 
+export { chunks, orNone, refs } from "../listing.js";
+
 /** What a kind works with. Each discovery gets a new one; the sets and maps in it last for the whole run. */
 export interface Aws extends Account {
   readonly subject: Subject;
@@ -19,11 +21,6 @@ export interface Aws extends Account {
 
 export type AwsKind<Data = undefined> = Kind<Aws, Data>;
 
-/** References to resources of one kind. IDs that a reply leaves out are dropped. */
-export function refs(kind: string, ...ids: (string | undefined)[]): Ref[] {
-  return ids.flatMap((id) => (id ? [{ kind, id }] : []));
-}
-
 /** The claim of a part, which counts only if its parent is the cluster's. */
 export function partOf(parents: readonly Ref[], relation = "part of"): Claim[] {
   return parents.map((parent) => ({ by: "parent", parent, evidence: `${relation} ${parent.id}` }));
@@ -39,20 +36,6 @@ export function tagged(
   if (!id) throw new CloudError("fatal", "AWS listed a resource without its ID");
   const tags = tagsOf(list);
   return { id, name: tags.Name, tags, claims: [...subject.claims(tags), ...more] };
-}
-
-/** For a listing that only widens another: its own kind reports its failure, and holds what it may use. */
-export async function orNone<T>(listing: Promise<readonly T[]>): Promise<readonly T[]> {
-  try {
-    return await listing;
-  } catch (error) {
-    if (error instanceof CloudError) return [];
-    throw error;
-  }
-}
-
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
 }
 
 /** Makes a call for each item at once, and joins the lists that they give. */

@@ -25,6 +25,6 @@ export const VOLUME = "libvirt:volume";
 export const DNS_HOST = "libvirt:dns-host";
 export const DHCP_HOST = "libvirt:dhcp-host";
 
-export function refs(kind: string, things: readonly { readonly id: string }[]): Ref[] {
+export function refsTo(kind: string, things: readonly { readonly id: string }[]): Ref[] {
   return things.map(({ id }) => ({ kind, id }));
 }

@@ -1,6 +1,6 @@
-import { CloudError } from "../../engine/errors.js";
 import type { Kind, Ref } from "../../engine/model.js";
 import type { Runtime } from "../../engine/runtime.js";
+import { refs as anyRefs } from "../listing.js";
 import type { Client } from "./client/client.js";
 import type { Owner } from "./owner.js";
 
@@ -26,21 +26,4 @@ export interface OpenStackKind<Data = unknown> extends Kind<Context, Data> {
 }
 
 export const ref = (kind: KindName, id: string): Ref => ({ kind, id });
-
-/** References to those of `ids` that are set. */
-export function refs(kind: KindName, ...ids: readonly (string | undefined)[]): Ref[] {
-  return ids.flatMap((id) => (id ? [ref(kind, id)] : []));
-}
-
-/**
- * Another service's listing, or undefined if it failed. The failure is reported by that service's own kind, whose
- * `mayUse` holds what it could be using.
- */
-export async function ifListed<T>(listing: Promise<T>): Promise<T | undefined> {
-  try {
-    return await listing;
-  } catch (error) {
-    if (error instanceof CloudError) return undefined;
-    throw error;
-  }
-}
+export const refs: (kind: KindName, ...ids: readonly (string | undefined)[]) => Ref[] = anyRefs;

@@ -1,5 +1,5 @@
 import { unless } from "../../../engine/errors.js";
-import { DOMAIN, type LibvirtKind, NETWORK, refs } from "../context.js";
+import { DOMAIN, type LibvirtKind, NETWORK, refsTo } from "../context.js";
 import { claimsOfBareName } from "../evidence.js";
 import { listDomains } from "../listings/domains.js";
 import { listNetworks } from "../listings/networks.js";
@@ -14,7 +14,7 @@ export const networks: LibvirtKind<string> = {
         const isOwnBridge = (name?: string): boolean => !borrowsBridge && name !== undefined && name === bridge;
         const guests = domains.filter((domain) => domain.networks.includes(id) || domain.bridges.some(isOwnBridge));
         const borrowers = all.filter((other) => other.borrowsBridge && isOwnBridge(other.bridge));
-        const usedBy = [...refs(DOMAIN, guests), ...refs(NETWORK, borrowers)];
+        const usedBy = [...refsTo(DOMAIN, guests), ...refsTo(NETWORK, borrowers)];
         return { id, name: id, claims: await claimsOfBareName(context, id), usedBy, data: uuid };
       }),
     );

@@ -1,5 +1,5 @@
 import { CloudError, unless } from "../../../engine/errors.js";
-import { type LibvirtKind, POOL, refs, VOLUME } from "../context.js";
+import { type LibvirtKind, POOL, refsTo, VOLUME } from "../context.js";
 import { claimsOfBareName } from "../evidence.js";
 import { listPools, listVolumes, type Pool, volumeNames } from "../listings/storage.js";
 import { usersByPath } from "../listings/users.js";
@@ -15,7 +15,7 @@ export const pools: LibvirtKind<Pool> = {
         const { id, type, path } = pool;
         const contents = volumes.filter((volume) => volume.pool === pool);
         const claims = type === "dir" ? await claimsOfBareName(context, id) : [];
-        return { id, name: id, claims, usedBy: [...refs(VOLUME, contents), ...usersOf(path)], data: pool };
+        return { id, name: id, claims, usedBy: [...refsTo(VOLUME, contents), ...usersOf(path)], data: pool };
       }),
     );
   },

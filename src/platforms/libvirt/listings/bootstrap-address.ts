@@ -1,7 +1,7 @@
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
 import type { Ref } from "../../../engine/model.js";
-import { type Context, DOMAIN, refs } from "../context.js";
+import { type Context, DOMAIN, refsTo } from "../context.js";
 import { isOwnName } from "../evidence.js";
 import type { Virsh } from "../virsh.js";
 import { listDomains } from "./domains.js";
@@ -19,7 +19,7 @@ interface BootstrapAddress {
 export const findBootstrapAddress = perDiscovery(async (context: Context): Promise<BootstrapAddress> => {
   const [domains, networks] = await Promise.all([listDomains(context), listNetworks(context)]);
   const bootstrap = `${context.cluster}-bootstrap`;
-  const machine = refs(DOMAIN, domains).filter(({ id }) => id === bootstrap);
+  const machine = refsTo(DOMAIN, domains).filter(({ id }) => id === bootstrap);
   const running = networks.find(({ id }) => isOwnName(context, id));
   if (!running) return { versions: [], machine, reservations: [] };
   const versions = [running, await describeNetwork(context.virsh, running.uuid, { inactive: true })];

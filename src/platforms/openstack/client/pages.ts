@@ -1,6 +1,7 @@
 /** Whole listings. A service that the cloud lacks has empty ones. */
 import * as z from "zod";
 import { CloudError } from "../../../engine/errors.js";
+import { chunks } from "../../listing.js";
 import type { Client, Collection, Query } from "./client.js";
 import { hasStatus, read } from "./http.js";
 
@@ -86,8 +87,5 @@ export function distinct<Item extends Identified>(items: readonly Item[]): Item[
 
 /** The filters for "`field` is one of `values`". No values give no filter, since an empty one matches everything. */
 export function whereIn(field: string, values: readonly string[]): Query[] {
-  const unique = [...new Set(values)];
-  return Array.from({ length: Math.ceil(unique.length / VALUES_PER_QUERY) }, (_, page) => ({
-    [field]: unique.slice(page * VALUES_PER_QUERY, (page + 1) * VALUES_PER_QUERY),
-  }));
+  return chunks([...new Set(values)], VALUES_PER_QUERY).map((some) => ({ [field]: some }));
 }

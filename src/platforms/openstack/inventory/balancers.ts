@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { ifListed } from "../../listing.js";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { listAll } from "../client/pages.js";
-import { type Context, ifListed, ref } from "../context.js";
+import { type Context, ref } from "../context.js";
 import { type Label, pairsOf, partOf } from "../owner.js";
 import { date, id, idsOfOurs, text, texts } from "./fields.js";
 import { networks } from "./networks.js";

@@ -1,9 +1,10 @@
 /** Every port that is the cluster's or could be using something of the cluster's, and whose each is. */
 import * as z from "zod";
+import { ifListed, orNone } from "../../listing.js";
 import { perDiscovery } from "../../../engine/discovery.js";
 import type { Query } from "../client/client.js";
 import { distinct, whereIn } from "../client/pages.js";
-import { type Context, ifListed, ref } from "../context.js";
+import { type Context, ref } from "../context.js";
 import { isContested, isUnmarked, partOf } from "../owner.js";
 import { type Balancer, balancers } from "./balancers.js";
 import { byId, id, idsOfOurs, many, text, texts } from "./fields.js";
@@ -94,7 +95,7 @@ export const ports = perDiscovery(async (context: Context): Promise<Port[]> => {
   const all = await listedPorts(context);
   const owned = new Set(idsOfOurs(await networks(context)));
   const serverOf = byId(await ifListed(servers(context)));
-  const allBalancers = (await ifListed(balancers(context))) ?? [];
+  const allBalancers = await orNone(balancers(context));
   const fronted = new Map(allBalancers.map((one) => [one.vip_port_id, one]));
   const amphorae = amphoraeOf(
     all,

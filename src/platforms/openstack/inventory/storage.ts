@@ -1,10 +1,11 @@
 /** Cinder and Manila, whose volumes, shares and snapshots have one shape and one life cycle. */
 import * as z from "zod";
+import { orNone } from "../../listing.js";
 import { perDiscovery } from "../../../engine/discovery.js";
 import type { Lingering, Resource } from "../../../engine/model.js";
 import { clusterOfMachine } from "../../machine-names.js";
 import { listAll, type Listing } from "../client/pages.js";
-import { type Context, ifListed, ref } from "../context.js";
+import { type Context, ref } from "../context.js";
 import { type Item, type Marks, partOf } from "../owner.js";
 import { date, id, many, metadata, text } from "./fields.js";
 import { servers } from "./servers.js";
@@ -70,7 +71,7 @@ function clusterOfVolume(name: string): string | undefined {
 
 /** It lists after the servers, so that no attachment names a server that had gone when it was listed. */
 export const volumes = perDiscovery(async (context: Context) => {
-  const owners = ((await ifListed(servers(context))) ?? []).filter(({ ours }) => ours);
+  const owners = (await orNone(servers(context))).filter(({ ours }) => ours);
   const takers = new Map(
     owners.flatMap(({ id, volumes }) => volumes.filter((one) => one.delete_on_termination).map((one) => [one.id, id])),
   );

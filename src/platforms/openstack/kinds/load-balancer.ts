@@ -1,4 +1,5 @@
-import { ifListed, type OpenStackKind, refs } from "../context.js";
+import { ifListed } from "../../listing.js";
+import { type OpenStackKind, refs } from "../context.js";
 import { BALANCERS, balancers, liveBalancers } from "../inventory/balancers.js";
 import { byId } from "../inventory/fields.js";
 import { ports } from "../inventory/ports.js";

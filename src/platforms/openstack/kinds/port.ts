@@ -1,4 +1,5 @@
-import { ifListed, type OpenStackKind, refs } from "../context.js";
+import { ifListed } from "../../listing.js";
+import { type OpenStackKind, refs } from "../context.js";
 import { idsOfOurs } from "../inventory/fields.js";
 import { markHeirsOfPort } from "../inventory/heirs.js";
 import { type Port, PORTS, ports, securityGroups } from "../inventory/ports.js";

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { ifListed } from "../../listing.js";
 import { listAll } from "../client/pages.js";
-import { ifListed, type OpenStackKind, refs } from "../context.js";
+import { type OpenStackKind, refs } from "../context.js";
 import { id, text, texts } from "../inventory/fields.js";
 import { servers } from "../inventory/servers.js";
 

@@ -1,5 +1,6 @@
+import { ifListed } from "../../listing.js";
 import { novaVersion } from "../client/client.js";
-import { ifListed, type OpenStackKind, refs } from "../context.js";
+import { type OpenStackKind, refs } from "../context.js";
 import { markHeirsOfServer } from "../inventory/heirs.js";
 import { type Port, PORTS, ports } from "../inventory/ports.js";
 import { interfacesFor } from "../inventory/routing.js";
