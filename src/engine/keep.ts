@@ -1,5 +1,6 @@
 import type { Listed } from "./discovery.js";
 import { Failure } from "./errors.js";
+import { isTagged } from "./model.js";
 
 const KEEP_TAG = "teardown.dev/keep";
 
@@ -14,15 +15,14 @@ export interface KeepPolicy {
 function matches(rule: string, { kind, resource }: Listed): boolean {
   if (!rule.startsWith("tag:")) return rule === kind.name || rule === resource.id;
   const [key = "", ...value] = rule.slice("tag:".length).split("=");
-  const { tags = {} } = resource;
-  return Object.hasOwn(tags, key) && (value.length === 0 || tags[key] === value.join("="));
+  return isTagged(resource, key, value.length === 0 ? undefined : value.join("="));
 }
 
 /** Why this resource is to be left, if it is. */
 export function reasonToKeep(listed: Listed, policy: KeepPolicy): string | undefined {
-  const { keep, tags, backup } = listed.resource;
+  const { keep, backup } = listed.resource;
   if (keep) return keep;
-  if (tags?.[KEEP_TAG] !== undefined) return `tagged ${KEEP_TAG}`;
+  if (isTagged(listed.resource, KEEP_TAG)) return `tagged ${KEEP_TAG}`;
   const rule = policy.keep?.find((candidate) => matches(candidate, listed));
   if (rule) return `matches --keep ${rule}`;
   return backup && !policy.deleteBackups ? `a backup (${backup}); --delete-backups deletes it` : undefined;

@@ -25,6 +25,8 @@ export interface Resource<Data = unknown> {
   readonly claims: readonly Claim[];
   /** What `--keep tag:K=V` and `teardown.dev/keep` are matched against. */
   readonly tags?: Tags;
+  /** Matches in place of `tags` where a map cannot: a key may come twice, or have lost its case. */
+  readonly hasTag?: (key: string, value?: string) => boolean;
   /** These go after this one, and stay while it stays. References to what was not listed are ignored. */
   readonly uses?: readonly Ref[];
   /** These stay while this one stays, but do not wait for it. */
@@ -114,4 +116,9 @@ export interface Platform<Context = unknown> {
 
 export function keyOf({ kind, id }: Ref): string {
   return `${kind} ${id}`;
+}
+
+/** With no `value`, the key is enough. */
+export function isTagged({ tags = {}, hasTag }: Resource, key: string, value?: string): boolean {
+  return hasTag ? hasTag(key, value) : Object.hasOwn(tags, key) && (value === undefined || tags[key] === value);
 }

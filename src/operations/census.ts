@@ -1,7 +1,7 @@
 /** Sorts what a survey found by cluster, and chooses among the clusters. It calls no cloud. */
 import picomatch from "picomatch";
 import type { Listed } from "../engine/discovery.js";
-import { type Claim, keyOf } from "../engine/model.js";
+import { type Claim, isTagged, keyOf } from "../engine/model.js";
 import { decideOwnership } from "../engine/ownership.js";
 
 export interface ScanFilter {
@@ -66,9 +66,7 @@ export function judge(infraID: string, found: readonly Listed[], filter: ScanFil
   const { match = [], excludeTags = [], olderThanMs, includeUndated } = filter;
   // Of several globs any one is enough, so a negated one would widen the choice.
   if (match.length > 0 && !picomatch.isMatch(infraID, [...match], { dot: true, nonegate: true })) return "passed";
-  const excluded = found.some(({ resource: { tags = {} } }) =>
-    excludeTags.some(({ key, value }) => Object.hasOwn(tags, key) && (value === undefined || tags[key] === value)),
-  );
+  const excluded = found.some(({ resource }) => excludeTags.some(({ key, value }) => isTagged(resource, key, value)));
   if (excluded) return "passed";
   if (olderThanMs === undefined) return "chosen";
   const date = createdAt(found);

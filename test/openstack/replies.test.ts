@@ -103,6 +103,17 @@ describe("a name", () => {
   });
 });
 
+test("--keep finds a tag whose key comes twice, and a container's key whatever Swift has made of it", async () => {
+  const headers = { "x-container-meta-openshiftclusterid": ID, "x-container-meta-legal-hold": "Yes" };
+  stub.services = {
+    image: () => ok({ images: [image("twice", { tags: [`openshiftClusterID=${ID}`, "team=a", "team=b"] })] }),
+    "object-store": ({ path, query }) => (path ? ok([], headers) : ok(query.get("marker") ? [] : [{ name: "c" }])),
+  };
+  const kept = async (...keep) => (await run({ dryRun: true, keep })).kept.map(({ id }) => id).sort();
+  expect(await kept("tag:team=a", "tag:Legal_Hold=Yes")).toEqual(["c", "twice"]);
+  expect(await kept("tag:Team=a", "tag:Legal-Hold=yes")).toEqual([]);
+});
+
 describe("Swift", () => {
   function container(objects, bulk) {
     let exists = true;

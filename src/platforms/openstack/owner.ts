@@ -32,6 +32,8 @@ export interface Marks {
   readonly createdAt?: Date;
   readonly tags?: readonly Pair[];
   readonly metadata?: Tags;
+  /** The form in which the service keeps a key, if it does not keep it as written. */
+  readonly fold?: (key: string) => string;
   /** What a cluster's own controllers wrote. */
   readonly labels?: readonly Label[];
   /** The cluster for which exactly this name would be generated. */
@@ -107,14 +109,16 @@ export class Owner {
   }
 
   describe(marks: Marks): Item {
-    const { id, name, createdAt, project = this.project, tags = [], metadata = {} } = marks;
+    const { id, name, createdAt, project = this.project, tags = [], metadata = {}, fold = (key) => key } = marks;
     const pairs = [...tags, ...Object.entries(metadata)];
     const local = project === this.project;
     const loans = local ? tags.flatMap((pair) => this.loanOf(pair)) : [];
     const lent = loans.filter(({ claim }) => claim.by === "shared");
     const claims = local ? [...this.claimsOf(marks, pairs), ...lent.map(({ claim }) => claim)] : [];
     const ours = claims.some(({ by }) => by === (this.scope === "survey" ? "other" : "us"));
-    const entry = { id, name, createdAt, claims, tags: Object.fromEntries(pairs) };
+    const hasTag = (key: string, value?: string): boolean =>
+      pairs.some((pair) => fold(pair[0]) === fold(key) && (value === undefined || pair[1] === value));
+    const entry = { id, name, createdAt, claims, tags: Object.fromEntries(pairs), hasTag };
     const ofCluster = ours && claims.every(({ by }) => by === "us");
     const item = { entry, ours, local, ofCluster, loans: loans.filter((loan) => !lent.includes(loan)) };
     if (this.scope !== "bootstrap") return item;

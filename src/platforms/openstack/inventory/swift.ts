@@ -12,6 +12,9 @@ const AT_ONCE = 10;
 
 const listing = z.array(z.object({ name: z.string() }));
 
+/** A key travels as the name of a header. */
+const fold = (key: string): string => key.toLowerCase().replaceAll("_", "-");
+
 /** The account, or one container. */
 type Place = [] | [container: string];
 
@@ -57,7 +60,7 @@ export async function containers({ client, owner }: Context): Promise<Item[]> {
         .map(([header, value]) => [owner.spell(header.slice(METADATA_PREFIX.length)), String(value)]);
       const seconds = Number(reply.headers["x-timestamp"]);
       const createdAt = seconds ? new Date(seconds * 1000) : undefined;
-      found.push(owner.describe({ id: name, name, createdAt, metadata: Object.fromEntries(pairs) }));
+      found.push(owner.describe({ id: name, name, createdAt, metadata: Object.fromEntries(pairs), fold }));
     });
   }
   return found;

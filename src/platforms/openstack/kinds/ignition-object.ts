@@ -9,10 +9,10 @@ export const ignitionObject: OpenStackKind<string[]> = {
   async list(context) {
     const own = (await containers(context)).filter(({ ofCluster }) => ofCluster);
     const found = await Promise.all(
-      own.map(async ({ entry: { id, tags } }) => {
+      own.map(async ({ entry: { id, tags, hasTag } }) => {
         if (!(await namesIn(context.client, [id], { prefix: NAME })).includes(NAME)) return [];
         const evidence = `named ${NAME}, in a container of the cluster`;
-        return [{ id: `${id}/${NAME}`, tags, claims: [{ by: "us", evidence } as const], data: [id, NAME] }];
+        return [{ id: `${id}/${NAME}`, tags, hasTag, claims: [{ by: "us", evidence } as const], data: [id, NAME] }];
       }),
     );
     return found.flat();

@@ -26,6 +26,7 @@ export const routerInterface: OpenStackKind<{ router: string; subnet_id: string 
         id,
         name: `${one.router?.name || port.device_id} to ${subnet?.name || subnet_id}`,
         tags: port.entry.tags,
+        hasTag: port.entry.hasTag,
         claims: claimsOf(one, context),
         uses: [ref("neutron:router", port.device_id), ref("neutron:subnet", subnet_id)],
         neededBy: refs("neutron:subnet", subnet?.ours ? subnet_id : undefined),
