@@ -123,9 +123,15 @@ test("suspending or deleting the resource stops its Job", async () => {
   await start();
   await apply(SPEC);
   await pendingPod(world);
+  const [{ apiVersion, kind, metadata, spec }] = await jobs();
   await world.patch("tcd", "demo", { spec: { suspend: true } });
   await status(reasonIs("Suspended"));
   expect(await jobs()).toEqual([]);
+  // As if its creation had been on its way when the spec changed.
+  const { name, namespace, labels, annotations } = metadata;
+  const template = { spec: spec.template.spec };
+  await world.kube.apply({ apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec: { template } });
+  await noPods();
   await world.patch("tcd", "demo", { spec: { suspend: false } });
   await pendingPod(world);
   // The garbage collector leaves an orphan alone, so it is the operator that stops it.
@@ -146,6 +152,17 @@ test("no Job is made for a dry run, without a Secret, or without an image", asyn
   expect(message(await status(reasonIs("Refused")))).toContain("--job-image");
   expect(created()).toEqual([]);
   expect(await world.aws.writes()).toEqual([]);
+});
+
+test("no Job is made from a plan that could not see whether the machines are the operator's own Nodes", async () => {
+  await world.seedVpc();
+  const denial = { action: "ec2:DescribeInstances$", rate: 1, code: "UnauthorizedOperation", status: 403 };
+  await world.aws.configure({ faults: [denial] });
+  await start();
+  await apply(SPEC);
+  const object = await status(({ phase }, object) => phase === "Blocked" || reasonIs("JobRunning")(phase, object));
+  expect(created()).toEqual([]);
+  expect(object.status.unchecked).toContainEqual(expect.objectContaining({ kind: "ec2:instance" }));
 });
 
 test("in a Pod, the operator gives its Jobs its own image", async () => {

@@ -64,7 +64,7 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
       if ("absent" in found) context.log.debug({ apiVersion, deprovision: key }, `Not served: ${found.absent}`);
       if (request && !isSettled(request) && !workers.has(id) && !signal.aborted)
         workers.set(id, new Worker(request, shared));
-      if (apiVersion !== HIVE_VERSION || settings.hive === "serve") await jobs.stopStrays(apiVersion, key, uid);
+      if (apiVersion !== HIVE_VERSION || settings.hive === "serve") await jobs.stopStrays(apiVersion, key, request);
     }
 
     function serve(apiVersion: string, open: (onChange: (key: string) => void) => Source): Promise<unknown> {

@@ -96,14 +96,18 @@ export class Jobs {
     await this.until(job, signal, async () => false);
   }
 
-  /** Stops the running Jobs under this key, but for that of the request with the UID `wanted`. */
-  async stopStrays(apiVersion: string, key: string, wanted: string | undefined): Promise<void> {
+  /**
+   * Stops the running Jobs under this key, but for that of this revision of `wanted`. A creation that was sent for an
+   * earlier revision can land after the present one has looked for Jobs.
+   */
+  async stopStrays(apiVersion: string, key: string, wanted: Request | undefined): Promise<void> {
     for (const job of this.cache.values()) {
       const { metadata } = job;
-      if (endOf(job) || metadata.deletionTimestamp || metadata.labels?.[REQUEST_UID] === wanted) continue;
-      if (!key.startsWith(`${metadata.namespace}/`)) continue;
+      if (endOf(job) || metadata.deletionTimestamp || !key.startsWith(`${metadata.namespace}/`)) continue;
       const ticket = ticketOf(job);
       if (ticket?.apiVersion !== apiVersion || objectKey({ ...metadata, name: ticket.name }) !== key) continue;
+      if (ticket.revision === wanted?.revision && metadata.labels?.[REQUEST_UID] === wanted.object.metadata.uid)
+        continue;
       const { uid, resourceVersion } = metadata;
       await this.client.delete(JOBS, metadata, { uid, resourceVersion, propagation: "Foreground" }).catch((error) => {
         // A Job that has changed is looked at again.

@@ -69,7 +69,9 @@ export class Launch {
         return own;
       },
     });
-    if (!delegated || spec.dryRun || !approved) return resultOf(report, order);
+    // A plan that could not list the machines holds everything back, and `approve` has not seen whose Nodes they are.
+    const blind = report.outcome === "Incomplete" && report.planned.length === 0;
+    if (!delegated || spec.dryRun || !approved || blind) return resultOf(report, order);
     signal.throwIfAborted();
     // The Job must find the account that was planned in. That is no proof that it is the cluster's.
     const expectAccount = spec.expectAccount ?? (needsAccount ? undefined : report.target.account);
