@@ -202,7 +202,11 @@ test("what is marked to be kept stays, and so does the owner that would take it 
   expect(await inventory(kube, "kept")).toEqual(["Secret/annotated", "Secret/dependent", "Service/owner"]);
 });
 
-test("the operator's own Deployment is never deleted", async () => {
+test("the operator's own Deployment is never deleted, even with its Lease in another namespace", async () => {
+  const { items } = await kube.get("role,rolebinding", "-n", OPERATOR_NAMESPACE);
+  await kube.apply(...items.map((item) => ({ ...item, metadata: { name: item.metadata.name, namespace: "default" } })));
+  await operator.stop();
+  operator = await startOperator(kubeconfig, { flags: ["--namespace", "default"] });
   await kube.apply(object(OPERATOR_NAMESPACE, "Secret/leftover"));
   const resources = listing("Deployment/teardown", "Secret/leftover");
   await kube.apply(provisioning("self", { targetNamespace: OPERATOR_NAMESPACE, resources }));
@@ -210,6 +214,8 @@ test("the operator's own Deployment is never deleted", async () => {
   expect(status.kept).toEqual([{ kind: "Deployment", name: "teardown", reason: "part of the operator itself" }]);
   await remove("self");
   expect(await inventory(kube, OPERATOR_NAMESPACE)).toEqual(["Deployment/teardown"]);
+  await operator.stop();
+  operator = await startOperator(kubeconfig);
 });
 
 test("the abandon annotation releases a waiting deletion, with an event", async () => {

@@ -96,7 +96,7 @@ function attempt(
   options: RuntimeOptions,
 ): Promise<Report> {
   return cleanUp(
-    { client: leadership.client, selection: spec, operatorNamespace: namespace },
+    { client: leadership.client, selection: spec, operatorNamespaces: [namespace, leadership.client.namespace] },
     { ...options, beforeWrite: leadership.guard, timeoutMs: ATTEMPT_MS },
   );
 }

@@ -88,11 +88,11 @@ async function findAll<T extends KubeObject>(
   return found;
 }
 
-function describe(object: KubeObject, { selection, operatorNamespace }: Context): Resource<Metadata> {
+function describe(object: KubeObject, { selection, operatorNamespaces }: Context): Resource<Metadata> {
   const { name, namespace, labels, annotations, ownerReferences = [], deletionTimestamp } = object.metadata;
   const claims = claimsOn(object, selection);
   const marked = (labels?.[KEEP] ?? annotations?.[KEEP]) !== undefined;
-  const own = namespace === operatorNamespace && isOperators(object);
+  const own = namespace !== undefined && operatorNamespaces.includes(namespace) && isOperators(object);
   const keep = own ? "part of the operator itself" : marked ? `marked ${KEEP}` : undefined;
   // The garbage collector would take it along with its owner.
   const needs = keep ? ownerReferences.map((owner) => ({ kind: owner.kind, id: owner.name })) : [];

@@ -18,8 +18,8 @@ export interface Selection {
 export interface Context {
   readonly client: KubeClient;
   readonly selection: Selection;
-  /** Where the operator runs. Its own objects there are kept. */
-  readonly operatorNamespace: string;
+  /** Those of the operator's Lease and of its Pod. Its own objects there are kept. */
+  readonly operatorNamespaces: readonly (string | undefined)[];
 }
 
 export function isSelectable(kind: string): boolean {
