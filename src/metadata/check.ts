@@ -35,7 +35,13 @@ const aws = z.object({
 const openstack = z.object({ platform: z.literal("openstack"), cloud: text.min(1, "is empty") });
 const libvirt = z.object({
   platform: z.literal("libvirt"),
-  uri: text.regex(/^[a-z][^\p{Cc}]*$/iu, "is not a libvirt URI, such as qemu:///system"),
+  uri: text
+    .regex(/^[a-z][^\p{Cc}]*$/iu, "is not a libvirt URI, such as qemu:///system")
+    // The URI is shown in reports, logs and statuses.
+    .refine(
+      (uri) => !/^[^/]*\/\/[^/?@]*:[^/?]*@/.test(uri),
+      "holds a password, which would be shown in logs; take it out",
+    ),
 });
 const unknownPlatform = { error: "must be aws, openstack or libvirt" };
 

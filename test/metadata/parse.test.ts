@@ -146,6 +146,7 @@ test.each([
   ["a host for a region", withAws({ region: "example.com/" }), "aws.region is not the name of a region"],
   ["a number for a name", { ...CURRENT, clusterName: 7 }, "clusterName must be a string"],
   ["a wildcard for an infraID", { infraID: "demo-*", libvirt: { uri: "qemu:///system" } }, "infraID may hold only"],
+  ["a password in a URI", { ...NAMES, libvirt: { uri: "qemu+ssh://core:pw@[::1]:22/system" } }, "uri holds a password"],
   ["no name at all for libvirt", { infraID: " ", libvirt: { uri: "qemu:///system" } }, "infraID is missing"],
   ["a field with two values", TEXT.replace("{", '{"InfraID": "prod-aaaaa",'), "infraID is given more than once"],
   ["an infraID that its tags contradict", { ...CURRENT, infraID: "prod-aaaaa" }, "names the cluster demo-x7k2p"],
