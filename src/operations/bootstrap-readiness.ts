@@ -4,6 +4,7 @@ import { sleep, systemClock } from "../engine/clock.js";
 import { CloudError, Failure, isClass, messageOf, unless } from "../engine/errors.js";
 import { type CallOptions, KubeClient } from "../kube/client.js";
 import { loadKubeConfig } from "../kube/config.js";
+import { KubeError } from "../kube/errors.js";
 import { CONFIG_MAPS, type KubeObject, type ResourceType } from "../kube/objects.js";
 import { formatDuration } from "../metadata/duration.js";
 import type { Target } from "../metadata/target.js";
@@ -32,7 +33,7 @@ const MEMBER_ADDRESS = "alpha.installer.openshift.io/etcd-bootstrap";
 type Answer =
   | { readonly state: "ready"; readonly client: KubeClient }
   | { readonly state: "unfinished"; readonly client: KubeClient; readonly cause: string }
-  | { readonly state: "silent" | "another"; readonly client?: undefined; readonly cause: string };
+  | { readonly state: "silent" | "withheld" | "another"; readonly client?: undefined; readonly cause: string };
 
 /**
  * Resolves when the teardown may go on, with a client if the cluster answers, and throws a `Failure` otherwise. The
@@ -57,6 +58,8 @@ export async function awaitBootstrap(
       if (state === "another") throw refusal(`The cluster cannot be asked whether it is ready: ${cause}`);
       if (waitMs === undefined) {
         if (state === "unfinished") throw refusal(`Bootstrapping is not complete: ${cause}`, "--wait 45m waits for it");
+        if (state === "withheld")
+          throw refusal(`The cluster answers, but does not say whether bootstrapping is complete: ${cause}`);
         const gap =
           "Whether bootstrapping is complete was not checked, and the bootstrap Node, if there is one, is left";
         return { warning: `${gap}: ${cause}.` };
@@ -103,7 +106,8 @@ async function ask(
     client?.close();
     if (!(error instanceof CloudError || (force && !client))) throw error;
     const delay = isClass(error, "transient", "throttled") ? delays.shift() : undefined;
-    if (delay === undefined) return { state: "silent", cause: messageOf(error).replace(/\.$/, "") };
+    const state = error instanceof KubeError ? "withheld" : "silent";
+    if (delay === undefined) return { state, cause: messageOf(error).replace(/\.$/, "") };
     await sleep(clock, delay, call.signal);
     return ask(target, options, call, delays);
   }

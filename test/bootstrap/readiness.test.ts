@@ -122,6 +122,11 @@ describe("destroy bootstrap changes nothing", () => {
     ],
     ["bootstrapping is under way", () => kube.apply(progress("progressing")), /has the status "progressing"/],
     ["the machine is still in etcd", () => kube.apply(etcd("False")), /still a member of etcd/],
+    [
+      "the cluster is reached, but refuses the credentials",
+      () => writeFileSync(kubeconfig, readFileSync(kube.kubeconfig, "utf8").replace(/token: .*/, "token: expired")),
+      /answers, but does not say/,
+    ],
     ["the kubeconfig is another cluster's", () => kube.apply(infrastructure(`${ID}2`)), /reaches cluster demo-x7k2p2/],
   ])("while %s", async (_, arrange, pattern) => {
     await arrange();
