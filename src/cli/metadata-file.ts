@@ -1,5 +1,6 @@
-import { createReadStream } from "node:fs";
-import { addAbortSignal } from "node:stream";
+import { constants, createReadStream, openSync, statSync } from "node:fs";
+import { Socket } from "node:net";
+import { addAbortSignal, type Readable } from "node:stream";
 import { Failure, messageOf } from "../engine/errors.js";
 import { METADATA_LIMIT_BYTES, parseMetadata } from "../metadata/parse.js";
 import type { Target } from "../metadata/target.js";
@@ -13,6 +14,13 @@ const CAUSES: Readonly<Record<string, string>> = {
   ABORT_ERR: "it did not end before the timeout",
 };
 
+/** A file read that waits on a pipe, such as `<(command)`, cannot be aborted and keeps the process from exiting. */
+function open(path: string): Readable {
+  if (path === "-") return process.stdin;
+  if (!statSync(path).isFIFO()) return createReadStream(path);
+  return new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+}
+
 /** The target of a metadata.json. `-` is stdin. Reading stops at the limit, however much there is. */
 export async function readMetadata(path: string, { options }: Session, cloud = process.env.OS_CLOUD): Promise<Target> {
   const source = path === "-" ? "stdin" : path;
@@ -23,7 +31,7 @@ export async function readMetadata(path: string, { options }: Session, cloud = p
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of addAbortSignal(signal, path === "-" ? process.stdin : createReadStream(path))) {
+    for await (const chunk of addAbortSignal(signal, open(path))) {
       chunks.push(chunk);
       if ((size += chunk.length) > METADATA_LIMIT_BYTES) break;
     }

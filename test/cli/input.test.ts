@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -113,6 +113,14 @@ test("a stdin that never ends is given up at the timeout", async () => {
   const args = [MAIN, "destroy", "cluster", "--metadata", "-", "--timeout", "200ms"];
   const [code] = await once(spawn(process.execPath, args, { env: SEALED_ENV }), "exit");
   expect(code).toBe(2);
+});
+
+test("a pipe is read as a file is, and one that nobody writes to is given up at the timeout", async () => {
+  execFileSync("mkfifo", [join(folder.dir, "pipe")]);
+  const args = ["destroy", "cluster", "--metadata", "pipe"];
+  expect((await run([...args, "--timeout", "200ms"])).stderr).toContain("did not end before the timeout");
+  spawn("sh", ["-c", "cat azure/metadata.json >pipe"], { cwd: folder.dir });
+  expect((await run(args)).stderr).toContain("the platform azure is not supported");
 });
 
 test("a missing or unknown command exits 2, and --version prints the version", async () => {
