@@ -141,11 +141,20 @@ class Run {
     const look = await this.look(platform);
     for (const warning of checkKeepRules(options, names, look.found)) runtime.warn(warning);
     await platform.review?.([...look.graph.values()].filter(isOwned).map((node) => node.entry));
+    const approved = await this.approved(platform, look);
+    if (options.dryRun) return look;
+    const full = await this.completed(platform, approved);
+    // Nobody is asked about an empty plan, so its approval does not cover what was revealed.
+    return look.plan.planned.length === 0 && full.plan.planned.length > 0 ? this.approved(platform, full) : full;
+  }
+
+  /** This discovery, or a new one if its approval took long. Throws if it is refused. */
+  private async approved(platform: Platform, look: Look): Promise<Look> {
+    const { runtime, options } = this;
     const askedAt = runtime.clock.now();
     const refusal = options.approve && (await runtime.within(options.approve(look.plan)));
     if (refusal) throw new Failure("Refused", refusal);
-    if (options.dryRun) return look;
-    return this.completed(platform, runtime.clock.now() - askedAt > FRESH_MS ? await this.look(platform) : look);
+    return !options.dryRun && runtime.clock.now() - askedAt > FRESH_MS ? this.look(platform) : look;
   }
 
   /** This discovery, or a new one if the platform has more to reveal. */

@@ -258,6 +258,13 @@ describe("options", () => {
     expect(ids((await cloud.destroy({ adapt })).deleted)).toEqual(["hidden"]);
   });
 
+  test("the approval of an empty plan does not cover what is revealed after it", async () => {
+    const cloud = new Cloud([]);
+    const adapt = (platform) => ({ ...platform, reveal: async () => (cloud.add({ id: "hidden" }), true) });
+    const approve = async ({ planned }) => (planned.length > 0 ? "Declined." : undefined);
+    expect([(await cloud.destroy({ adapt, approve })).outcome, cloud.left]).toEqual(["Refused", ["hidden"]]);
+  });
+
   test("what a failed listing kept from being revealed is revealed by the next", async () => {
     const cloud = new Cloud([{ id: "api", kind: "record" }]);
     cloud.unlistable.add("net");
