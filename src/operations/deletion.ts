@@ -157,7 +157,9 @@ export class Deletion {
         `The source does not answer (${silence.message}), and the copy in ${this.external.description} is incomplete. Deleting it could leak what it lacks, so it stays paused. Bring the source back, then run again.`,
       );
     }
-    const isOurs = !original || annotation(copy, MOVED_FROM) === original.metadata.uid;
+    const isOurs = original
+      ? annotation(copy, MOVED_FROM) === original.metadata.uid
+      : !this.external.isFromAnotherSource(copy);
     // A source that answers is believed over a receipt: moving again costs little, and proves the deletion.
     const mayBeGone = !original || annotation(original, MOVE) === "deleted";
     if (copy ? !isOurs || !isCompleteCopy(copy) : !mayBeGone || !(await this.external.hasReceipt(gated)))
@@ -203,7 +205,15 @@ export class Deletion {
       },
     };
     const check = (client: KubeClient): Promise<Checked> =>
-      checkMove({ name, cluster, source, external: client.during(runtime), components, steps });
+      checkMove({
+        name,
+        cluster,
+        source,
+        sourceAuthority: external.sourceAuthority,
+        external: client.during(runtime),
+        components,
+        steps,
+      });
 
     if (options.skipKinds?.length)
       throw new Failure("Refused", `${why}, and a move cannot skip a kind. Nothing was changed.`);

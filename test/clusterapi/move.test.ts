@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { until } from "../support/command.js";
 import { withUpstreamCrds } from "../support/kube.js";
 import { deleteCluster, names, ownedBy, seedCluster, sorted, startDeletion, startManagement } from "./fixtures.js";
@@ -247,6 +247,22 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     from.drops = () => true;
     const { code, report } = await run();
     expect([code, report.message, to.writes()]).toEqual([3, expect.stringContaining("is incomplete"), []]);
+  });
+
+  test("a source that does not answer is not mistaken for another one whose Cluster has the same name", async () => {
+    const [ours, theirs] = ["ours", "theirs"].map((authority) => {
+      const config = parse(from.text);
+      config.clusters[0].cluster["certificate-authority-data"] = btoa(authority);
+      return source.file(stringify(config));
+    });
+    const { child, done } = startDeletion("prod", ns, ours, toExternal());
+    to.onWrite = (call) => STEPS["the mark of a complete copy"](call) && child.kill("SIGKILL") && done;
+    await done;
+    to.reset();
+    from.drops = () => true;
+    const { code } = await deleteCluster("prod", ns, theirs, [...toExternal(), "--timeout", "3s"]);
+    expect([code, to.writes()]).toEqual([3, []]);
+    await expectDeletedExternally(await deleteCluster("prod", ns, ours, toExternal()));
   });
 
   test("a source that does not answer is no success when nothing was moved", async () => {

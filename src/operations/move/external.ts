@@ -3,8 +3,8 @@ import type { KubeConfig } from "@kubernetes/client-node";
 import { messageOf } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { KubeClient } from "../../kube/client.js";
-import { NAMESPACES } from "../../kube/objects.js";
-import { annotation } from "../../platforms/clusterapi/marks.js";
+import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
+import { annotation, SOURCE_AUTHORITY } from "../../platforms/clusterapi/marks.js";
 import type { ClusterName } from "../../platforms/clusterapi/objects.js";
 import { clusterType } from "../../platforms/clusterapi/types.js";
 import { TemporaryCluster } from "./temporary.js";
@@ -20,12 +20,16 @@ export class External {
   /** An annotation of the Cluster's namespace there. It outlives both the copy and the source. */
   private readonly receipt: { key: string; value: string };
 
+  /** The value of `SOURCE_AUTHORITY`, if the source's kubeconfig holds an authority. */
+  readonly sourceAuthority?: string;
+
   constructor(
     private readonly name: ClusterName,
     private readonly given: KubeConfig | undefined,
     source: KubeConfig,
   ) {
     const { caData, caFile, server } = source.getCurrentCluster() ?? {};
+    this.sourceAuthority = caData ? digest(caData) : undefined;
     this.receipt = { key: `teardown.dev/moved-${digest(name.name)}`, value: digest(caData ?? `${caFile} ${server}`) };
   }
 
@@ -56,6 +60,12 @@ export class External {
   async start(runtime: Runtime): Promise<KubeClient> {
     if (typeof this.temporary !== "object") throw new Error("There is no temporary cluster to start");
     return (this.client = KubeClient.from(await this.temporary.open(runtime.signal, true)));
+  }
+
+  /** Two self-managed Clusters may have one name, and so one temporary cluster. */
+  isFromAnotherSource(copy: KubeObject | undefined): boolean {
+    const marked = annotation(copy, SOURCE_AUTHORITY);
+    return marked !== undefined && this.sourceAuthority !== undefined && marked !== this.sourceAuthority;
   }
 
   /** Records that a complete copy from this source was here, so that its absence later means that it was deleted. */

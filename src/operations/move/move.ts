@@ -5,7 +5,7 @@
 import { Failure } from "../../engine/errors.js";
 import type { KubeClient } from "../../kube/client.js";
 import { objectKey } from "../../kube/objects.js";
-import { annotation, isCompleteCopy, MOVE, MOVED_FROM } from "../../platforms/clusterapi/marks.js";
+import { annotation, isCompleteCopy, MOVE, MOVED_FROM, SOURCE_AUTHORITY } from "../../platforms/clusterapi/marks.js";
 import { CLUSTERCTL, type ClusterName, describe } from "../../platforms/clusterapi/objects.js";
 import { identityOf } from "../../platforms/clusterapi/self-managed.js";
 import { findCluster, type StoredCluster } from "../../platforms/clusterapi/types.js";
@@ -22,6 +22,7 @@ export interface Move {
   readonly name: ClusterName;
   readonly cluster: StoredCluster;
   readonly source: KubeClient;
+  readonly sourceAuthority?: string;
   readonly external: KubeClient;
   /** Of `--provider-components`. */
   readonly components?: readonly Manifest[];
@@ -102,6 +103,7 @@ export async function carryOut(move: Checked): Promise<void> {
   }
   const copy = await findCluster(external, name);
   if (!copy) throw new Failure("Incomplete", `Something deleted the copy of ${describe(cluster)} during the move.`);
-  const metadata = { uid: copy.metadata.uid, annotations: { [MOVE]: "complete" } };
+  const annotations = { [MOVE]: "complete", [SOURCE_AUTHORITY]: move.sourceAuthority };
+  const metadata = { uid: copy.metadata.uid, annotations };
   await whenAccepted(steps, () => external.patch(copy.type, name, { metadata }));
 }

@@ -7,6 +7,8 @@ export const MOVING_TO = "teardown.dev/moving-to";
 export const MOVED_FROM = "teardown.dev/moved-from";
 /** `complete` on the copied Cluster after its last object; `deleted` on the source's once the copy is verified gone. */
 export const MOVE = "teardown.dev/move";
+/** On a complete copy: a hash of the source's certificate authority, by which it is known once it does not answer. */
+export const SOURCE_AUTHORITY = "teardown.dev/source-authority";
 
 export function annotation(object: KubeObject | undefined, key: string): string | undefined {
   return object?.metadata.annotations?.[key];
