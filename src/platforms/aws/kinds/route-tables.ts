@@ -45,9 +45,9 @@ function describe(
   const gateways = Routes.flatMap(gatewaysOf);
   // Outside the cluster's VPC, a table that loses a gateway endpoint falls back on its default route.
   const endpoints = own.includes(VpcId) ? refs("ec2:vpc-endpoint", ...Routes.map(({ GatewayId }) => GatewayId)) : [];
-  if (isMain) return { ...resource, ...builtInto(VpcId), needs: [...vpc, ...gateways, ...endpoints] };
   const stays = !own.includes(VpcId) && !aws.subject.marks(Tags);
-  if (stays) return { ...resource, needs: served.some(({ id }) => !ownSubnets.has(id)) ? gateways : [] };
+  if (stays) return { ...resource, needs: isMain || served.some(({ id }) => !ownSubnets.has(id)) ? gateways : [] };
+  if (isMain) return { ...resource, ...builtInto(VpcId), needs: [...vpc, ...gateways, ...endpoints] };
   const edges = Associations.filter(({ GatewayId }) => GatewayId).flatMap((one) => one.RouteTableAssociationId ?? []);
   return { ...resource, uses: vpc, usedBy: served, needs: [...gateways, ...endpoints], data: edges };
 }
