@@ -95,7 +95,7 @@ export async function balancer(Name, subnetID, tags = {}, more = {}) {
   return (await elbv2.create_load_balancer(fields)).LoadBalancers[0];
 }
 
-export function classicBalancer(LoadBalancerName, subnetID, tags = {}) {
+export function classicBalancer(LoadBalancerName, subnetID, tags = {}, more = {}) {
   const Listeners = [{ Protocol: "TCP", LoadBalancerPort: 80, InstancePort: 80 }];
   return elb.create_load_balancer({
     LoadBalancerName,
@@ -103,6 +103,7 @@ export function classicBalancer(LoadBalancerName, subnetID, tags = {}) {
     Subnets: [subnetID],
     Scheme: "internal",
     ...tagged(tags),
+    ...more,
   });
 }
 

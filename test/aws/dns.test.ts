@@ -4,6 +4,7 @@ import {
   alias,
   balancer,
   classicBalancer,
+  group,
   named,
   plain,
   records,
@@ -102,10 +103,10 @@ test("records of every routing policy and form go, and a sibling that points els
     multi("theirs", "192.0.2.1"),
     plain("alpha.example.com", "MX", "10 mail.example.com"),
   ]);
-  // The first classic load balancer of a VPC makes a group that outlives it.
-  await classicBalancer("first", home);
   const before = await aws.inventory();
-  const [ours, { DNSName: router }] = [await ownBalancer(), await classicBalancer("router", home, OWNED)];
+  const ours = await ownBalancer();
+  const SecurityGroups = [await group(network, "router", OWNED)];
+  const { DNSName: router } = await classicBalancer("router", home, OWNED, { SecurityGroups });
   const [{ PublicIp }] = (await ec2.describe_addresses({ AllocationIds: [await address(OWNED)] })).Addresses;
   await records(publicZone, [
     ...routed(0, ours),
@@ -220,4 +221,20 @@ test("while records cannot be listed, the balancer that they point at stays", as
     reason: expect.stringContaining("route53:ListResourceRecordSets"),
   });
   expect(await aws.writes()).toEqual([]);
+});
+
+test("with no domain given and no zone left, the records that lead to the cluster show its domain", async () => {
+  const before = await aws.inventory();
+  const ours = await ownBalancer();
+  await records(publicZone, [alias("api.alpha.example.com", ours), alias("shop.alpha.example.com", ours)]);
+  expectOutcome(await destroy(metadataDir({ clusterDomain: undefined }, { clusterName: undefined })), "Completed");
+  await expectAsBefore(before);
+});
+
+test("an owned public zone takes its delegation along", async () => {
+  const before = await aws.inventory();
+  const { DelegationSet } = await route53.get_hosted_zone({ Id: await zone("alpha.example.com", { tags: OWNED }) });
+  await records(publicZone, [plain("alpha.example.com", "NS", ...DelegationSet.NameServers)]);
+  expectOutcome(await destroy(metadataDir()), "Completed");
+  await expectAsBefore(before);
 });

@@ -242,3 +242,38 @@ test("a VPN gateway that holds the VPC is named without a long wait, and stays a
   expect(entryOf(remaining, VpcId).reason).toContain(VpnGatewayId);
   expect((await ec2.describe_vpn_gateways()).VpnGateways[0].VpcAttachments).toMatchObject([{ State: "attached" }]);
 });
+
+test("a user's VPC, route table and role hold the options, gateway and provider that they rely on", async () => {
+  const [standard] = (await ec2.describe_vpcs({ Filters: [{ Name: "is-default", Values: ["true"] }] })).Vpcs;
+  await tag(standard.VpcId, OWNED);
+  const VpcId = await vpc();
+  const DhcpConfigurations = [{ Key: "domain-name", Values: ["example.com"] }];
+  const { DhcpOptionsId } = (await ec2.create_dhcp_options({ DhcpConfigurations })).DhcpOptions;
+  await ec2.associate_dhcp_options({ VpcId, DhcpOptionsId: await tag(DhcpOptionsId, OWNED) });
+  const SubnetId = await subnet(VpcId);
+  const gateway = { SubnetId, AllocationId: await address(OWNED), ...spec("natgateway", OWNED) };
+  const { NatGatewayId } = (await ec2.create_nat_gateway(gateway)).NatGateway;
+  const { RouteTableId } = (await ec2.create_route_table({ VpcId })).RouteTable;
+  await ec2.create_route({ RouteTableId, NatGatewayId, DestinationCidrBlock: "0.0.0.0/0" });
+  await ec2.associate_route_table({ RouteTableId, SubnetId });
+  const provider = await iam.create_open_id_connect_provider({
+    Url: "https://oidc.example.com/alpha",
+    Tags: tagList(OWNED),
+  });
+  const Statement = [
+    {
+      Effect: "Allow",
+      Action: "sts:AssumeRoleWithWebIdentity",
+      Principal: { Federated: provider.OpenIDConnectProviderArn },
+    },
+  ];
+  await iam.create_role({ RoleName: "reports", AssumeRolePolicyDocument: JSON.stringify({ Statement }) });
+  const before = await aws.inventory();
+  const { remaining, kept } = expectOutcome(await destroy(metadataDir()), "Incomplete");
+  await expectAsBefore(before);
+  const blockers = [DhcpOptionsId, NatGatewayId, "oidc.example.com/alpha"].map((id) =>
+    ids(entryOf(remaining, id).blockedBy),
+  );
+  expect(blockers).toEqual([[VpcId], [RouteTableId], ["reports"]]);
+  expect(entryOf(kept, standard.VpcId).reason).toContain("default VPC");
+});

@@ -44,7 +44,7 @@ export async function startAws() {
   server.stderr.on("data", (text) => (log = (log + text).slice(-20_000)));
   const folder = scratch();
   const post = (path, body) => fetch(`${endpoint}${path}`, { method: "POST", body: JSON.stringify(body) });
-  const admin = startAdmin({ ...base, AWS_ACCESS_KEY_ID: "RIGADMIN" });
+  const admin = startAdmin({ ...base, AWS_ACCESS_KEY_ID: "RIGADMIN", AWS_RIG: process.env.AWS_RIG });
   const answers = () => {
     if (server.exitCode === null) return fetch(`${endpoint}/_rig/calls`).catch(() => undefined);
     admin.stop();

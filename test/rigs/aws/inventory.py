@@ -1,5 +1,6 @@
 """Lists an account service by service, without the tagging API, so that tests can compare before and after."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -54,6 +55,8 @@ def _ec2_parts(resource: str, item: Any) -> Iterator[str]:
 def _ec2(ec2: Any) -> Iterator[str]:
     default_vpcs = set(items(ec2, "describe_vpcs", "Vpcs[?IsDefault].VpcId"))
     for kind, operation, path, key in EC2:
+        if kind == "placement-group" and os.environ.get("AWS_RIG"):
+            continue  # moto lacks them, and another copy of the emulator may too
         found = items(ec2, operation, path) if ec2.can_paginate(operation) else jmespath.search(path, getattr(ec2, operation)())
         for item in found or []:
             built_in = item.get("GroupName") == "default" or any(a.get("Main") for a in item.get("Associations", []))
