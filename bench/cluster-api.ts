@@ -5,7 +5,10 @@ import { startGateway } from "../test/clusterapi/gateway.js";
 import { UPSTREAM_CRDS } from "../test/support/kube.js";
 import { figure, measure } from "./support/measure.js";
 
-assert(UPSTREAM_CRDS, "UPSTREAM_CRDS must name the folder of the upstream CRDs");
+if (!UPSTREAM_CRDS) {
+  console.log("  Left out: UPSTREAM_CRDS must name the folder of Cluster API's CRDs.");
+  process.exit();
+}
 const management = await startManagement();
 const gateway = await startGateway(management);
 try {

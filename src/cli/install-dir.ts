@@ -48,7 +48,7 @@ export async function clearInstallDir(dir: string, { infraID }: Target): Promise
 /** The state holds secrets, and a JSON error would quote them. */
 function ownerOf(state: string): string | undefined {
   try {
-    return stateSchema.parse(JSON.parse(state))["*installconfig.ClusterID"]?.InfraID;
+    return stateSchema.parse(JSON.parse(state.trim() || "{}"))["*installconfig.ClusterID"]?.InfraID;
   } catch {
     throw new Error(`${STATE} is damaged, so it does not say whose they are`);
   }

@@ -126,6 +126,13 @@ describe("the installer's files", () => {
     expect(files()).toEqual([".openshift_install.log", "tls", "tls/own.key", "worker.ign"]);
   });
 
+  test("are cleared when the state file is empty, and so names no other cluster", async () => {
+    install();
+    writeFileSync(join(demo.dir, STATE), "");
+    await destroy();
+    expect(files()).toEqual([".openshift_install.log", "tls", "tls/own.key", "worker.ign"]);
+  });
+
   test("stay with --keep-files, and when nothing was found", async () => {
     const all = install();
     expect([(await destroy("--keep-files")).report.outcome, files()]).toEqual(["Completed", all]);
