@@ -117,7 +117,8 @@ describeOn("libvirt", "destroy bootstrap on libvirt", () => {
     const mac = "52:54:00:ff:00:01";
     host.network("test1", (net) => ({
       dns: entry(`${net}.10`, "api.test1") + entry(`${net}.10`, "api-int.test1"),
-      dhcp: `<host mac='${mac}' ip='${net}.10'/>`,
+      // No later run would know this name, so the reservation must go before the domain.
+      dhcp: `<host mac='${mac}' name='test1-bootstrap-0' ip='${net}.10'/>`,
     }));
     host.domain("test1-bootstrap", { network: "test1", mac });
     const [before, dir] = [inventory(), host.metadata("test1")];

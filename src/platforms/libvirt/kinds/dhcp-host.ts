@@ -1,5 +1,10 @@
 import { DHCP_HOST, type LibvirtKind } from "../context.js";
-import { findBootstrapAddress, type HostEntry, removeHostEntry } from "../listings/bootstrap-address.js";
+import {
+  findBootstrapAddress,
+  type HostEntry,
+  isBootstrapHost,
+  removeHostEntry,
+} from "../listings/bootstrap-address.js";
 
 /** The bootstrap machine's address. */
 export const dhcpHosts: LibvirtKind<HostEntry> = {
@@ -12,7 +17,7 @@ export const dhcpHosts: LibvirtKind<HostEntry> = {
       name,
       claims: [{ by: "us", evidence: `reserved for ${bootstrap}` }],
       // One that has only the machine's MAC address could not be recognised once the machine is gone.
-      ...(name?.startsWith(bootstrap) ? { usedBy: machine } : { uses: machine, neededBy: machine }),
+      ...(isBootstrapHost(context, name) ? { usedBy: machine } : { uses: machine, neededBy: machine }),
       data: { network: network.uuid, ip, range },
     }));
   },

@@ -15,6 +15,11 @@ interface BootstrapAddress {
   readonly reservations: readonly (Network["dhcpHosts"][number] & { readonly network: Network })[];
 }
 
+/** Whether this host name, alone or with a domain, is the bootstrap machine's. */
+export function isBootstrapHost({ cluster }: Context, name = ""): boolean {
+  return `${name}.`.startsWith(`${cluster}-bootstrap.`);
+}
+
 /** The masters have the same DNS names as the bootstrap machine, so only its reserved address tells them apart. */
 export const findBootstrapAddress = perDiscovery(async (context: Context): Promise<BootstrapAddress> => {
   const [domains, networks] = await Promise.all([listDomains(context), listNetworks(context)]);
@@ -25,9 +30,9 @@ export const findBootstrapAddress = perDiscovery(async (context: Context): Promi
   const versions = [running, await describeNetwork(context.virsh, running.uuid, { inactive: true })];
   const reservations = versions
     .flatMap((network) => network.dhcpHosts.map((host) => ({ ...host, network })))
-    .filter(({ name = "", mac = "" }) => {
+    .filter(({ name, mac = "" }) => {
       const holders = domains.filter(({ macs }) => macs.includes(mac));
-      return holders.length > 0 ? holders.every(({ id }) => id === bootstrap) : `${name}.`.startsWith(`${bootstrap}.`);
+      return holders.length > 0 ? holders.every(({ id }) => id === bootstrap) : isBootstrapHost(context, name);
     });
   if (machine.length > 0 && reservations.length === 0 && running.dnsHosts.length > 0) {
     context.warn(`Network ${running.id} reserves no address for ${bootstrap}, so its DNS host entries are all left.`);
