@@ -1,8 +1,11 @@
 /** Answers that the real services give rarely, or only on other back ends. */
 import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
 import { stringify } from "yaml";
 import { destroy } from "../../src/index.js";
+import { scratch, teardown } from "../support/command.js";
 import { manila, octavia } from "./support/stand-ins.js";
 import { PROJECT, startStub } from "./support/stub.js";
 
@@ -112,6 +115,22 @@ test("--keep finds a tag whose key comes twice, and a container's key whatever S
   const kept = async (...keep) => (await run({ dryRun: true, keep })).kept.map(({ id }) => id).sort();
   expect(await kept("tag:team=a", "tag:Legal_Hold=Yes")).toEqual(["c", "twice"]);
   expect(await kept("tag:Team=a", "tag:Legal-Hold=yes")).toEqual([]);
+});
+
+test("a scan counts a server that is being built or moved as running", async () => {
+  const servers = ["BUILD", "MIGRATING", "SHUTOFF"].map((status) => ({
+    id: status,
+    status,
+    tenant_id: PROJECT,
+    metadata: { openshiftClusterID: status.toLowerCase() },
+  }));
+  stub.services = { compute: () => ok({ servers, server_groups: [] }) };
+  const { dir, remove } = scratch();
+  const env = { OS_CLIENT_CONFIG_FILE: join(dir, "clouds.yaml") };
+  writeFileSync(env.OS_CLIENT_CONFIG_FILE, stringify({ clouds: { lab: { auth: stub.auth } } }));
+  const { report } = await teardown(["scan", "--platform", "openstack", "--cloud", "lab", "--output", "json"], { env });
+  remove();
+  expect(report.clusters.map(({ running }) => running)).toEqual([true, true, false]);
 });
 
 describe("Swift", () => {

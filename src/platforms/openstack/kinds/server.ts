@@ -6,6 +6,9 @@ import { type Port, PORTS, ports } from "../inventory/ports.js";
 import { interfacesFor } from "../inventory/routing.js";
 import { liveServers, SERVERS, servers } from "../inventory/servers.js";
 
+/** Any other status, such as BUILD, REBOOT or MIGRATING, is that of a live server. */
+const STOPPED = ["SHUTOFF", "SUSPENDED", "SHELVED", "SHELVED_OFFLOADED", "ERROR"];
+
 /** Nova deletes the ports that it made, and nothing shows which those are. One that nobody has marked may go. */
 const isWorthSparing = (port: Port): boolean => port.entry.claims.length > 0 || port.tags.length > 0;
 
@@ -27,7 +30,7 @@ export const server: OpenStackKind = {
       return {
         ...entry,
         state: leaving ? "deleting" : undefined,
-        running: status === "ACTIVE",
+        running: !STOPPED.includes(status),
         protection: locked ? "a lock" : undefined,
         uses: [...refs("glance:image", image), ...(interfacesOf?.(own?.flatMap((port) => port.fixed_ips) ?? []) ?? [])],
         takes: ours ? [...refs("cinder:volume", ...cascade), ...refs("neutron:port", ...spared)] : [],
