@@ -30,6 +30,12 @@ export function errorOf(action: string, code: string, message: string, otherwise
   if (action === "ec2:DeregisterImage" && code === "AuthFailure") {
     return new CloudError("fatal", "AWS refuses to deregister it; if AWS Backup manages it, delete it there", code);
   }
+  // That code again, for an address that a NAT gateway or load balancer has not let go of yet.
+  if (action === "ec2:ReleaseAddress" && code === "AuthFailure") {
+    return new CloudError("inUse", `${action} failed: ${code}: one of AWS's services still holds the address`, code);
+  }
+  // An attached interface is refused with a code that could mean anything.
+  if (code === "InvalidParameterValue" && message.includes("currently in use")) otherwise = "inUse";
   const errorClass = CLASSES.find(([, pattern]) => pattern.test(code))?.[0] ?? otherwise;
   // AWS's own text for these two quotes the signed request, or is an encoded blob.
   if (errorClass === "badCredentials") {
