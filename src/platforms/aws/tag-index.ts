@@ -6,6 +6,7 @@ import type { Resource } from "../../engine/model.js";
 import { type Arn, lastPart, parseArn } from "./sdk/partitions.js";
 import type { Service } from "./sdk/service.js";
 import { type Aws, type AwsKind, gather, orNone, tagged } from "./context.js";
+import { readTags } from "./ec2-tags.js";
 import { type Subject, type TagList, tagsOf, UUID_KEYS } from "./subject.js";
 
 export interface Indexed extends Arn {
@@ -28,7 +29,7 @@ export async function searchIndex(tagging: Service, subject: Subject): Promise<I
   return found.flatMap(({ ResourceARN: arn = "", Tags = [] }) => {
     const [parts, tags] = [parseArn(arn), tagsOf(Tags)];
     if (subject.target && !subject.marks(Tags) && subject.borrows(tags).length === 0) return [];
-    const subtype = parts.service === "s3" ? undefined : /^\/?([^/:]+)[/:]/.exec(parts.resource)?.[1];
+    const subtype = /^\/?([^/:]+)[/:]/.exec(parts.resource)?.[1];
     return [{ ...parts, arn, type: subtype ? `${parts.service}:${subtype}` : parts.service, Tags }];
   });
 }
@@ -48,6 +49,17 @@ export async function hints(aws: Aws, type: string): Promise<Indexed[]> {
   return (await orNone(index(aws))).filter((one) => one.type === type);
 }
 
+/** EC2 tells the present tags of any of its types, so the index need not be believed about those. */
+export async function confirmed(aws: Aws, entries: readonly Indexed[]): Promise<Indexed[]> {
+  const ids = entries.filter(({ service }) => service === "ec2").map(({ arn }) => lastPart(arn));
+  const present = await readTags(aws, "resource-id", ids);
+  return entries.flatMap((entry) => {
+    if (entry.service !== "ec2") return [entry];
+    const tags = present.get(lastPart(entry.arn));
+    return tags ? [{ ...entry, Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })) }] : [];
+  });
+}
+
 /** Whether the cloud says that it has no such call. */
 export function isUnsupported(error: unknown): boolean {
   return error instanceof CloudError && /^(UnsupportedOperation|InvalidAction)$/.test(error.code ?? "");
@@ -55,7 +67,7 @@ export function isUnsupported(error: unknown): boolean {
 
 /**
  * For a kind that the installer's permissions cannot list: where its listing is denied, it is found as the installer
- * finds it, through the index, and the deletion itself shows whether an entry was stale.
+ * finds it, through the index. Outside EC2, only the deletion itself shows whether an entry was stale.
  */
 export function orFromIndex<Data>(
   type: string,
@@ -74,7 +86,7 @@ export function orFromIndex<Data>(
         if (!isClass(error, "denied") && !(error instanceof CloudError && error.code === "ENOTFOUND")) throw error;
         const entries = await index(aws).catch(() => Promise.reject(error));
         const ofType = entries.filter((entry) => entry.type === type && !aws.settled.has(key(idOf(entry))));
-        return ofType.map((entry) => tagged(aws, idOf(entry), entry.Tags));
+        return (await confirmed(aws, ofType)).map((entry) => tagged(aws, idOf(entry), entry.Tags));
       }
     },
     async remove(aws, resource) {

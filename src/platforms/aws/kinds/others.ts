@@ -1,7 +1,5 @@
-import { type Aws, type AwsKind, tagged } from "../context.js";
-import { readTags } from "../ec2-tags.js";
-import { lastPart } from "../sdk/partitions.js";
-import { type Indexed, index } from "../tag-index.js";
+import { type AwsKind, tagged } from "../context.js";
+import { confirmed, index } from "../tag-index.js";
 
 /** The index's types that some kind confirms with the owning service. */
 const KNOWN = new Set([
@@ -21,13 +19,6 @@ const KNOWN = new Set([
 
 const OBSTACLE =
   "teardown cannot delete this type; delete it yourself, or accept it with --keep (the tagging API may list it for hours after)";
-
-/** EC2 tells the present tags of any of its types, so its stale entries need not be believed. */
-async function confirmed(aws: Aws, entries: readonly Indexed[]): Promise<readonly Indexed[]> {
-  const ids = entries.filter(({ service }) => service === "ec2").map(({ arn }) => lastPart(arn));
-  const present = await readTags(aws, "resource-id", ids);
-  return entries.filter(({ service, arn }) => service !== "ec2" || present.has(lastPart(arn)));
-}
 
 /** Whatever else carries the owner tag. It cannot be deleted here, but it is never passed over. */
 export const otherKind: AwsKind = {
