@@ -5,10 +5,11 @@ import {
   type Route,
   type RouteTable,
 } from "@aws-sdk/client-ec2";
+import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
 import type { Ref, Resource } from "../../../engine/model.js";
 import { builtInto } from "../built-in.js";
-import { type Aws, type AwsKind, partOf, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, orNone, partOf, refs, tagged } from "../context.js";
 import { internetGateways, natGateways, ownVpcs, source, subnets } from "../ec2-sources.js";
 
 /** The associations with gateways, which unlike those with subnets do not end by themselves. */
@@ -24,11 +25,25 @@ const gatewaysOf = (route: Route): Ref[] => [
   ...refs("ec2:vpc-peering-connection", route.VpcPeeringConnectionId),
 ];
 
-/** The VPCs that are not the cluster's, but whose tables may lead to one of its gateways. */
-async function hostVpcs(aws: Aws, own: readonly string[]): Promise<(string | undefined)[]> {
-  const [nats, gateways] = await Promise.all([natGateways.marked(aws), internetGateways.marked(aws)]);
+/** The tables of the VPCs that are not the cluster's, but have one of its gateways. */
+const hostTables = perDiscovery(async (aws: Aws): Promise<RouteTable[]> => {
+  const [own, nats, gateways] = await Promise.all([
+    ownVpcs(aws),
+    natGateways.marked(aws),
+    internetGateways.marked(aws),
+  ]);
   const hosts = [...nats, ...gateways.flatMap(({ Attachments = [] }) => Attachments)].map(({ VpcId }) => VpcId);
-  return hosts.filter((id = "") => !own.includes(id));
+  const foreign = hosts.filter((id = "") => !own.includes(id));
+  return tables.where(aws, "vpc-id", foreign);
+});
+
+/** The gateways that each subnet reaches through such a table. It needs them itself, since the table stays anyway. */
+export async function gatewaysBySubnet(aws: Aws): Promise<(subnet: string | undefined) => Ref[]> {
+  const found = await orNone(hostTables(aws));
+  return (subnet) =>
+    found
+      .filter(({ Associations }) => Associations?.some(({ SubnetId }) => SubnetId === subnet))
+      .flatMap(({ Routes = [] }) => Routes.flatMap(gatewaysOf));
 }
 
 function describe(
@@ -66,7 +81,7 @@ export const routeTableKind: AwsKind<Data> = {
   ],
   async list(aws) {
     const [near, own, nets] = await Promise.all([tables.near(aws), ownVpcs(aws), subnets.marked(aws)]);
-    const hosts = await tables.where(aws, "vpc-id", await hostVpcs(aws, own));
+    const hosts = await hostTables(aws);
     const ownSubnets = new Set(nets.map(({ SubnetId }) => SubnetId));
     return [...near, ...hosts].map((table) => describe(aws, table, own, ownSubnets));
   },
