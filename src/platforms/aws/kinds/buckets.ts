@@ -22,7 +22,10 @@ async function candidates(aws: Aws): Promise<Candidate[]> {
     const hinted = new Set<string | undefined>(indexed.map(({ resource }) => resource));
     if (!subject.target)
       return all.filter(({ Name, BucketRegion = region }) => hinted.has(Name) && BucketRegion === region);
-    return all.filter(({ Name }) => hinted.has(Name) || subject.resembles(Name));
+    // Terraform's Ignition bucket may have a random name, and a bootstrap run has no other kind to report the index.
+    const blind =
+      aws.scope === "bootstrap" && !(await unless(["denied", "throttled", "transient", "fatal"], index(aws)));
+    return all.filter(({ Name }) => blind || hinted.has(Name) || subject.resembles(Name));
   } catch (error) {
     if (!isClass(error, "denied")) throw error;
     const indexed = await index(aws).catch(() => Promise.reject(error));
