@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "@jest/globals";
-import { allow, classicBalancer, describeInstance, named, role } from "./build.js";
+import { allow, bucket, classicBalancer, describeInstance, named, role } from "./build.js";
 import {
   aws,
   besideNeighbour,
@@ -9,6 +9,8 @@ import {
   expectOutcome,
   ID,
   iam,
+  metadataDir,
+  OWNED,
   run,
   SHARED,
   SMALL,
@@ -118,4 +120,14 @@ test("what the control plane or the user shares with the bootstrap machine stays
   );
   expect(lost.filter((line) => line.startsWith("elb:"))).toEqual([`elb:target api ${bootstrap}`]);
   expect(lost.filter((line) => line.includes(group) || /^\S+ corporate-nodes/.test(line))).toEqual([]);
+});
+
+test("an Ignition bucket with a random name is found without the tagging API", async () => {
+  await aws.reset();
+  await bucket("terraform-2019", { ...OWNED, Name: `${ID}-2-bootstrap` });
+  const before = await aws.inventory();
+  await bucket("terraform-2020", { ...OWNED, Name: `${ID}-bootstrap` });
+  await aws.configure({ faults: [{ action: "GetResources", code: "AccessDeniedException" }] });
+  expectOutcome(await destroyBootstrap(metadataDir()), "Completed");
+  expect(await changesSince(before)).toEqual({ lost: [], extra: [] });
 });

@@ -1,5 +1,6 @@
 import { beforeEach, expect, test } from "@jest/globals";
 import {
+  address,
   alias,
   balancer,
   bucket,
@@ -7,6 +8,7 @@ import {
   image,
   instance,
   records,
+  snapshot,
   spec,
   subnet,
   tag,
@@ -200,4 +202,56 @@ test("an image that AWS Backup will not give up is named, and is not taken for b
   const { remaining, deleted } = expectOutcome(await destroy(metadataDir(), "--delete-backups"), "Incomplete");
   expect(entryOf(remaining, id).reason).toContain("AWS Backup");
   expect(ids(deleted)).toEqual([free]);
+});
+
+test("an address or interface that AWS has not let go of yet is tried again, whatever code the refusal has", async () => {
+  const SubnetId = await subnet(await vpc());
+  const before = await aws.inventory();
+  await address(OWNED);
+  await ec2.create_network_interface({ SubnetId, ...spec("network-interface", OWNED) });
+  const refusals = new Map([
+    ["ReleaseAddress", ["AuthFailure", "You do not have permission to access the specified resource."]],
+    ["DeleteNetworkInterface", ["InvalidParameterValue", "Network interface 'eni-1' is currently in use."]],
+  ]);
+  const relay = await startRelay(({ action }) => {
+    const [code, message] = refusals.get(action) ?? [];
+    const body = `<Response><Errors><Error><Code>${code}</Code><Message>${message}</Message></Error></Errors></Response>`;
+    return refusals.delete(action) && { status: 400, body };
+  });
+  const result = await run(["destroy", "cluster", "--dir", metadataDir()], relay.env);
+  relay.stop();
+  expectOutcome(result, "Completed");
+  expect(refusals.size).toBe(0);
+  await expectAsBefore(before);
+});
+
+test("what only the tagging API lists is judged by its present tags, and an S3 access point is no bucket", async () => {
+  const [gone, adopted] = [await snapshot(OWNED), await snapshot({ team: "data" })];
+  const kept = await snapshot({ ...OWNED, "teardown.dev/keep": "true" });
+  const before = await aws.inventory();
+  const ResourceTagMappingList = [
+    ...[gone, adopted, kept].map((id) => `ec2:us-east-1::snapshot/${id}`),
+    "s3:us-east-1:123456789012:accesspoint/registry",
+  ].map((arn) => ({ ResourceARN: `arn:aws:${arn}`, Tags: tagList(OWNED) }));
+  await aws.configure({ faults: [{ action: "ec2:DescribeSnapshots", code: "UnauthorizedOperation" }] });
+  const stale = { status: 200, body: JSON.stringify({ ResourceTagMappingList }) };
+  const relay = await startRelay(({ action }) => action === "GetResources" && stale);
+  const result = await run(["destroy", "cluster", "--dir", metadataDir()], relay.env);
+  relay.stop();
+  expect(await changesSince(before)).toEqual({ lost: [`ec2:snapshot ${gone}`], extra: [] });
+  expect(ids(expectOutcome(result, "Incomplete").remaining)).toEqual(["s3:accesspoint/registry"]);
+});
+
+test("in a user's network, a foreign instance keeps the owned NAT gateway that the user's table leads it to", async () => {
+  const VpcId = await vpc();
+  const [home, edge] = [await subnet(VpcId, OWNED), await subnet(VpcId, {}, "10.0.251.0/24")];
+  const { NatGateway } = await ec2.create_nat_gateway({ SubnetId: edge, AllocationId: await address(OWNED) });
+  const NatGatewayId = await tag(NatGateway.NatGatewayId, OWNED);
+  const { RouteTableId } = (await ec2.create_route_table({ VpcId })).RouteTable;
+  await ec2.create_route({ RouteTableId, NatGatewayId, DestinationCidrBlock: "0.0.0.0/0" });
+  await ec2.associate_route_table({ RouteTableId, SubnetId: home });
+  const jenkins = await instance(home);
+  const { remaining } = expectOutcome(await destroy(metadataDir()), "Incomplete");
+  expect(await aws.writes()).toEqual([]);
+  expect(ids(entryOf(remaining, NatGatewayId).blockedBy)).toEqual([jenkins]);
 });
