@@ -40,6 +40,8 @@ export interface Resource<Data = unknown> {
    * kind's `spare`; if the kind has none, it holds this one.
    */
   readonly takes?: readonly Ref[];
+  /** Unclaimed things that the cloud may delete along with this one. Only one that is kept is passed to `spare`. */
+  readonly mayTake?: readonly Ref[];
   /**
    * `deleting`: on its way out, so only waited for, even if foreign. `passive`: cannot be deleted, but goes by
    * itself once its users have. `gone`: the trace of a machine that has ended, which starts the platform's lag.

@@ -44,6 +44,7 @@ export async function run(
   } catch (error) {
     end = { outcome: outcomeOf(error), note: messageOf(error) };
   } finally {
+    await runtime.undoChanges();
     runtime.close();
     platform?.close?.();
   }

@@ -40,6 +40,7 @@ export class Runtime {
   /** Aborts with a `Failure`. */
   readonly signal: AbortSignal;
   readonly warnings = new Set<string>();
+  private readonly undos = new Map<string, () => Promise<unknown>>();
   private readonly controller = new AbortController();
   private readonly cancelDeadline: () => void;
   private readonly cancel = (): void => this.controller.abort(new Failure("Cancelled", "The run was cancelled."));
@@ -54,6 +55,18 @@ export class Runtime {
     );
     if (options.signal?.aborted) this.cancel();
     options.signal?.addEventListener("abort", this.cancel);
+  }
+
+  /** Registers the way back from a passing `change`. If the run is cut short, the change becomes a warning. */
+  undoAtEnd(change: string, undo: () => Promise<unknown>): void {
+    this.undos.set(change, undo);
+  }
+
+  /** Never rejects. */
+  async undoChanges(): Promise<void> {
+    for (const [change, undo] of this.undos) {
+      await undo().catch((error: unknown) => this.warn(`${change}, and that was not undone: ${messageOf(error)}`));
+    }
   }
 
   /** Stops whatever is still in flight. */

@@ -183,7 +183,7 @@ class Scheduler {
   private async send(kind: Kind, batch: readonly Node[]): Promise<void> {
     const { context } = this.round;
     for (const node of batch) {
-      if (node.resource.takes?.length) await this.spareSurvivors(node);
+      await this.spareSurvivors(node);
       if (node.resource.protection) await kind.unprotect?.(context, node.resource);
     }
     const resources = batch.map((node) => node.resource);
@@ -204,6 +204,7 @@ class Scheduler {
         if (taken && isDoomed(taken)) cascade.add(taken);
         return taken ? !isDoomed(taken) : skipKinds.includes(ref.kind);
       });
+      survivors.push(...(resource.mayTake ?? []).filter((ref) => graph.get(keyOf(ref))?.kept));
       if (survivors.length === 0) continue;
       if (!kind.spare) throw new Error(`deleting it would take ${survivors.map(keyOf).join(", ")} along`);
       await kind.spare(context, resource, survivors);

@@ -148,7 +148,7 @@ export class Cloud {
           needs: thing.reversed ? [] : refs(thing.needs),
           usedBy: reversed("uses", id),
           neededBy: reversed("needs", id),
-          takes: refs(thing.takes.filter((taken) => !thing.spared.has(taken))),
+          [thing.unsure ? "mayTake" : "takes"]: refs(thing.takes.filter((taken) => !thing.spared.has(taken))),
           state: thing.deleting ? "deleting" : thing.passive ? "passive" : undefined,
           protection: thing.protected ? "deletion protection" : undefined,
           backup: thing.backup,

@@ -198,6 +198,15 @@ describe("blockers", () => {
     expect(cloud.writes).toEqual([]);
   });
 
+  test("of the unclaimed things that a cascade may take, only a kept one is spared", async () => {
+    const cloud = new Cloud([
+      { id: "wanted", kind: "disk", owner: "none" },
+      { id: "scratch", kind: "disk", owner: "none" },
+      { id: "m", kind: "machine", takes: ["wanted", "scratch"], unsure: true },
+    ]);
+    expect([(await cloud.destroy({ keep: ["wanted"] })).outcome, cloud.left]).toEqual(["Completed", ["wanted"]]);
+  });
+
   test("a cascade spares a survivor two levels down", async () => {
     const cloud = new Cloud([
       { id: "inner", kind: "disk", keep: true },

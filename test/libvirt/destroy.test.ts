@@ -214,17 +214,17 @@ describeOn("libvirt", "destroy cluster on libvirt", () => {
       expect([(await destroy(dir)).code, host.inventory()]).toEqual([0, others]);
     });
 
-    test("a stopped default pool is unchecked, unless the cluster has a pool of its own", async () => {
+    test("a stopped default pool is unchecked in a plan, and is started only while a run needs it", async () => {
       const early = host.cluster("test2", {}, { early: true });
       const late = host.cluster("test1", {});
       host.virsh("pool-destroy default");
-      const { code, report } = await destroy(early.dir);
+      const { code, report } = await destroy(early.dir, ["--dry-run"]);
       expect([code, report.unchecked]).toEqual([
         3,
         [{ kind: "libvirt:volume", reason: expect.stringContaining("virsh pool-start default") }],
       ]);
-      expect((await destroy(late.dir)).code).toBe(0);
-      expect(left()).toEqual(["file default/test2-base", "pool default inactive no"]);
+      expect([(await destroy(late.dir)).code, (await destroy(early.dir)).code]).toEqual([0, 0]);
+      expect(left()).toEqual(["pool default inactive no"]);
     });
 
     test("a cluster called default does not own libvirt's own pool and network", async () => {

@@ -1,4 +1,5 @@
 import type { Kind, Ref, Resource } from "../../engine/model.js";
+import type { Runtime } from "../../engine/runtime.js";
 import type { Virsh } from "./virsh.js";
 
 export interface Context {
@@ -6,7 +7,8 @@ export interface Context {
   /** What the cluster's names begin with. A survey has none. */
   readonly cluster?: string;
   readonly scope: "cluster" | "bootstrap";
-  readonly warn: (message: string) => void;
+  readonly warn: Runtime["warn"];
+  readonly undoAtEnd: Runtime["undoAtEnd"];
   /** Outlives a discovery. A cluster that has had a pool of its own keeps nothing in `default`. */
   readonly seen: { ownPool: boolean };
 }

@@ -25,7 +25,8 @@ async function open(uri: string, { runtime, scope, access }: Connection, cluster
     if (!(error instanceof CloudError)) throw error;
     throw new CloudError(error.errorClass, `Cannot reach libvirt at ${uri}: ${error.message}.`);
   });
-  const context = { virsh, cluster, scope, warn: (text: string) => runtime.warn(text), seen: { ownPool: false } };
+  const [warn, undoAtEnd] = [runtime.warn.bind(runtime), runtime.undoAtEnd.bind(runtime)];
+  const context = { virsh, cluster, scope, warn, undoAtEnd, seen: { ownPool: false } };
   return { kinds: KINDS[scope], context: () => ({ ...context }), place: `libvirt at ${uri}`, lagMs: 0, reveal };
 }
 

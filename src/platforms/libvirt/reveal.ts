@@ -7,7 +7,8 @@ import { listPools, listVolumes, type Pool, volumeNames } from "./listings/stora
 
 /**
  * A pool lists nothing while it is stopped, and misses files that came from outside libvirt until it is refreshed.
- * Starts the cluster's pool, and refreshes those that may hold a volume of the cluster or a disk backed by one.
+ * Starts the cluster's pool (or `default`, for this run only), and refreshes those that may hold a volume of the
+ * cluster or a disk backed by one.
  */
 export async function reveal(context: Context): Promise<boolean> {
   const { virsh } = context;
@@ -19,10 +20,18 @@ export async function reveal(context: Context): Promise<boolean> {
     overlays.filter((path) => !known.has(path)).map((path) => posix.dirname(path)),
   );
 
+  // Starting any other type of pool would mount or log in to something.
+  const holdsEarlyVolumes = ({ id, type }: Pool): boolean => id === DEFAULT && type === "dir" && !context.seen.ownPool;
+
+  async function start({ id, uuid: pool }: Pool, own: boolean): Promise<boolean> {
+    if ((await unless("gone", virsh.write("pool-start", { pool }))) === undefined) return false;
+    if (!own) context.undoAtEnd(`Pool ${id} was started`, () => unless("inUse", virsh.write("pool-destroy", { pool })));
+    return true;
+  }
+
   async function open(pool: Pool): Promise<boolean> {
     const own = isOwnPool(context, pool);
-    if (!pool.active)
-      return own && (await unless("gone", virsh.write("pool-start", { pool: pool.uuid }))) !== undefined;
+    if (!pool.active) return (own || holdsEarlyVolumes(pool)) && start(pool, own);
     if (!own && pool.id !== DEFAULT && !unseen.includes(pool.path)) return false;
     // libvirt stops a pool whose directory has gone.
     if ((await unless("gone", virsh.write("pool-refresh", { pool: pool.uuid }))) === undefined) return true;

@@ -60,7 +60,7 @@ function snapshotted({ name, pool, backing }: Volume, all: readonly Volume[]): V
   return all.find((disk) => disk.path === backing && disk.pool === pool && stem(disk.name) === stem(name));
 }
 
-/** A stopped pool shows no volumes. The cluster's own is started before anything is deleted; `default` is not ours. */
+/** A stopped pool shows no volumes until a run has started it, which a dry run and a scan never do. */
 function checkStoppedPools(context: Context, pools: readonly Pool[]): void {
   const { cluster, seen, warn } = context;
   const own = pools.find((pool) => isOwnPool(context, pool));

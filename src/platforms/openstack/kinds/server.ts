@@ -34,6 +34,7 @@ export const server: OpenStackKind = {
         protection: locked ? "a lock" : undefined,
         uses: [...refs("glance:image", image), ...(interfacesOf?.(own?.flatMap((port) => port.fixed_ips) ?? []) ?? [])],
         takes: ours ? [...refs("cinder:volume", ...cascade), ...refs("neutron:port", ...spared)] : [],
+        mayTake: refs("neutron:port", ...(own ?? []).filter((port) => !isWorthSparing(port)).map((port) => port.id)),
       };
     });
   },
