@@ -11,6 +11,7 @@ export default {
     ],
   },
   // Most suites wait for real servers, so more workers than cores still pay.
-  maxWorkers: 3,
+  maxWorkers: 5,
+  testSequencer: "./test/support/sequencer.js",
   testTimeout: 180_000,
 };

@@ -65,6 +65,9 @@ export function isUnsupported(error: unknown): boolean {
   return error instanceof CloudError && /^(UnsupportedOperation|InvalidAction)$/.test(error.code ?? "");
 }
 
+const STAND_IN =
+  "Some kinds could be found only through the tagging API, which misses what is new or untagged. With the shipped IAM policy they are listed directly.";
+
 /**
  * For a kind that the installer's permissions cannot list: where its listing is denied, it is found as the installer
  * finds it, through the index. Outside EC2, only the deletion itself shows whether an entry was stale.
@@ -85,6 +88,7 @@ export function orFromIndex<Data>(
         // A region that lacks a service has no address for it.
         if (!isClass(error, "denied") && !(error instanceof CloudError && error.code === "ENOTFOUND")) throw error;
         const entries = await index(aws).catch(() => Promise.reject(error));
+        aws.runtime.warn(STAND_IN);
         const ofType = entries.filter((entry) => entry.type === type && !aws.settled.has(key(idOf(entry))));
         return (await confirmed(aws, ofType)).map((entry) => tagged(aws, idOf(entry), entry.Tags));
       }

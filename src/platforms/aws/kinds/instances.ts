@@ -10,6 +10,7 @@ import type { Ref, Resource } from "../../../engine/model.js";
 import { lastPart } from "../sdk/partitions.js";
 import { type Aws, type AwsKind, gather, refs, tagged } from "../context.js";
 import { instances } from "../ec2-sources.js";
+import { markAsOwned } from "../ec2-tags.js";
 
 /** Stop protection refuses termination too. */
 const PROTECTIONS = [
@@ -95,7 +96,10 @@ export const instanceKind: AwsKind<Data> = {
       await ec2.send(ModifyInstanceAttributeCommand, { InstanceId: id, [field]: { Value: false } });
     }
   },
-  async spare({ ec2 }, { id, data }, survivors) {
+  async spare(aws, { id, tags, data }, survivors) {
+    const { ec2 } = aws;
+    // The cascade is all that makes an untagged one the cluster's, and a later run must still find it.
+    await markAsOwned(aws, survivors, tags);
     const survives = (part: string | undefined): boolean => survivors.some((survivor) => survivor.id === part);
     for (const { DeviceName, Ebs } of data?.instance.BlockDeviceMappings ?? []) {
       if (!survives(Ebs?.VolumeId)) continue;

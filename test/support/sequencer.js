@@ -1,0 +1,21 @@
+import jest from "@jest/test-sequencer";
+
+/** On a new machine jest has no timings, and would start the longest suites last. */
+const LONGEST = [
+  "openstack/services",
+  "clusterapi/move",
+  "operator/",
+  "leadership/",
+  "aws/",
+  "provisioning/",
+  "libvirt/destroy",
+  "package/",
+];
+
+const rank = ({ path }) => [...LONGEST, ""].findIndex((start) => path.includes(`/test/${start}`));
+
+export default class extends jest.default {
+  sort(tests) {
+    return super.sort(tests).sort((a, b) => rank(a) - rank(b));
+  }
+}
