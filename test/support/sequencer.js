@@ -1,4 +1,4 @@
-import jest from "@jest/test-sequencer";
+import Sequencer from "@jest/test-sequencer";
 
 /** On a new machine jest has no timings, and would start the longest suites last. */
 const LONGEST = [
@@ -14,7 +14,7 @@ const LONGEST = [
 
 const rank = ({ path }) => [...LONGEST, ""].findIndex((start) => path.includes(`/test/${start}`));
 
-export default class extends jest.default {
+export default class extends Sequencer {
   sort(tests) {
     return super.sort(tests).sort((a, b) => rank(a) - rank(b));
   }
