@@ -79,6 +79,15 @@ test("--keep of a root volume keeps it, and a Velero snapshot stays until --dele
   await expectAsBefore(before);
 });
 
+test("an untagged root volume that is kept is found again once its machine is gone", async () => {
+  const machine = await instance(await subnet(await vpc(OWNED), OWNED), OWNED);
+  const root = (await describeInstance(machine)).BlockDeviceMappings[0].Ebs.VolumeId;
+  expect(ids(expectOutcome(await destroy(metadataDir(), "--keep", root), "Completed").kept)).toEqual([root]);
+  expect(ids(expectOutcome(await destroy(metadataDir(), "--keep", root, "--dry-run"), "Planned").kept)).toEqual([root]);
+  await ec2.delete_volume({ VolumeId: root });
+  await expectAsBefore(before);
+});
+
 test("kinds, tags and backup marks keep a resource and what it uses", async () => {
   const home = await subnet(await vpc(OWNED), OWNED);
   await instance(home, { ...OWNED, "teardown.dev/keep": "" });

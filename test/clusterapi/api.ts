@@ -1,21 +1,11 @@
 /** A client of the tests' own, so that nothing is set up or inspected through the product. kubectl is too slow for it. */
-import { readFileSync } from "node:fs";
-import { Agent, request } from "node:https";
-import { text } from "node:stream/consumers";
-import { parse } from "yaml";
+import { connectionOf, send as sendTo } from "../support/kube-http.js";
 
 export const CORE_KINDS = ["Cluster", "MachineDeployment", "MachineSet", "Machine"];
 export const INFRA_KINDS = ["DevCluster", "DevMachine", "DevMachineTemplate"];
 
-export function connectionOf(kubeconfig) {
-  const { clusters, users } = parse(readFileSync(kubeconfig, "utf8"));
-  const ca = Buffer.from(clusters[0].cluster["certificate-authority-data"], "base64");
-  const agent = new Agent({ ca, keepAlive: true });
-  return { server: clusters[0].cluster.server, agent, authorization: `Bearer ${users[0].user.token}` };
-}
-
 export function apiOf(kubeconfig, version = "v1beta2") {
-  const { server, agent, authorization } = connectionOf(kubeconfig);
+  const connection = connectionOf(kubeconfig);
   const apiVersionOf = (kind) =>
     kind.startsWith("Dev")
       ? `infrastructure.cluster.x-k8s.io/${version}`
@@ -31,23 +21,7 @@ export function apiOf(kubeconfig, version = "v1beta2") {
   };
   const at = ({ kind, metadata }) => pathOf(kind, metadata.namespace, metadata.name);
 
-  /** Undefined for a 404, unless something was to be created. */
-  async function send(method, path, body) {
-    const headers = {
-      authorization,
-      "user-agent": "test",
-      "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
-    };
-    const reply = await new Promise((resolve, reject) =>
-      request(`${server}${path}`, { method, agent, headers }, resolve)
-        .on("error", reject)
-        .end(body && JSON.stringify(body)),
-    );
-    const said = await text(reply);
-    if (reply.statusCode === 404 && method !== "POST") return undefined;
-    if (reply.statusCode >= 300) throw new Error(`${method} ${path}: ${said}`);
-    return JSON.parse(said);
-  }
+  const send = (...request) => sendTo(connection, ...request);
 
   const api = {
     version,
@@ -72,7 +46,7 @@ export function apiOf(kubeconfig, version = "v1beta2") {
         lists.flat().map(({ kind, metadata }) => [`${kind}/${metadata.name}`, metadata.resourceVersion]),
       );
     },
-    close: () => agent.destroy(),
+    close: () => connection.agent.destroy(),
   };
   return api;
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { request } from "node:https";
 import { buffer } from "node:stream/consumers";
-import { connectionOf } from "./api.js";
+import { connectionOf } from "../support/kube-http.js";
 
 export async function startGateway(management) {
   const { server: upstream, agent } = connectionOf(management.kube.kubeconfig);

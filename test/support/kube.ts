@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { ROOT, SEALED_ENV, scratch } from "./command.js";
+import { connectionOf, send } from "./kube-http.js";
 
 export const OPERATOR_NAMESPACE = "teardown-system";
 export const OPERATOR_USER = `system:serviceaccount:${OPERATOR_NAMESPACE}:teardown`;
@@ -18,9 +19,28 @@ export function withUpstreamCrds(describe) {
   return (name, body) => describe.skip(`${name} (set UPSTREAM_CRDS to run this)`, body);
 }
 
+/** The types that tests poll, by kubectl's name for them: where they are served, and their plural. */
+const POLLED = {
+  "clusterdeprovisions.teardown.dev": ["/apis/teardown.dev/v1alpha1", "clusterdeprovisions"],
+  "provisionings.teardown.dev": ["/apis/teardown.dev/v1alpha1", "provisionings"],
+  "clusterdeprovisions.hive.openshift.io": ["/apis/hive.openshift.io/v1", "clusterdeprovisions"],
+  clusteroperator: ["/apis/config.openshift.io/v1", "clusteroperators"],
+  lease: ["/apis/coordination.k8s.io/v1", "leases"],
+  jobs: ["/apis/batch/v1", "jobs"],
+  events: ["/api/v1", "events"],
+};
+
+/** The path for `TYPE [NAME] [-n NAMESPACE]`, if the type is polled and the place is beyond doubt. */
+function polledPath(args) {
+  const [, type, name, namespace] = /^(\S+)(?: ([^-]\S*))?(?: -n (\S+))?$/.exec(args.join(" ")) ?? [];
+  const [root, plural] = POLLED[type] ?? [];
+  const place = /^(provisionings|clusteroperators)$/.test(plural) ? [] : namespace && ["namespaces", namespace];
+  return root && place && [root, ...place, plural, name].filter(Boolean).join("/");
+}
+
 function execute(program, args, { input, env } = {}) {
   return new Promise((resolve, reject) => {
-    const options = { env: { ...SEALED_ENV, ...env }, maxBuffer: 2 ** 28 };
+    const options = { env: { ...SEALED_ENV, GOGC: "400", ...env }, maxBuffer: 2 ** 28 };
     const child = execFile(program, args, options, (error, stdout, stderr) =>
       error ? reject(new Error(`${program} ${args.join(" ")}: ${stderr || error.message}`)) : resolve(stdout),
     );
@@ -41,6 +61,7 @@ export async function startKube(env = {}) {
   const run = (args, input) =>
     execute("kubectl", ["--kubeconfig", kubeconfig, "--cache-dir", join(dir, "cache"), ...args], { input });
   const established = () => run(["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"]);
+  const connection = connectionOf(kubeconfig);
   let auditStart = 0;
 
   const kube = {
@@ -60,6 +81,8 @@ export async function startKube(env = {}) {
       ),
     /** `kubectl get ... -o json`, parsed; undefined if there is no such object. */
     async get(...args) {
+      const path = polledPath(args);
+      if (path) return send(connection, "GET", path).then((found) => (found?.items?.length === 0 ? undefined : found));
       const text = await run(["get", ...args, "--ignore-not-found", "-o", "json"]);
       return text ? JSON.parse(text) : undefined;
     },
@@ -110,9 +133,10 @@ export async function startKube(env = {}) {
     forgetAudit() {
       auditStart = readFileSync(join(dir, "audit.log")).lastIndexOf("\n") + 1;
     },
-    stopApi: () => rig("stop-api"),
+    stopApi: () => rig("stop-api").then(() => connection.agent.destroy()),
     startApi: () => rig("start-api"),
     async stop() {
+      connection.agent.destroy();
       await rig("down");
       remove();
     },
