@@ -1,4 +1,4 @@
-.PHONY: bench build demo image lint test
+.PHONY: bench build demo generate image lint test
 
 build: node_modules
 	npm run build
@@ -19,8 +19,7 @@ lint: node_modules
 	npm run lint
 
 test: node_modules
-	test/rigs/packages.sh install
-	npm test
+	test/rigs/packages.sh install & npm test; status=$$?; wait; exit $$status
 
 # CASE=aws runs only the benchmarks whose names start so.
 bench: node_modules

@@ -52,13 +52,15 @@ export function startControllers(api) {
       await release(cluster);
   }
 
+  /** Resolves to whether a deletion is under way. */
   async function pass() {
     for (const pod of state.podsPending ? [] : await api.list("Pod")) {
       if (pod.status.phase === "Pending")
         await api.patchStatus(pod, { phase: "Running", conditions: [{ type: "Ready", status: "True" }] });
     }
-    for (const cluster of await api.list("Cluster"))
-      if (!state.held && deleting(cluster) && !isPaused(cluster)) await reconcile(cluster);
+    const due = (await api.list("Cluster")).filter((cluster) => deleting(cluster) && !isPaused(cluster));
+    for (const cluster of due) if (!state.held) await reconcile(cluster);
+    return due.length > 0 && !state.held;
   }
 
   let running = true;
@@ -67,7 +69,7 @@ export function startControllers(api) {
     while (running)
       await pass()
         .catch(() => {})
-        .then(() => setTimeout(150));
+        .then((busy) => setTimeout(busy ? 150 : 700));
   })();
   return Object.assign(state, { stop: () => ((running = false), loop) });
 }

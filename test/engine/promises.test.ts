@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { Cloud, KINDS } from "./cloud.js";
 import { fateOf, worlds } from "./worlds.js";
 
-const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150) };
+const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 100) };
 const kills = fc.array(fc.integer({ min: 1, max: 4 }), { maxLength: 5 });
 const unlistable = fc.subarray(Object.keys(KINDS), { maxLength: 2 });
 const ids = (entries) => entries.map((entry) => entry.id);

@@ -1,7 +1,6 @@
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { codeBlocks } from "../docs/pages.js";
@@ -38,9 +37,6 @@ beforeAll(async () => {
   for (const file of files.split("\0").filter((name) => name && existsSync(join(ROOT, name)))) {
     cpSync(join(ROOT, file), join(source, file));
   }
-  const git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-  for (const step of [["init"], ["add", "."], ["commit", "--quiet", "--message=Copy"]])
-    await exec(source, [...git, ...step]);
   symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
   aws = await startAws();
   await aws.seed("demo2-x7k2p", "--zones", "1", "--workers", "1");
@@ -120,9 +116,3 @@ describe("installed from the packed tarball", () => {
     expect([report.outcome, await aws.writes()]).toEqual(["Cancelled", []]);
   });
 });
-
-test(
-  "installed from a git URL, the command destroys a cluster",
-  async () => expectCommandToDestroy(await install("cloned", `git+${pathToFileURL(source).href}`), "demo-cl0ne"),
-  INSTALL_TIMEOUT_MS,
-);

@@ -36,11 +36,16 @@ check() {
   return 1
 }
 
+# An install may run beside the tests: a check waits for it.
+exec 9<"${BASH_SOURCE[0]##*/}"
+! command -v flock >/dev/null || flock 9
+
 case "${1:-}:$#" in
   install:1)
     for rig in openstack libvirt; do
       if ! present $rig && on_debian_12 && ((EUID == 0)); then
-        ./$rig.sh install || echo "packages.sh: the packages of $rig could not be installed" >&2
+        echo "Installing the packages of $rig"
+        ./$rig.sh install >/dev/null 9<&- || echo "packages.sh: the packages of $rig could not be installed" >&2
       fi
     done
     ;;

@@ -24,9 +24,14 @@ export const SEALED_ENV = {
   KUBECONFIG: "/nonexistent/kubeconfig",
 };
 
+/** Hundreds of short runs share a few cores, where optimising costs more than it saves. Benchmarks go without. */
+const THRIFT = process.env.JEST_WORKER_ID
+  ? ["--no-opt", "--sparkplug", "--single-threaded-gc", "--min-semi-space-size=16"]
+  : [];
+
 /** Starts the built command. `output` grows as it writes, and `done` resolves when it has exited. */
 export function start(args, { env = {}, input, cwd } = {}) {
-  const child = spawn(process.execPath, [MAIN, ...args], { env: { ...SEALED_ENV, ...env }, cwd });
+  const child = spawn(process.execPath, [...THRIFT, MAIN, ...args], { env: { ...SEALED_ENV, ...env }, cwd });
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));

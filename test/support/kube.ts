@@ -28,6 +28,7 @@ const POLLED = {
   lease: ["/apis/coordination.k8s.io/v1", "leases"],
   jobs: ["/apis/batch/v1", "jobs"],
   events: ["/api/v1", "events"],
+  pods: ["/api/v1", "pods"],
 };
 
 /** The path for `TYPE [NAME] [-n NAMESPACE]`, if the type is polled and the place is beyond doubt. */
@@ -36,6 +37,13 @@ function polledPath(args) {
   const [root, plural] = POLLED[type] ?? [];
   const place = /^(provisionings|clusteroperators)$/.test(plural) ? [] : namespace && ["namespaces", namespace];
   return root && place && [root, ...place, plural, name].filter(Boolean).join("/");
+}
+
+/** kubectl names the type of each item, and prints nothing for an empty list. */
+function asKubectl(found) {
+  if (!found?.items) return found;
+  const type = { apiVersion: found.apiVersion, kind: found.kind.replace(/List$/, "") };
+  return found.items.length === 0 ? undefined : { items: found.items.map((item) => ({ ...type, ...item })) };
 }
 
 function execute(program, args, { input, env } = {}) {
@@ -82,7 +90,7 @@ export async function startKube(env = {}) {
     /** `kubectl get ... -o json`, parsed; undefined if there is no such object. */
     async get(...args) {
       const path = polledPath(args);
-      if (path) return send(connection, "GET", path).then((found) => (found?.items?.length === 0 ? undefined : found));
+      if (path) return send(connection, "GET", path).then(asKubectl);
       const text = await run(["get", ...args, "--ignore-not-found", "-o", "json"]);
       return text ? JSON.parse(text) : undefined;
     },
