@@ -19,7 +19,7 @@ lint: node_modules
 	npm run lint
 
 test: node_modules
-	test/rigs/packages.sh install & npm test; status=$$?; wait; exit $$status
+	test/rigs/packages.sh install & nice npm test; status=$$?; wait; exit $$status
 
 # CASE=aws runs only the benchmarks whose names start so.
 bench: node_modules

@@ -38,12 +38,12 @@ try {
   await aws.configure({ slow: 1, latency: 0.08, throttle: true });
 
   kube.forgetAudit();
-  const began = performance.now();
+  const [began, emulatorBefore] = [performance.now(), aws.cpuSeconds()];
   const elapsed = () => (performance.now() - began) / 1000;
   await kube.apply(...requests);
   const completed = () => operator.log().split('"reason":"Completed"').length - 1;
   while (completed() < CLUSTERS && elapsed() < GIVE_UP_SECONDS) await pause(200);
-  const seconds = elapsed();
+  const [seconds, emulator] = [elapsed(), aws.cpuSeconds() - emulatorBefore];
   const attempts = await operator.metric("teardown_runs_total");
   const cpu = await operator.metric("process_cpu_seconds_total");
   await operator.stop();
@@ -57,7 +57,14 @@ try {
   figure("seconds", seconds);
   figure("ratio to the floor", seconds / FLOOR_SECONDS, 1.3);
   figure("calls", calls.length);
-  figure("calls a second (the emulator's most: 100)", calls.length / seconds);
+  figure("calls a second", calls.length / seconds);
+  figure("emulator's CPU, seconds", emulator);
+  const nats = calls.filter(({ action }) => action === "ec2:DeleteNatGateway");
+  figure("first NAT gateway deletion, at second", nats[0].time - calls[0].time);
+  figure("last NAT gateway deletion, at second", nats.at(-1).time - calls[0].time);
+  for (const service of ["iam", "route53", "elasticloadbalancing", "tagging"]) {
+    figure(`calls to ${service}`, calls.filter(({ action }) => action.startsWith(`${service}:`)).length);
+  }
   figure("refused calls", calls.filter(({ status }) => status >= 400).length);
   figure("throttled calls, %", (100 * throttled.length) / calls.length, 2);
   figure("writes to Kubernetes", kube.writes().length);

@@ -1,5 +1,5 @@
 /** What the custom resources have in common, and how a zod schema becomes a CustomResourceDefinition. */
-import { z } from "zod";
+import * as z from "zod";
 
 export const GROUP = "teardown.dev";
 export const VERSION = "v1alpha1";

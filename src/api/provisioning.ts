@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { KubeObject, ResourceType } from "../kube/objects.js";
 import { METAL3_NAMESPACE } from "../platforms/kubernetes/metal3.js";
 import { SELECTABLE_KINDS } from "../platforms/kubernetes/selection.js";

@@ -3,7 +3,7 @@ import { request as httpsRequest, type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { TLSSocket } from "node:tls";
 import type { KubeConfig } from "@kubernetes/client-node";
-import { z } from "zod";
+import * as z from "zod";
 import { CloudError, messageOf } from "../engine/errors.js";
 import { Agents } from "../net/agent.js";
 import { KubeError } from "./errors.js";

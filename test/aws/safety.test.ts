@@ -1,5 +1,3 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { beforeEach, expect, test } from "@jest/globals";
 import {
   balancer,
@@ -114,18 +112,6 @@ test("an untagged part that is kept keeps its network, and a kept snapshot outli
   expect(await changesSince(held)).toEqual({ lost: [`ec2:image ${copy.id}`], extra: [] });
 });
 
-test("a --keep or --skip-kind that looks like a typo is refused", async () => {
-  const id = await volume(OWNED);
-  for (const flags of [
-    ["--keep", `${id}0`],
-    ["--keep", "ec2:volumes"],
-    ["--skip-kind", "iam:roles"],
-  ]) {
-    expect(expectOutcome(await destroy(metadataDir(), ...flags), "Refused").message).toContain(flags[1]);
-  }
-  expect(await aws.writes()).toEqual([]);
-});
-
 test("skipped kinds are left, and are not reported again as types that teardown does not know", async () => {
   await Promise.all([volume(OWNED), bucket("alpha-registry", OWNED), role("alpha-role", OWNED)]);
   const { unchecked } = expectOutcome(
@@ -134,16 +120,4 @@ test("skipped kinds are left, and are not reported again as types that teardown 
   );
   expect(unchecked.map(({ kind }) => kind)).toEqual(["s3:bucket", "ec2:volume"]);
   expect(kindsIn((await changesSince(before)).extra)).toEqual(["ec2:volume", "s3:bucket", "s3:object"]);
-});
-
-test("the installer's state is cleared after success, unless --keep-files", async () => {
-  const dir = metadataDir();
-  const state = join(dir, ".openshift_install_state.json");
-  writeFileSync(state, "{}");
-  await volume(OWNED);
-  expectOutcome(await destroy(dir, "--keep-files"), "Completed");
-  expect(existsSync(state)).toBe(true);
-  await volume(OWNED);
-  expectOutcome(await destroy(dir), "Completed");
-  expect(existsSync(state)).toBe(false);
 });

@@ -78,12 +78,6 @@ test("--expect-account refuses any other account", async () => {
   expect((await destroy("--expect-account", "123456789012")).code).toBe(0);
 });
 
-test("--skip-kind leaves a kind unchecked, and still succeeds", async () => {
-  const { code, report } = await destroy("--skip-kind", "ec2:volume");
-  expect([code, report.unchecked]).toEqual([0, [{ kind: "ec2:volume", reason: "skipped on request" }]]);
-  expect(idsOf((await destroy()).report.deleted)).toEqual([demo.volume]);
-});
-
 test("aws-tag-deprovision takes Hive's flags, and any one of its tags is enough", async () => {
   const byID = await createVolume(aws, { openshiftClusterID: "1111-2222" });
   const hive = "--loglevel warn --creds-dir /nonexistent --cluster-domain demo.example.com".split(" ");

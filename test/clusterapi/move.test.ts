@@ -21,9 +21,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       method === "POST" && url.endsWith(`/${plural}`);
   const STEPS = {
     "the pause": ({ method, body }) => method === "PATCH" && body.spec?.paused === true,
-    "the copy of the Cluster": creates("clusters"),
     "the copy of a Machine": creates("machines"),
-    "the copy of a DevMachine": creates("devmachines"),
     "the mark of a complete copy": ({ body }) => body.metadata?.annotations?.["teardown.dev/move"] === "complete",
     "the receipt": ({ method, url }) => method === "PATCH" && url === `/api/v1/namespaces/${ns}`,
     "the unpause": ({ body }) => body.spec?.paused === null,

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -56,6 +57,11 @@ export async function startAws() {
     endpoint,
     /** The end of what the emulator has printed, which explains its HTTP 500s. */
     log: () => log,
+    /** How long the emulator has computed so far. It answers one call at a time. */
+    cpuSeconds() {
+      const [user, system] = readFileSync(`/proc/${server.pid}/stat`, "utf8").split(" ").slice(13, 15);
+      return (Number(user) + Number(system)) / 100;
+    },
     /** For the command under test. */
     env: { AWS_ENDPOINT_URL: endpoint },
     /** For an SDK client that sets up or inspects: its calls are never delayed, failed or logged. */

@@ -48,7 +48,7 @@ function asKubectl(found) {
 
 function execute(program, args, { input, env } = {}) {
   return new Promise((resolve, reject) => {
-    const options = { env: { ...SEALED_ENV, GOGC: "400", ...env }, maxBuffer: 2 ** 28 };
+    const options = { env: { ...SEALED_ENV, ...env }, maxBuffer: 2 ** 28 };
     const child = execFile(program, args, options, (error, stdout, stderr) =>
       error ? reject(new Error(`${program} ${args.join(" ")}: ${stderr || error.message}`)) : resolve(stdout),
     );

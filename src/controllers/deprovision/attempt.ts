@@ -1,6 +1,6 @@
 /** One attempt at one request. The operator and a Job both run this, so the same rules hold in both. */
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { z } from "zod";
+import * as z from "zod";
 import { findingsSchema, pinSchema, type Spec, specSchema } from "../../api/clusterdeprovision.js";
 import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";

@@ -1,7 +1,7 @@
 /** The operator's side of its Jobs: making, following and stopping them. */
 import { EventEmitter, once } from "node:events";
 import { hostname } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 import { sleep, systemClock } from "../../engine/clock.js";
 import { Failure, isClass, messageOf, unless } from "../../engine/errors.js";
 import { Cache } from "../../kube/cache.js";
