@@ -5,7 +5,6 @@ import { program } from "./cli/program.js";
 import { emptyScan } from "./cli/scan.js";
 import { emptyReport } from "./engine/report.js";
 
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 // A reader that goes away, as `head` does, must not stop a teardown halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
