@@ -47,3 +47,12 @@ export function perDiscovery<Context extends object, T>(
     return result;
   };
 }
+
+/** Refuses to skip a kind that the platform does not have, since that is probably a typo. */
+export function checkSkipKinds(kinds: readonly Kind[], skipKinds: readonly string[] = []): void {
+  const names = kinds.map(({ name }) => name);
+  const unknown = skipKinds.find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    throw new Failure("Refused", `--skip-kind ${unknown} is not a kind. The kinds are: ${names.join(", ")}.`);
+  }
+}

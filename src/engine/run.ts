@@ -1,5 +1,5 @@
 import { backoff } from "./clock.js";
-import { discover, type Discovery, type Listed } from "./discovery.js";
+import { checkSkipKinds, discover, type Discovery, type Listed } from "./discovery.js";
 import { Failure, messageOf, outcomeOf } from "./errors.js";
 import type { Plan } from "./events.js";
 import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
@@ -128,10 +128,7 @@ class Run {
     const { runtime, options } = this;
     const { account, place } = platform;
     const names = platform.kinds.map((kind) => kind.name);
-    const unknown = this.skipKinds.find((name) => !names.includes(name));
-    if (unknown !== undefined) {
-      throw new Failure("Refused", `--skip-kind ${unknown} is not a kind. The kinds are: ${names.join(", ")}.`);
-    }
+    checkSkipKinds(platform.kinds, this.skipKinds);
     if (options.expectAccount !== undefined && options.expectAccount !== account) {
       throw new Failure(
         "Refused",

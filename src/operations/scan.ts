@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { discover, type Listed } from "../engine/discovery.js";
+import { checkSkipKinds, discover, type Listed } from "../engine/discovery.js";
 import { Failure, messageOf, outcomeOf } from "../engine/errors.js";
 import type { Outcome, ReportTarget, Unchecked } from "../engine/report.js";
 import { Runtime, type RuntimeOptions } from "../engine/runtime.js";
@@ -108,11 +108,7 @@ class Search {
     this.target = { ...site, account: home.account };
     let regions: string[];
     try {
-      const kinds = home.kinds.map(({ name }) => name);
-      const unknown = options.skipKinds?.find((name) => !kinds.includes(name));
-      if (unknown !== undefined) {
-        throw new Failure("Refused", `--skip-kind ${unknown} is not a kind. The kinds are: ${kinds.join(", ")}.`);
-      }
+      checkSkipKinds(home.kinds, options.skipKinds);
       runtime.emit({ type: "discovering", round: 1 });
       [regions] = await Promise.all([this.otherRegions(home, site), this.list(home, site, [])]);
     } finally {
