@@ -21,7 +21,8 @@ EC2 = (
     ("elastic-ip", "describe_addresses", "Addresses", "AllocationId"),
     ("vpc-endpoint", "describe_vpc_endpoints", "VpcEndpoints[?State!='deleted']", "VpcEndpointId"),
     ("vpc-endpoint-service", "describe_vpc_endpoint_service_configurations", "ServiceConfigurations", "ServiceId"),
-    ("vpc-peering-connection", "describe_vpc_peering_connections", "VpcPeeringConnections[?Status.Code!='deleted']", "VpcPeeringConnectionId"),
+    ("vpc-peering-connection", "describe_vpc_peering_connections",
+     "VpcPeeringConnections[?!contains(['deleted', 'rejected', 'failed', 'expired'], Status.Code)]", "VpcPeeringConnectionId"),
     ("security-group", "describe_security_groups", "SecurityGroups", "GroupId"),
     ("network-interface", "describe_network_interfaces", "NetworkInterfaces", "NetworkInterfaceId"),
     ("instance", "describe_instances", "Reservations[].Instances[] | [?State.Name!='terminated']", "InstanceId"),
@@ -29,6 +30,8 @@ EC2 = (
     ("snapshot", "describe_snapshots", "Snapshots", "SnapshotId"),
     ("image", "describe_images", "Images", "ImageId"),
     ("launch-template", "describe_launch_templates", "LaunchTemplates", "LaunchTemplateId"),
+    # An instant fleet is only the receipt of a launch.
+    ("fleet", "describe_fleets", "Fleets[?Type!='instant' && contains(['submitted', 'active', 'modifying'], FleetState)]", "FleetId"),
     ("key-pair", "describe_key_pairs", "KeyPairs", "KeyPairId"),
     ("placement-group", "describe_placement_groups", "PlacementGroups", "GroupId"),
     ("dedicated-host", "describe_hosts", "Hosts[?State!='released']", "HostId"),
@@ -63,6 +66,10 @@ def _ec2(ec2: Any) -> Iterator[str]:
             if not (built_in and item.get("VpcId") in default_vpcs):
                 yield f"ec2:{kind} {item[key]}"
                 yield from _ec2_parts(item[key], item)
+
+
+def _autoscaling(autoscaling: Any) -> Iterator[str]:
+    yield from (f"autoscaling:group {n}" for n in items(autoscaling, "describe_auto_scaling_groups", "AutoScalingGroups[].AutoScalingGroupName"))
 
 
 def _elb(elb: Any) -> Iterator[str]:
@@ -126,5 +133,5 @@ def _route53(route53: Any) -> Iterator[str]:
 
 def inventory(region: str = "us-east-1", account: str | None = None) -> list[str]:
     """Sorted "service:type id..." lines for all that is alive."""
-    listers = {"ec2": _ec2, "elb": _elb, "elbv2": _elbv2, "iam": _iam, "s3": _s3, "efs": _efs, "route53": _route53}
+    listers = {"ec2": _ec2, "autoscaling": _autoscaling, "elb": _elb, "elbv2": _elbv2, "iam": _iam, "s3": _s3, "efs": _efs, "route53": _route53}
     return sorted(line for service, lister in listers.items() for line in lister(client(service, region, account)))

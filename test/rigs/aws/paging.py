@@ -1,4 +1,4 @@
-"""Cuts the XML listings of EC2, ELB and IAM into small pages, as AWS may. moto ignores most page sizes."""
+"""Cuts the XML listings of EC2, Auto Scaling, ELB and IAM into small pages, as AWS may. moto ignores most page sizes."""
 
 import uuid
 from functools import cache
@@ -8,7 +8,7 @@ from xml.etree import ElementTree as Xml
 from botocore.exceptions import DataNotFoundError
 from botocore.session import get_session
 
-MODELS = {"2016-11-15": "ec2", "2012-06-01": "elb", "2015-12-01": "elbv2", "2010-05-08": "iam"}
+MODELS = {"2016-11-15": "ec2", "2011-01-01": "autoscaling", "2012-06-01": "elb", "2015-12-01": "elbv2", "2010-05-08": "iam"}
 # What is left of each listing, by token. A token may be sent twice.
 rests: dict[str, tuple[bytes, int]] = {}
 
