@@ -453,6 +453,27 @@ spec:
                       - reason
                       - blockedBy
                   description: The first of the resources that cannot go, and why.
+                related:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                      id:
+                        type: string
+                      name:
+                        type: string
+                      reason:
+                        type: string
+                    required:
+                      - kind
+                      - id
+                      - reason
+                  description: The first of what is left as not provably the cluster's, though it points at it or likely belongs to it.
+                relatedCount:
+                  type: integer
+                  description: How many related resources there are in all.
                 unchecked:
                   type: array
                   items:

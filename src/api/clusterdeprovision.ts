@@ -171,6 +171,13 @@ export const findingsSchema = z.object({
     .array(entry.extend({ reason: z.string(), blockedBy: z.array(entry) }))
     .describe("The first of the resources that cannot go, and why.")
     .optional(),
+  related: z
+    .array(entry.extend({ reason: z.string() }))
+    .describe(
+      "The first of what is left as not provably the cluster's, though it points at it or likely belongs to it.",
+    )
+    .optional(),
+  relatedCount: z.int().describe("How many related resources there are in all.").optional(),
   unchecked: z
     .array(z.object({ kind: z.string(), reason: z.string() }))
     .describe("The kinds that were not listed.")

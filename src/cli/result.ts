@@ -5,6 +5,7 @@ import { table } from "./text.js";
 
 /** The rest of a group is counted. `--output json` has them all. */
 const MOST_IN_GROUP = 10;
+const MOST_GROUPS = 40;
 
 const NEXT_STEP: Partial<Record<Report["outcome"], string>> = {
   Incomplete: "Deal with the causes above, then run the same command again.",
@@ -31,19 +32,25 @@ function reasonLines(entries: readonly (Entry & Pick<Remaining, "reason"> & Part
     groups.set(entry.reason, group);
     group.push(entry);
   }
-  return [...groups].flatMap(([reason, group]) => {
-    const blockers = new Set(
-      group.flatMap(({ blockedBy = [] }) => blockedBy.map((one) => `${one.kind} ${label(one)}`)),
-    );
+  const unshown = [...groups.values()].slice(MOST_GROUPS).flat().length;
+  const lines = [...groups].slice(0, MOST_GROUPS).flatMap(([reason, group]) => {
+    const blockers = [
+      ...new Set(group.flatMap(({ blockedBy = [] }) => blockedBy.map((one) => `${one.kind} ${label(one)}`))),
+    ];
+    const others = blockers.length > MOST_GROUPS ? ` and ${blockers.length - MOST_GROUPS} more` : "";
     const rows = group.slice(0, MOST_IN_GROUP).map((entry) => [entry.kind, label(entry)]);
     return [
       `  ${group.length === 1 ? `${group[0]?.kind} ` : ""}${labelFirst(group)}: ${reason}.`,
       ...(group.length > 1 ? table(rows, "      ") : []),
       ...(group.length > rows.length ? [`      and ${group.length - rows.length} more`] : []),
-      ...(blockers.size > 1 ? [`    Held by ${[...blockers].join(", ")}.`] : []),
+      ...(blockers.length > 1 ? [`    Held by ${blockers.slice(0, MOST_GROUPS).join(", ")}${others}.`] : []),
     ];
   });
+  return unshown > 0 ? [...lines, `  And ${unshown} more, which --output json lists.`] : lines;
 }
+
+const relatedLines = (related: Report["related"]): string[] =>
+  section("Related, but not provably the cluster's", reasonLines(related));
 
 export function uncheckedLines(unchecked: readonly Unchecked[]): string[] {
   return section(
@@ -57,15 +64,21 @@ export function planLines(plan: Omit<Plan, "edges">): string[] {
     ...section("To delete", evidenceLines(plan.planned)),
     ...section("To keep", reasonLines(plan.kept)),
     ...section("Blocked", reasonLines(plan.remaining)),
+    ...relatedLines(plan.related),
     ...uncheckedLines(plan.unchecked),
   ];
 }
 
 export function reportLines(report: Report, dryRun: boolean): string[] {
-  const { outcome, message, planned, kept, remaining, unchecked, warnings } = report;
+  const { outcome, message, planned, kept, remaining, related, unchecked, warnings } = report;
   const details = dryRun
     ? planLines(report)
-    : [...section("Left", reasonLines(remaining)), ...section("Kept", reasonLines(kept)), ...uncheckedLines(unchecked)];
+    : [
+        ...section("Left", reasonLines(remaining)),
+        ...section("Kept", reasonLines(kept)),
+        ...relatedLines(related),
+        ...uncheckedLines(unchecked),
+      ];
   // A long plan scrolls the first line out of sight.
   const last =
     outcome === "Planned"

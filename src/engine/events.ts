@@ -1,6 +1,6 @@
 import type { ErrorClass } from "./errors.js";
 import type { Ref } from "./model.js";
-import type { Entry, Kept, Remaining, Unchecked } from "./report.js";
+import type { Entry, Kept, Related, Remaining, Unchecked } from "./report.js";
 
 /** What one discovery found, and what follows from it. */
 export interface Plan {
@@ -8,6 +8,7 @@ export interface Plan {
   readonly planned: readonly Entry[];
   readonly kept: readonly Kept[];
   readonly remaining: readonly Remaining[];
+  readonly related: readonly Related[];
   readonly unchecked: readonly Unchecked[];
   /** Who uses or needs whom, foreign users included. */
   edges(): readonly { readonly from: Ref; readonly to: Ref }[];

@@ -2,6 +2,7 @@
 import type { Discovery } from "./discovery.js";
 import { type Block, type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { type KeepPolicy, reasonToKeep } from "./keep.js";
+import { keyOf } from "./model.js";
 import { type Entry, label, labelFirst } from "./report.js";
 
 /** The most blockers named for one resource. It also bounds the work, however many foreign users there are. */
@@ -55,6 +56,22 @@ function markKept(nodes: readonly Node[], policy: HoldPolicy): void {
   }
 }
 
+/** Removing a `shared` mark from a part of something that is kept would hand that part to the next run. */
+function markShields(graph: Graph): void {
+  const parents = new Map<string, Node>();
+  for (const node of graph.values()) {
+    for (const claim of node.resource.claims) {
+      const parent = claim.by === "parent" ? graph.get(keyOf(claim.parent)) : undefined;
+      if (parent?.kept && isOwned(parent)) parents.set(node.resource.id, parent);
+    }
+  }
+  for (const node of graph.values()) {
+    const { shields = "" } = node.resource;
+    const parent = parents.get(shields);
+    if (parent) node.kept ??= `without it, ${shields} would pass for a part of ${label(parent.entry)}, which stays`;
+  }
+}
+
 function markForeignUsers(nodes: readonly Node[]): void {
   const foreign = nodes.filter((node) => !isOwned(node) && !isLeaving(node) && !node.kept);
   const heldByForeign = new Set(foreign.flatMap((node) => node.holds));
@@ -103,6 +120,7 @@ export function markHolds(
 ): void {
   const nodes = [...graph.values()];
   markKept(nodes, policy);
+  markShields(graph);
   markForeignUsers(nodes);
   markRivals(nodes);
   for (const node of nodes) {

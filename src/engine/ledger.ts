@@ -1,5 +1,6 @@
 import type { Plan, Progress } from "./events.js";
 import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
+import { Relations } from "./related.js";
 import { type Entry, type Kept, labelFirst, type Remaining } from "./report.js";
 import type { Runtime } from "./runtime.js";
 
@@ -9,6 +10,9 @@ export class Ledger {
   readonly deleted = new Map<string, Entry>();
   /** Outlives a discovery, since a kept part is no longer listed once its parent is gone. */
   readonly kept = new Map<string, Kept>();
+  readonly relations = new Relations();
+  /** What the cloud last refused as in use, by key, with its words. */
+  readonly inUse = new Map<string, string>();
   /** Deletions that failed for good, and are not tried again. */
   readonly refusals = new Map<string, string>();
   /** When something was last deleted for the first time. */
@@ -45,6 +49,7 @@ export class Ledger {
       else if (node.kind.role === "machine" && isOwned(node)) this.machineEnded(node.key);
     }
     this.graph = graph;
+    this.relations.adopt(graph, unlisted, this.deleted);
     this.goneNow.clear();
     this.total.clear();
     for (const key of this.deleted.keys()) this.total.add(key);
@@ -118,6 +123,7 @@ export class Ledger {
       planned: nodes.filter(isDoomed).map((node) => node.entry),
       kept: [...this.kept.values()],
       remaining: this.remaining((node) => !isDoomed(node)),
+      related: this.relations.list,
       unchecked,
       edges: () =>
         nodes.flatMap((node) => {

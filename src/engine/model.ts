@@ -55,6 +55,13 @@ export interface Resource<Data = unknown> {
   readonly backup?: string;
   /** Why it stays by design. What it uses is then kept too, rather than blocked. */
   readonly keep?: string;
+  /**
+   * Why it is named although it is not the cluster's: it points at the cluster, or very likely belongs to it. With
+   * `to`, that holds only if one of those is the cluster's and is not kept. The reason says how to remove it.
+   */
+  readonly related?: { readonly reason: string; readonly to?: readonly Ref[] };
+  /** Of a `shared` mark: the ID of what carries it. The mark is kept if that would pass for the cluster's without it. */
+  readonly shields?: string;
   readonly createdAt?: Date;
   /** Of a machine: whether it is powered on. */
   readonly running?: boolean;
@@ -69,6 +76,8 @@ export interface Lingering {
   readonly status?: string;
   /** Why its deletion has failed for good. */
   readonly failed?: string;
+  /** It was listed as going by itself, but has stopped, and must be deleted after all. */
+  readonly idle?: boolean;
 }
 
 /** One type of resource. Its methods throw `CloudError`, and neither retry, sleep nor log. */
@@ -83,12 +92,16 @@ export interface Kind<Context = unknown, Data = unknown> {
   readonly mayUse?: readonly string[];
   /** The most resources that one `removeAll` gets. Default 100. */
   readonly batchSize?: number;
+  /** How long the cloud may go on refusing one as in use, with no user to be seen. Default two minutes. */
+  readonly patienceMs?: number;
   list(context: Context): Promise<readonly Resource<Data>[]>;
   remove?(context: Context, resource: Resource<Data>): Promise<unknown>;
   /** In place of `remove`. When a batch fails, each of its resources is tried alone. */
   removeAll?(context: Context, resources: readonly Resource<Data>[]): Promise<unknown>;
   /** Those that still exist. Needed where deletion outlasts the call, and for `deleting` or `passive` resources. */
   poll?(context: Context, resources: readonly Resource<Data>[]): Promise<readonly Lingering[]>;
+  /** Asks again for deletions that linger, or that were under way before the run. */
+  urge?(context: Context, resources: readonly Resource<Data>[]): Promise<unknown>;
   unprotect?(context: Context, resource: Resource<Data>): Promise<unknown>;
   /** Makes deleting `resource` leave `survivors`, which are among its `takes`. */
   spare?(context: Context, resource: Resource<Data>, survivors: readonly Ref[]): Promise<unknown>;

@@ -22,6 +22,11 @@ export interface Kept extends Entry {
   readonly reason: string;
 }
 
+/** Not provably the cluster's, so left as it is, although it points at the cluster or very likely belongs to it. */
+export interface Related extends Entry {
+  readonly reason: string;
+}
+
 export interface Remaining extends Entry {
   readonly reason: string;
   readonly blockedBy: readonly Entry[];
@@ -45,13 +50,15 @@ export interface Report {
   readonly deleted: readonly Entry[];
   readonly kept: readonly Kept[];
   readonly remaining: readonly Remaining[];
+  readonly related: readonly Related[];
   readonly unchecked: readonly Unchecked[];
   readonly warnings: readonly string[];
 }
 
 /** The report of a run that ended before it found anything. */
 export function emptyReport(outcome: Outcome, message: string, target: ReportTarget = {}): Report {
-  return { outcome, message, target, planned: [], deleted: [], kept: [], remaining: [], unchecked: [], warnings: [] };
+  const lists = { planned: [], deleted: [], kept: [], remaining: [], related: [], unchecked: [], warnings: [] };
+  return { outcome, message, target, ...lists };
 }
 
 /** "i-09fe (jenkins)" */

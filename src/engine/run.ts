@@ -7,12 +7,11 @@ import { type HoldPolicy, markHolds } from "./holds.js";
 import { checkKeepRules } from "./keep.js";
 import { Ledger } from "./ledger.js";
 import { type Kind, keyOf, type Platform, type Ref } from "./model.js";
+import { Patience } from "./patience.js";
 import { label, type Outcome, type Report, type ReportTarget, type Unchecked } from "./report.js";
 import { Runtime, type RuntimeOptions } from "./runtime.js";
 import { runRound } from "./scheduler.js";
 
-/** How long refusals that nothing explains are retried after the last progress. */
-const PATIENCE_MS = 120_000;
 /** A plan that waited longer than this for its approval is made again. */
 const FRESH_MS = 2000;
 
@@ -87,16 +86,19 @@ class Run {
     if (this.options.dryRun)
       return look.failed.length > 0 ? { outcome: "Incomplete" } : this.success(platform, "Planned");
     ledger.progressAt = clock.now();
+    const patience = new Patience(runtime, ledger);
     for (let idleRounds = 0; ; look = await this.completed(platform, await this.look(platform))) {
       const doomed = [...look.graph.values()].filter(isDoomed);
       let work = doomed.filter((node) => node.kind.role !== "last");
+      const hopeful = look.failed.length === 0 && look.plan.remaining.length === 0;
       if (work.length === 0) {
-        if (look.failed.length > 0 || look.plan.remaining.length > 0) return { outcome: "Incomplete" };
+        if (!hopeful) return { outcome: "Incomplete" };
         const verified = look.beganAt >= ledger.machineEndedAt + platform.lagMs;
         if (verified && doomed.length === 0) return this.success(platform, "Completed");
         if (verified) work = doomed;
       }
-      if (idleRounds > 0 && clock.now() - ledger.progressAt > PATIENCE_MS) return { outcome: "Incomplete" };
+      const note = patience.regrowth(work) ?? (idleRounds > 0 ? patience.standstill(work, hopeful) : undefined);
+      if (note) return { outcome: "Incomplete", note };
       const deletedBefore = ledger.deleted.size;
       const { graph, context } = look;
       const machinesAreKnown = (): Promise<boolean> => this.machinesAreKnown(platform, graph);
@@ -115,11 +117,11 @@ class Run {
       }
       idleRounds = work.length > 0 && ledger.deleted.size === deletedBefore ? idleRounds + 1 : 0;
       const lag = ledger.machineEndedAt + platform.lagMs - clock.now();
-      const pause = Math.max(lag, idleRounds > 0 ? backoff(clock, idleRounds, 500, 15_000) : 0);
-      if (pause > 0) {
-        runtime.emit({ type: "settling", ms: pause });
-        await runtime.sleep(Math.ceil(pause) + 1); // a timer may fire a fraction of a millisecond early
-      }
+      // Each round is a whole discovery, so a long wait has fewer of them.
+      const longest = Math.max(15_000, (clock.now() - ledger.progressAt) / 10);
+      const pause = Math.max(lag, idleRounds > 0 ? backoff(clock, idleRounds, 500, longest) : 0);
+      if (lag > 0) runtime.emit({ type: "settling", ms: pause });
+      if (pause > 0) await runtime.sleep(Math.ceil(pause) + 1); // a timer may fire a fraction of a millisecond early
     }
   }
 
@@ -178,9 +180,14 @@ class Run {
     for (const { kind, resource } of found) {
       const ours = resource.claims.some((claim) => claim.by === "us");
       if (resource.state === "gone" && ours) ledger.machineEnded(keyOf({ kind: kind.name, id: resource.id }));
-      if (resource.backup && ours && !this.options.deleteBackups) {
-        runtime.warn(`${kind.name} ${label(resource)} is a backup, and is kept. --delete-backups deletes it.`);
-      }
+    }
+    const backups = [...graph.values()].filter((node) => node.resource.backup && isOwned(node));
+    if (!this.options.deleteBackups) {
+      runtime.warnEach(
+        backups.map(
+          ({ entry }) => `${entry.kind} ${label(entry)} is a backup, and is kept. --delete-backups deletes it.`,
+        ),
+      );
     }
     this.unchecked = [
       ...failed.map(({ kind, reason }) => ({ kind: kind.name, reason })),
@@ -226,6 +233,7 @@ class Run {
       deleted: [...ledger.deleted.values()].filter((entry) => !left.has(keyOf(entry))),
       kept: [...ledger.kept.values()],
       remaining,
+      related: ledger.relations.list,
       unchecked,
       warnings: [...this.runtime.warnings],
     };
@@ -236,7 +244,7 @@ class Run {
 }
 
 function summarize(lists: Omit<Report, "outcome" | "message" | "target">, planOnly: boolean): string {
-  const { planned, deleted, kept, remaining, unchecked } = lists;
+  const { planned, deleted, kept, remaining, related, unchecked } = lists;
   const resources = (count: number): string => `${count} resource${count === 1 ? "" : "s"}`;
   const share = remaining.length > 0 ? `${deleted.length} of ` : "";
   const counts = [
@@ -245,6 +253,7 @@ function summarize(lists: Omit<Report, "outcome" | "message" | "target">, planOn
       : `${share}${resources(deleted.length + remaining.length)} deleted`,
     remaining.length > 0 && `${remaining.length} ${planOnly ? "would be left" : "left"}`,
     kept.length > 0 && `${kept.length} kept`,
+    related.length > 0 && `${related.length} related left as found`,
     unchecked.length > 0 && `${unchecked.length} kind${unchecked.length === 1 ? "" : "s"} unchecked`,
   ];
   const [gap] = unchecked;

@@ -11,6 +11,8 @@ const ATTEMPTS = 8;
 const TIMEOUT_WEIGHT = 3;
 /** Throttling passes, so it counts for little: about two minutes of it end a call. */
 const THROTTLE_WEIGHT = 0.25;
+/** Of many like warnings, this many are given. */
+const SAMPLE = 5;
 
 export interface RuntimeOptions {
   /** The deadline of the whole run. Default one hour. */
@@ -85,6 +87,13 @@ export class Runtime {
     if (this.warnings.has(message)) return;
     this.warnings.add(message);
     this.emit({ type: "warning", message });
+  }
+
+  /** For warnings that grow with the number of resources: a sample, and a count of the rest. */
+  warnEach(messages: readonly string[]): void {
+    const [sample, rest] = [messages.slice(0, SAMPLE), messages.length - SAMPLE];
+    for (const message of sample) this.warn(message);
+    if (rest > 0) this.warn(`${messages.length} in all, of which ${rest} are not listed, are like this: ${sample[0]}`);
   }
 
   sleep(ms: number): Promise<void> {

@@ -11,6 +11,8 @@ const CONCURRENCY = 10;
 const DEFAULT_BATCH = 100;
 /** After this many refusals a resource no longer keeps its round open, and a new discovery looks for its holder. */
 const EAGER_ATTEMPTS = 3;
+/** A deletion that lingers this long is asked for again, and then each time that its age has doubled. */
+const URGE_MS = 60_000;
 
 /** Quick at first, then 2 s or 4% of the wait so far. */
 function pollInterval(waitedMs: number): number {
@@ -55,6 +57,10 @@ class Scheduler {
   private readonly attempts = new Map<Node, number>();
   /** Taken along by a user that is gone, or deleted before, so probably gone: looked for before a delete is sent. */
   private readonly presumedGone = new Set<Node>();
+  /** When to ask again for each deletion that lingers. */
+  private readonly urgeAt = new Map<Node, number>();
+  /** Listed as going by themselves, but found idle since. */
+  private readonly idle = new Set<Node>();
   private readonly machinesToStop = new Set<Node>();
   /** The machines, and what must go before them. */
   private readonly early = new Set<Node>();
@@ -212,6 +218,9 @@ class Scheduler {
   }
 
   private refused(node: Node, error: unknown): void {
+    const { inUse } = this.round.ledger;
+    if (isClass(error, "inUse")) inUse.set(node.key, error.message);
+    else inUse.delete(node.key);
     if (isClass(error, "gone")) {
       // A machine counts as stopped on the word of a poll alone, since a step before the stop may be what was gone.
       if (node.kind.role === "machine" && node.kind.poll) this.presume(node);
@@ -256,7 +265,31 @@ class Scheduler {
   }
 
   private watch(node: Node): void {
-    this.lanes.get(node.kind)?.watched.set(node, this.round.runtime.clock.now());
+    const now = this.round.runtime.clock.now();
+    this.lanes.get(node.kind)?.watched.set(node, now);
+    // Nobody knows for how long one has lingered that the discovery found on its way out.
+    this.urgeAt.set(node, node.resource.state === "deleting" ? now : now + URGE_MS);
+  }
+
+  /** The poll goes on whatever comes of it, so a refusal is only reported. */
+  private async urge(kind: Kind, watched: Lane["watched"]): Promise<void> {
+    const { runtime, ledger, context } = this.round;
+    const now = runtime.clock.now();
+    const due = [...watched].filter(([node]) => isDoomed(node) && now >= (this.urgeAt.get(node) ?? Infinity));
+    for (const [node, since] of due) this.urgeAt.set(node, now + Math.max(URGE_MS, now - since));
+    const nodes = due.map(([node]) => node);
+    while (nodes.length > 0) {
+      const batch = nodes.splice(0, kind.batchSize ?? DEFAULT_BATCH);
+      try {
+        await kind.urge?.(
+          context,
+          batch.map((node) => node.resource),
+        );
+      } catch (error) {
+        if (error instanceof Failure) throw error;
+        for (const node of batch) ledger.stalled(node, messageOf(error));
+      }
+    }
   }
 
   private async poll(kind: Kind, { watched, ready }: Lane): Promise<void> {
@@ -285,12 +318,16 @@ class Scheduler {
       if (!seen) this.finish(node);
       else if (this.presumedGone.delete(node)) ready.push(node);
       else if (seen.failed) this.fail(node, seen.failed);
-      else {
+      else if (seen.idle && node.resource.state && !this.gated && !this.idle.has(node)) {
+        this.idle.add(node);
+        ready.push(node);
+      } else {
         if (seen.status && isOwned(node)) ledger.waiting(node, seen.status);
         continue;
       }
       watched.delete(node);
     }
+    if (kind.urge) await this.urge(kind, watched);
   }
 
   private finish(node: Node): void {

@@ -24,6 +24,10 @@ export function findingsOf(plan: Omit<Plan, "edges">, warnings: readonly string[
       reason: clip(entry.reason),
       blockedBy: entry.blockedBy.slice(0, SAMPLE).map((blocker) => ({ kind: blocker.kind, ...brief(blocker) })),
     })),
+    related: plan.related
+      .slice(0, BLOCKERS)
+      .map((entry) => ({ kind: entry.kind, ...brief(entry), reason: clip(entry.reason) })),
+    relatedCount: plan.related.length,
     unchecked: plan.unchecked.map(({ kind, reason }) => ({ kind, reason: clip(reason) })),
     warnings: warnings.slice(0, LINES).map((warning) => clip(warning)),
   };

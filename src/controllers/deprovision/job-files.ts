@@ -31,6 +31,7 @@ export function terminationMessage(result: Result): string {
       plan: undefined,
       blockers: result.blockers?.slice(0, most),
       kept: result.kept?.slice(0, most * 3).map((kind) => ({ ...kind, sample: [] })),
+      related: result.related?.slice(0, most),
       unchecked: result.unchecked?.slice(0, most),
       warnings: result.warnings?.slice(0, most),
     });

@@ -110,8 +110,15 @@ export class Launch {
     if (event.type !== "discovered" && event.type !== "deleted") return;
     if (event.type === "discovered") {
       const { plan, round } = event;
-      const { plan: counts, kept, blockers, unchecked } = findingsOf(plan, []);
-      writer.note({ kept, blockers, unchecked, plan: round === 1 ? counts : writer.status.plan });
+      const { plan: counts, kept, blockers, related, relatedCount, unchecked } = findingsOf(plan, []);
+      writer.note({
+        kept,
+        blockers,
+        related,
+        relatedCount,
+        unchecked,
+        plan: round === 1 ? counts : writer.status.plan,
+      });
       writer.authenticated();
       if (ownedIn(plan).length > 0) writer.pinAccount(plan.account);
       this.left = new Map([...plan.remaining, ...plan.planned].map((entry) => [keyOf(entry), entry]));

@@ -13,6 +13,7 @@ export interface Account {
   readonly viewpoint: string;
   readonly region: string;
   readonly runtime: Runtime;
+  readonly autoscaling: Service;
   readonly ec2: Service;
   readonly efs: Service;
   readonly elb: Service;
@@ -40,6 +41,7 @@ export async function openAccount(wire: Wire, credentials: Credentials): Promise
     viewpoint: JSON.stringify([callerArn, serviceEndpoints]),
     region,
     runtime,
+    autoscaling: openService("autoscaling", wire, caller),
     ec2: openService("ec2", wire, caller),
     efs: openService("efs", wire, caller),
     elb: openService("elb", wire, caller),

@@ -1,3 +1,4 @@
+import { AutoScalingClient } from "@aws-sdk/client-auto-scaling";
 import { EC2Client } from "@aws-sdk/client-ec2";
 import { EFSClient } from "@aws-sdk/client-efs";
 import { ElasticLoadBalancingClient } from "@aws-sdk/client-elastic-load-balancing";
@@ -31,6 +32,7 @@ export interface Wire extends Pick<AwsTarget, "region" | "serviceEndpoints"> {
 
 /** Each service's client, its prefix in IAM policies, and its other names in `serviceEndpoints`. */
 const SERVICES = {
+  autoscaling: [AutoScalingClient, "autoscaling", "auto scaling"],
   ec2: [EC2Client, "ec2"],
   efs: [EFSClient, "elasticfilesystem", "efs"],
   elb: [ElasticLoadBalancingClient, "elasticloadbalancing", "elastic load balancing"],

@@ -16,6 +16,7 @@ const SIZES: Readonly<Record<string, Size>> = {
   route53: [5, 5],
   iam: [20, 15],
   elasticloadbalancing: [40, 10],
+  autoscaling: [20, 10],
   tag: [15, 15],
 };
 const EC2_READ: Size = [100, 20];
