@@ -4,7 +4,11 @@ import type { Socket } from "node:net";
 import { checkServerIdentity, type PeerCertificate, TLSSocket } from "node:tls";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
-import { getProxyForUrl } from "proxy-from-env";
+import { CloudError } from "../engine/errors.js";
+import { proxyFor } from "./proxy.js";
+
+/** The `code` of the error for a tunnel that a proxy would not open. */
+export const TUNNEL_REFUSED = "TunnelRefused";
 
 export type TlsOptions = Pick<AgentOptions, "ca" | "cert" | "key" | "rejectUnauthorized">;
 
@@ -40,8 +44,8 @@ export class Agents {
   ) {}
 
   for(url: URL): HttpAgent {
-    const proxy = getProxyForUrl(url.href);
-    const key = `${url.protocol}${proxy}`;
+    const proxy = proxyFor(url);
+    const key = `${url.protocol}${proxy?.href}`;
     const agent = this.agents.get(key) ?? guardConnections(this.create(url.protocol === "https:", proxy), this.guard);
     this.agents.set(key, agent);
     return agent;
@@ -51,18 +55,28 @@ export class Agents {
     for (const agent of this.agents.values()) agent.destroy();
   }
 
-  private create(secure: boolean, proxy: string): HttpAgent {
+  private create(secure: boolean, proxy: URL | undefined): HttpAgent {
     const options = { keepAlive: true, ...this.tls };
     if (!proxy) return secure ? new HttpsAgent(options) : new HttpAgent(options);
     if (!secure) return new HttpProxyAgent(proxy, options);
     // The agent applies its own TLS options to the proxy alone; the server behind it needs them too.
     const agent = new HttpsProxyAgent(proxy, options);
     const connect = agent.connect.bind(agent);
-    agent.connect = (request, to) => {
+    agent.connect = async (request, to) => {
       // It would also check the certificate of a server that has only an IP address against "localhost".
       const identity = (_: string, certificate: PeerCertificate): Error | undefined =>
         checkServerIdentity(to.host ?? "", certificate);
-      return connect(request, { ...to, ...this.tls, ...(to.secureEndpoint && { checkServerIdentity: identity }) });
+      let status = 200;
+      request.once("proxyConnect", ({ statusCode }: { statusCode: number }) => (status = statusCode));
+      const socket = await connect(request, {
+        ...to,
+        ...this.tls,
+        ...(to.secureEndpoint && { checkServerIdentity: identity }),
+      });
+      if (status === 200) return socket;
+      // It would pass the refusal off as the server's own answer, and a 404 would then mean "gone".
+      const message = `the proxy ${proxy.host} answered HTTP ${status} when asked for ${to.host}:${to.port}`;
+      throw new CloudError(status >= 500 || status === 429 ? "transient" : "fatal", message, TUNNEL_REFUSED);
     };
     return agent;
   }

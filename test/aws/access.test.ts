@@ -141,8 +141,8 @@ describe("endpoints", () => {
     expect(secure.seen).toEqual([]);
   });
 
-  test("AWS_CA_BUNDLE vouches for it, and NO_PROXY keeps the proxy out", async () => {
-    const env = { ...secure.env, AWS_CA_BUNDLE: files.cert, HTTPS_PROXY: proxyURL, NO_PROXY: "127.0.0.1" };
+  test("AWS_CA_BUNDLE vouches for it, and loopback needs no proxy", async () => {
+    const env = { ...secure.env, AWS_CA_BUNDLE: files.cert, HTTPS_PROXY: proxyURL };
     expect(expectOutcome(await plan(env), "Planned").planned).toHaveLength(2);
     expect(tunnels).toEqual([]);
   });
@@ -151,14 +151,15 @@ describe("endpoints", () => {
     const profiles = `[default]\nrole_arn = arn:aws:iam::123456789012:role/admin\nsource_profile = base
 [profile base]\naws_access_key_id = AKIABASE\naws_secret_access_key = dummy\n`;
     const env = {
-      ...secure.env,
+      // Only the proxy knows this name. The emulator would read most others as a bucket's.
+      AWS_ENDPOINT_URL: "https://localhost.test",
       AWS_CA_BUNDLE: files.cert,
       HTTPS_PROXY: proxyURL,
       AWS_CONFIG_FILE: file(profiles),
       AWS_ACCESS_KEY_ID: undefined,
     };
     expect(expectOutcome(await plan(env), "Planned").planned).toHaveLength(2);
-    expect([...new Set(tunnels)]).toEqual([new URL(secure.url).host]);
+    expect([...new Set(tunnels)]).toEqual(["localhost.test:443"]);
   });
 
   test("an AWS_CA_BUNDLE that cannot be read is invalid input", async () => {

@@ -17,6 +17,7 @@ let ca;
 let agents;
 let connections;
 let onTunnel;
+let refusal;
 
 async function listen(name, scheme, server) {
   servers.push(server);
@@ -27,7 +28,7 @@ async function listen(name, scheme, server) {
 beforeAll(async () => {
   const { dir, remove } = scratch();
   const flags = "-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -keyout key -out cert -subj /CN=test";
-  const names = ["-addext", "subjectAltName=IP:127.0.0.1"];
+  const names = ["-addext", "subjectAltName=IP:127.0.0.1,DNS:cloud.test"];
   execFileSync("openssl", ["req", ...flags.split(" "), ...names], { cwd: dir, stdio: "pipe" });
   const [key, cert] = ["key", "cert"].map((file) => readFileSync(join(dir, file), "utf8"));
   remove();
@@ -45,6 +46,7 @@ beforeAll(async () => {
   const proxy = http.createServer(answer("proxy")).on("connect", (_, client) => {
     seen.push("tunnel");
     onTunnel();
+    if (refusal) return void client.end(`HTTP/1.1 ${refusal} No\r\nContent-Length: 9999\r\n\r\n<html>`);
     const upstream = net.connect(new URL(urls.https).port, "127.0.0.1", () => {
       client.write("HTTP/1.1 200 OK\r\n\r\n");
       client.pipe(upstream).pipe(client);
@@ -55,14 +57,15 @@ beforeAll(async () => {
 });
 
 beforeEach(() => {
-  [seen, connections, onTunnel] = [[], 0, () => {}];
+  [seen, connections, onTunnel, refusal] = [[], 0, () => {}, undefined];
   for (const name of Object.keys(process.env)) if (/proxy$/i.test(name)) delete process.env[name];
 });
 afterEach(() => agents.close());
 afterAll(() => servers.forEach((server) => server.close()));
 
-function get(scheme) {
-  const url = new URL("/path", urls[scheme]);
+/** Loopback is never proxied, so a request for the proxy names a host that only the proxy knows. */
+function get(scheme, proxied = Boolean(process.env[`${scheme.toUpperCase()}_PROXY`])) {
+  const url = new URL("/path", proxied ? `${scheme}://cloud.test` : urls[scheme]);
   return new Promise((resolve, reject) => {
     const read = (response) => response.resume().on("end", () => resolve(response.statusCode));
     ({ http, https })[scheme].get(url, { agent: agents.for(url) }, read).on("error", reject);
@@ -81,15 +84,32 @@ test("each scheme goes through its own proxy, and the CA holds for the server be
   await get("https");
   process.env.HTTP_PROXY = urls.proxy;
   await get("http");
-  expect(seen).toEqual(["server /path", "tunnel", "server /path", `proxy ${urls.http}/path`]);
+  expect(seen).toEqual(["server /path", "tunnel", "server /path", "proxy http://cloud.test/path"]);
 });
 
-test("a host in NO_PROXY is reached directly", async () => {
+test("loopback is reached directly", async () => {
   agents = new Agents(() => {}, { ca });
-  Object.assign(process.env, { HTTPS_PROXY: urls.proxy, NO_PROXY: "example.test, 127.0.0.1" });
-  await get("https");
+  process.env.HTTPS_PROXY = urls.proxy;
+  await get("https", false);
   expect(seen).toEqual(["server /path"]);
 });
+
+test.each([
+  [404, "fatal"],
+  [407, "fatal"],
+  [502, "transient"],
+])(
+  "a proxy that answers %i in place of a tunnel is named, and not taken for the server",
+  async (status, errorClass) => {
+    agents = new Agents(() => {}, { ca });
+    process.env.HTTPS_PROXY = urls.proxy.replace("//", "//user:secret@");
+    refusal = status;
+    await expect(get("https")).rejects.toMatchObject({
+      errorClass,
+      message: `the proxy ${new URL(urls.proxy).host} answered HTTP ${status} when asked for cloud.test:443`,
+    });
+  },
+);
 
 test.each(["directly", "through a proxy"])("an unknown certificate is refused %s", async (route) => {
   agents = new Agents(() => {});
