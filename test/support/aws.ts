@@ -66,12 +66,14 @@ export async function startAws() {
     env: { AWS_ENDPOINT_URL: endpoint },
     /** For an SDK client that sets up or inspects: its calls are never delayed, failed or logged. */
     admin: { endpoint, region: "us-east-1", credentials: { accessKeyId: "RIGADMIN", secretAccessKey: "dummy" } },
-    /** Creates a cluster, and returns the folder of its metadata.json. */
+    /** Creates a cluster with the flags of seed_cluster.py, and returns the folder of its metadata.json. */
     async seed(infraID, ...flags) {
       const dir = join(folder.dir, infraID);
       await admin.ask("seed", ["--infra-id", infraID, "--dir", dir, ...flags]);
       return dir;
     },
+    /** Creates the network, zone and roles that `seed(infraID, "--capa", "2.10", "--user", name)` borrows. */
+    seedUser: (name, ...flags) => admin.ask("seed", ["--create-user", name, ...flags]),
     /** All that is alive, listed without the product's own discovery. */
     inventory: (region = "us-east-1", account = null) => admin.ask("inventory", region, account),
     /** A boto3 client of any service, as `admin`: `await aws.api("sqs").create_queue({ QueueName: "jobs" })`. */
