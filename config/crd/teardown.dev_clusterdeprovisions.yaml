@@ -245,7 +245,7 @@ spec:
                   description: Turns off termination or deletion protection on owned resources.
                 deleteBackups:
                   type: boolean
-                  description: Deletes the snapshots that a backup tool has marked.
+                  description: Deletes what a backup tool has made or restored.
                 expectAccount:
                   type: string
                   minLength: 1

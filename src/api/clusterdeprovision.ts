@@ -84,7 +84,7 @@ export const optionsSchema = z.object({
   ownerTags: list("More identifiers, each K=V[,K=V]. All the pairs of one must match."),
   skipKinds: list("Kinds that are not listed, and do not stand in the way of success."),
   liftProtection: z.boolean().describe("Turns off termination or deletion protection on owned resources.").optional(),
-  deleteBackups: z.boolean().describe("Deletes the snapshots that a backup tool has marked.").optional(),
+  deleteBackups: z.boolean().describe("Deletes what a backup tool has made or restored.").optional(),
   expectAccount: z
     .string()
     .min(1)

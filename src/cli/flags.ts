@@ -110,7 +110,7 @@ export function addSafetyFlags(command: Command): Command {
     .addOption(listFlag("--owner-tag <K=V[,K=V]>", "also delete what has all these tags", parseOwnerTag))
     .addOption(listFlag("--skip-kind <kind>", "succeed without listing this kind"))
     .option("--lift-protection", "turn off termination or deletion protection on owned resources")
-    .option("--delete-backups", "also delete the snapshots that a backup tool has marked")
+    .option("--delete-backups", "also delete what a backup tool has made or restored")
     .addOption(valueFlag("--expect-account <id>", "refuse in any other AWS account or OpenStack project", trim));
 }
 

@@ -2,7 +2,7 @@
 import type { Discovery } from "./discovery.js";
 import { type Block, type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { type KeepPolicy, reasonToKeep } from "./keep.js";
-import { keyOf } from "./model.js";
+import { keyOf, type Ref } from "./model.js";
 import { type Entry, label, labelFirst } from "./report.js";
 
 /** The most blockers named for one resource. It also bounds the work, however many foreign users there are. */
@@ -11,6 +11,8 @@ const MOST_BLOCKERS = 25;
 export interface HoldPolicy extends KeepPolicy {
   /** Turns off termination or deletion protection on owned resources. Without it they block. */
   readonly liftProtection?: boolean;
+  /** Kinds not to list. They are reported as unchecked, and do not stand in the way of success. */
+  readonly skipKinds?: readonly string[];
 }
 
 const isLeaving = (node: Node): boolean => node.resource.state === "deleting";
@@ -56,19 +58,26 @@ function markKept(nodes: readonly Node[], policy: HoldPolicy): void {
   }
 }
 
-/** Removing a `shared` mark from a part of something that is kept would hand that part to the next run. */
-function markShields(graph: Graph): void {
-  const parents = new Map<string, Node>();
-  for (const node of graph.values()) {
-    for (const claim of node.resource.claims) {
-      const parent = claim.by === "parent" ? graph.get(keyOf(claim.parent)) : undefined;
-      if (parent?.kept && isOwned(parent)) parents.set(node.resource.id, parent);
-    }
-  }
-  for (const node of graph.values()) {
-    const { shields = "" } = node.resource;
-    const parent = parents.get(shields);
-    if (parent) node.kept ??= `without it, ${shields} would pass for a part of ${label(parent.entry)}, which stays`;
+/** Removing a `shared` mark from a part of something that stays would hand that part to the next run. */
+function markShields(graph: Graph, { skipKinds = [] }: HoldPolicy): void {
+  const nodes = [...graph.values()];
+  if (!nodes.some(({ resource }) => resource.shields)) return;
+  const stays = (parent: Ref): boolean => {
+    const node = graph.get(keyOf(parent));
+    return node ? isOwned(node) && node.kept !== undefined : skipKinds.includes(parent.kind);
+  };
+  const parentsById = new Map(
+    nodes.map(({ resource }) => [
+      resource.id,
+      resource.claims.flatMap((claim) => (claim.by === "parent" ? [claim.parent] : [])),
+    ]),
+  );
+  const blind = skipKinds.length > 0 && nodes.some((node) => isOwned(node) && node.kept);
+  for (const node of nodes) {
+    const { shields } = node.resource;
+    if (shields === undefined) continue;
+    const parents = parentsById.get(shields);
+    if (parents?.some(stays) ?? blind) node.kept ??= `without it, ${shields} could pass for a part of what stays`;
   }
 }
 
@@ -120,7 +129,7 @@ export function markHolds(
 ): void {
   const nodes = [...graph.values()];
   markKept(nodes, policy);
-  markShields(graph);
+  markShields(graph, policy);
   markForeignUsers(nodes);
   markRivals(nodes);
   for (const node of nodes) {

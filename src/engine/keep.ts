@@ -8,7 +8,7 @@ const KEEP_TAG = "teardown.dev/keep";
 export interface KeepPolicy {
   /** Each is a kind, an ID or `tag:K[=V]`. What matches is left, with what it uses. */
   readonly keep?: readonly string[];
-  /** Deletes snapshots and images that a backup tool has marked. */
+  /** Deletes what a backup tool has made or restored. */
   readonly deleteBackups?: boolean;
 }
 

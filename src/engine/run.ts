@@ -16,8 +16,6 @@ import { runRound } from "./scheduler.js";
 const FRESH_MS = 2000;
 
 export interface RunOptions extends RuntimeOptions, HoldPolicy {
-  /** Kinds not to list. They are reported as unchecked, and do not stand in the way of success. */
-  readonly skipKinds?: readonly string[];
   /** Refuses if the credentials belong to another account or project. */
   readonly expectAccount?: string;
   /** Sees the first plan before anything is changed, in a dry run too. Resolves to a reason to refuse, if any. */

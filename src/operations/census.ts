@@ -21,12 +21,24 @@ function seenBy(cluster: string, claim: Claim): Claim {
   return { by: claim.by === "other" ? "us" : "shared", evidence: claim.evidence };
 }
 
+const keyOfListed = ({ kind, resource: { id } }: Listed): string => keyOf({ kind: kind.name, id });
+
+/** The resources that have no mark of their own, by the key of each parent. */
+function partsByParent(live: readonly Listed[]): Map<string, Listed[]> {
+  const parts = new Map<string, Listed[]>();
+  for (const listed of live) {
+    const { claims } = listed.resource;
+    if (!claims.every((claim) => claim.by === "parent")) continue;
+    for (const key of claims.map(({ parent }) => keyOf(parent)))
+      if (!parts.get(key)?.push(listed)) parts.set(key, [listed]);
+  }
+  return parts;
+}
+
 /** What each cluster owns, with the unmarked parts of it. */
 export function groupByCluster(found: readonly Listed[]): Map<string, Listed[]> {
   const live = found.filter(({ resource }) => resource.state !== "gone");
-  const parts = live.filter(
-    ({ resource: { claims } }) => claims.length > 0 && claims.every(({ by }) => by === "parent"),
-  );
+  const partsOf = partsByParent(live);
   const marked = new Map<string, Set<Listed>>();
   for (const listed of live) {
     for (const claim of listed.resource.claims) {
@@ -39,9 +51,11 @@ export function groupByCluster(found: readonly Listed[]): Map<string, Listed[]> 
       kind,
       resource: { ...resource, claims: resource.claims.map((claim) => seenBy(cluster, claim)) },
     }));
-    const verdicts = decideOwnership([...viewed, ...parts]);
-    const owned = [...own, ...parts].filter(({ kind, resource: { id } }) => {
-      const verdict = verdicts.get(keyOf({ kind: kind.name, id }))?.verdict;
+    const reach = new Set(own);
+    for (const parent of reach) for (const part of partsOf.get(keyOfListed(parent)) ?? []) reach.add(part);
+    const verdicts = decideOwnership([...viewed, ...[...reach].slice(own.size)]);
+    const owned = [...reach].filter((listed) => {
+      const verdict = verdicts.get(keyOfListed(listed))?.verdict;
       return verdict === "ours" || verdict === "contested";
     });
     if (owned.length > 0) groups.set(cluster, owned);

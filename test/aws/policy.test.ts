@@ -7,6 +7,7 @@ import { shippedPolicy } from "./policies.js";
 const SOURCE = join(ROOT, "src/platforms/aws");
 
 const PREFIXES = {
+  "auto-scaling": "autoscaling",
   efs: "elasticfilesystem",
   "elastic-load-balancing": "elasticloadbalancing",
   "elastic-load-balancing-v2": "elasticloadbalancing",
@@ -20,6 +21,16 @@ const PERMISSIONS = {
   "s3:ListObjectVersions": ["s3:ListBucketVersions"],
   "s3:ListMultipartUploads": ["s3:ListBucketMultipartUploads"],
   "s3:DeleteObjects": ["s3:DeleteObject", "s3:DeleteObjectVersion"],
+  // The tagging API also needs each service's own right to untag.
+  "tag:UntagResources": [
+    "tag:UntagResources",
+    "elasticfilesystem:DeleteTags",
+    "elasticfilesystem:UntagResource",
+    "elasticloadbalancing:RemoveTags",
+    "iam:UntagOpenIDConnectProvider",
+    "iam:UntagPolicy",
+    "s3:PutBucketTagging",
+  ],
   // Anybody may ask who they are, and the roles to assume are the user's to name.
   "sts:GetCallerIdentity": [],
   "sts:AssumeRole": [],

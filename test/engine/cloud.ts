@@ -38,6 +38,12 @@ export function complete(thing) {
   return { kind: "net", owner: "us", slowMs: 0, staleMs: 0, ...edges, ...thing };
 }
 
+/** An `adapt` that changes one kind. */
+export const withKind = (name, change) => (platform) => ({
+  ...platform,
+  kinds: platform.kinds.map((kind) => (kind.name === name ? { ...kind, ...change(kind) } : kind)),
+});
+
 export class Cloud {
   /** Every request that arrived: { at, action, write, ids }. */
   calls = [];

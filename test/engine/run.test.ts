@@ -1,15 +1,10 @@
 import { describe, expect, test } from "@jest/globals";
 import { CloudError, Failure } from "../../src/engine/errors.js";
-import { Cloud } from "./cloud.js";
+import { Cloud, withKind } from "./cloud.js";
 
 const ids = (entries) => entries.map((entry) => entry.id).sort();
 const firstWrite = (cloud, id) => cloud.writes.find((call) => call.ids.includes(id)).at;
 const reasonOf = (report, id) => report.remaining.find((entry) => entry.id === id).reason;
-/** An `adapt` that changes one kind. */
-const withKind = (name, change) => (platform) => ({
-  ...platform,
-  kinds: platform.kinds.map((kind) => (kind.name === name ? { ...kind, ...change(kind) } : kind)),
-});
 
 const cluster = (more = [], weather = {}) =>
   new Cloud(

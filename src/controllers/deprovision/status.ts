@@ -17,6 +17,7 @@ const OPTION_OF_FLAG: Readonly<Record<string, string>> = {
   "--lift-protection": "liftProtection",
   "--delete-backups": "deleteBackups",
   "--expect-account": "expectAccount",
+  "--owner-tag": "ownerTags",
 };
 
 type Phase = NonNullable<Status["phase"]>;
@@ -57,9 +58,10 @@ export class StatusWriter {
   }
 
   note(findings: Findings & Pick<Status, "target">): void {
-    const { blockers, warnings } = findings;
+    const { blockers, related, warnings } = findings;
     this.status = { ...this.status, ...findings };
     if (blockers) this.status.blockers = blockers.map((one) => ({ ...one, reason: this.worded(one.reason) }));
+    if (related) this.status.related = related.map((one) => ({ ...one, reason: this.worded(one.reason) }));
     if (warnings) this.status.warnings = warnings.map((warning) => this.worded(warning));
   }
 

@@ -2,11 +2,10 @@
 import * as classic from "@aws-sdk/client-elastic-load-balancing";
 import * as v2 from "@aws-sdk/client-elastic-load-balancing-v2";
 import { perDiscovery } from "../../engine/discovery.js";
-import { unless } from "../../engine/errors.js";
 import type { Ref } from "../../engine/model.js";
 import { parseArn } from "./sdk/partitions.js";
 import { sharedListing } from "./sdk/shared-listing.js";
-import { type Aws, chunks, gather, orNone } from "./context.js";
+import { type Aws, gather, inBatches, orNone } from "./context.js";
 import { vpcsInUse } from "./ec2-sources.js";
 import type { TagList } from "./subject.js";
 import { index } from "./tag-index.js";
@@ -30,6 +29,12 @@ export interface Balancer extends Member {
   readonly groups: readonly string[];
   /** The instances registered with a classic one. */
   readonly instances: readonly (string | undefined)[];
+  /** The Elastic IPs of a network one. */
+  readonly allocations: readonly string[];
+}
+
+export interface TargetGroup extends Member {
+  readonly balancers: readonly Ref[];
 }
 
 const idOf = (arn: string): string => parseArn(arn).resource.replace(/^\w+\//, "");
@@ -58,18 +63,8 @@ async function withTags<T extends Member>(aws: Aws, listing: Promise<T[]>, read:
   const likely = members.filter(
     ({ ref, name, VpcId }) => vpcs.has(VpcId) || hinted.has(ref.id) || aws.subject.resembles(name),
   );
-  // One that has gone since the listing fails its whole batch.
-  const readBatch = async (handles: string[]): ReturnType<TagReader> =>
-    (await unless("gone", read(aws, handles))) ?? (handles.length > 1 ? gather(chunks(handles, 1), readBatch) : []);
-  const tags = new Map(
-    await gather(
-      chunks(
-        likely.map(({ handle }) => handle),
-        TAG_BATCH,
-      ),
-      readBatch,
-    ),
-  );
+  const handles = likely.map(({ handle }) => handle);
+  const tags = new Map(await inBatches(handles, TAG_BATCH, (batch) => read(aws, batch)));
   return members.map((member) => ({ ...member, Tags: tags.get(member.handle) }));
 }
 
@@ -89,6 +84,7 @@ const listClassic = sharedListing("regional", async ({ elb }): Promise<Balancer[
     subnets: one.Subnets ?? [],
     groups: one.SecurityGroups ?? [],
     instances: (one.Instances ?? []).map(({ InstanceId }) => InstanceId),
+    allocations: [],
   }));
 });
 
@@ -104,6 +100,9 @@ const listV2 = sharedListing("regional", async ({ elbv2 }): Promise<Balancer[]> 
     subnets: (one.AvailabilityZones ?? []).map(({ SubnetId }) => SubnetId),
     groups: one.SecurityGroups ?? [],
     instances: [],
+    allocations: (one.AvailabilityZones ?? []).flatMap(({ LoadBalancerAddresses = [] }) =>
+      LoadBalancerAddresses.flatMap(({ AllocationId }) => AllocationId ?? []),
+    ),
   }));
 });
 
@@ -116,9 +115,7 @@ const listTargetGroups = sharedListing("regional", async ({ elbv2 }) => {
 
 export const classicBalancers = perDiscovery((aws: Aws) => withTags(aws, listClassic(aws), classicTags));
 export const v2Balancers = perDiscovery((aws: Aws) => withTags(aws, listV2(aws), v2Tags));
-export const targetGroups = perDiscovery((aws: Aws) =>
-  withTags<Member & { balancers: Ref[] }>(aws, listTargetGroups(aws), v2Tags),
-);
+export const targetGroups = perDiscovery((aws: Aws) => withTags<TargetGroup>(aws, listTargetGroups(aws), v2Tags));
 
 export function balancers(aws: Aws): Promise<Balancer[]> {
   return gather([classicBalancers, v2Balancers], (list) => list(aws));

@@ -2,7 +2,7 @@
 import { CreateTagsCommand } from "@aws-sdk/client-ec2";
 import type { Kind, Resource } from "../../engine/model.js";
 import { type Aws, refs } from "./context.js";
-import { addresses, ownInstances } from "./ec2-sources.js";
+import { addresses } from "./ec2-sources.js";
 import { bootstrapSshRuleKind } from "./kinds/bootstrap-ssh-rules.js";
 import { bucketKind } from "./kinds/buckets.js";
 import { elasticIpKind } from "./kinds/elastic-ips.js";
@@ -14,6 +14,7 @@ import { roleKind } from "./kinds/roles.js";
 import { securityGroupRuleKind } from "./kinds/security-group-rules.js";
 import { securityGroupKind } from "./kinds/security-groups.js";
 import { volumeKind } from "./kinds/volumes.js";
+import { ownInstances } from "./machines.js";
 import { tagsOf } from "./subject.js";
 
 /** Says which of the cluster's addresses the bootstrap machine had, once that is gone. */
@@ -46,7 +47,10 @@ function only(kind: Kind<Aws>, isBootstrap: Test): Kind<Aws> {
       return { ...resource, claims };
     return { ...resource, claims: [], keep: "part of the running cluster" };
   }
-  return { ...kind, list: async (aws) => Promise.all((await kind.list(aws)).map((resource) => narrow(resource, aws))) };
+  // What points at the cluster is no leftover while that lives.
+  const list = async (aws: Aws): Promise<Resource[]> =>
+    Promise.all((await kind.list(aws)).map((resource) => narrow({ ...resource, related: undefined }, aws)));
+  return { ...kind, list };
 }
 
 const machineKind: Kind<Aws> = {

@@ -1,5 +1,6 @@
-import { CloudError } from "../../engine/errors.js";
+import { CloudError, unless } from "../../engine/errors.js";
 import type { Claim, Kind, Ref, Resource } from "../../engine/model.js";
+import { chunks } from "../listing.js";
 import type { Account } from "./sdk/account.js";
 import { type Subject, type TagList, tagsOf } from "./subject.js";
 
@@ -19,6 +20,9 @@ export interface Aws extends Account {
   readonly orphanedAt: Map<string, number>;
 }
 
+/** AWS takes up to 20 minutes to remove the interfaces of what was deleted, and refuses what they use meanwhile. */
+export const RELEASE_MS = 25 * 60_000;
+
 export type AwsKind<Data = undefined> = Kind<Aws, Data>;
 
 /** The claim of a part, which counts only if its parent is the cluster's. */
@@ -32,13 +36,68 @@ export function tagged(
   id: string | undefined,
   list: TagList | undefined,
   more: readonly Claim[] = [],
-): Pick<Resource, "id" | "name" | "tags" | "claims"> {
+): Pick<Resource, "id" | "name" | "tags" | "claims" | "related"> {
   if (!id) throw new CloudError("fatal", "AWS listed a resource without its ID");
   const tags = tagsOf(list);
-  return { id, name: tags.Name, tags, claims: [...subject.claims(tags), ...more] };
+  const marks = subject.claims(tags);
+  const { hints } = subject;
+  // Any cluster's mark says more than a hint. Among other things, a load balancer's ID holds its name.
+  const reason =
+    marks.length > 0 ? undefined : (hints.inTags(tags) ?? hints.inNames([tags.Name ?? "", ...id.split("/")]));
+  return { id, name: tags.Name, tags, claims: [...marks, ...more], related: reason ? { reason } : undefined };
+}
+
+/** Names a resource that nobody has marked, for what it is to one of the cluster's. Its tags may say more. */
+export function tiedTo<R extends Pick<Resource, "claims" | "related">>(
+  resource: R,
+  to: readonly Ref[],
+  tie: string,
+): R {
+  if (to.length === 0 || resource.related || resource.claims.some(({ by }) => by !== "parent")) return resource;
+  return {
+    ...resource,
+    related: { to, reason: `${tie}, but it has no owner tag; delete it if nothing else needs it` },
+  };
+}
+
+/** Makes a read run once in each discovery for each item, as `keyOf` tells them apart. */
+export function perItem<Item, T>(
+  keyOf: (item: Item) => string,
+  read: (aws: Aws, item: Item) => Promise<T>,
+): (aws: Aws, item: Item) => Promise<T> {
+  const results = new WeakMap<Aws, Map<string, Promise<T>>>();
+  return (aws, item) => {
+    const known = results.get(aws) ?? new Map<string, Promise<T>>();
+    const result = known.get(keyOf(item)) ?? read(aws, item);
+    results.set(aws, known.set(keyOf(item), result));
+    return result;
+  };
+}
+
+/** Makes a listing run once in a whole run, or again if it failed. */
+export function perRun<T>(list: (aws: Aws) => Promise<T>): (aws: Aws) => Promise<T> {
+  const results = new WeakMap<Subject, Promise<T>>();
+  return (aws) => {
+    const result = results.get(aws.subject) ?? list(aws);
+    results.set(aws.subject, result);
+    result.catch(() => results.delete(aws.subject));
+    return result;
+  };
 }
 
 /** Makes a call for each item at once, and joins the lists that they give. */
 export async function gather<T, R>(items: readonly T[], list: (item: T) => Promise<readonly R[]>): Promise<R[]> {
   return (await Promise.all(items.map(list))).flat();
+}
+
+/** Reads things by ID in batches. One that has gone fails its whole batch, which is then read one by one. */
+export function inBatches<R>(
+  ids: readonly string[],
+  size: number,
+  read: (ids: string[]) => Promise<readonly R[]>,
+): Promise<R[]> {
+  return gather(
+    chunks(ids, size),
+    async (batch) => (await unless("gone", read(batch))) ?? (batch.length > 1 ? inBatches(batch, 1, read) : []),
+  );
 }

@@ -5,9 +5,12 @@ import {
   DescribeInstancesCommand,
   DescribeInternetGatewaysCommand,
   DescribeNatGatewaysCommand,
+  DescribeNetworkInterfacesCommand,
+  DescribeRouteTablesCommand,
   DescribeSecurityGroupsCommand,
   DescribeSnapshotsCommand,
   DescribeSubnetsCommand,
+  DescribeVolumesCommand,
   DescribeVpcEndpointsCommand,
   DescribeVpcsCommand,
   type Filter,
@@ -16,6 +19,7 @@ import { perDiscovery } from "../../engine/discovery.js";
 import type { Ref } from "../../engine/model.js";
 import type { Service } from "./sdk/service.js";
 import { type Aws, chunks, gather, orNone, refs } from "./context.js";
+import { withManaged } from "./managed.js";
 import type { TagList } from "./subject.js";
 
 const MOST_FILTER_VALUES = 200;
@@ -23,7 +27,7 @@ const MOST_FILTER_VALUES = 200;
 export interface Source<Item> {
   /** Those whose `filter` has one of `values`. With no values there is no call. */
   where(aws: Aws, filter: string, values: readonly (string | undefined)[]): Promise<Item[]>;
-  /** Those with one of the cluster's tag keys, or more; in a survey, all. */
+  /** Those that the cluster owns or borrows, or whose tags point at it; in a survey, all. */
   tagged(aws: Aws): Promise<Item[]>;
   /** Those that carry the cluster's mark. None if the listing fails. */
   marked(aws: Aws): Promise<Item[]>;
@@ -39,9 +43,12 @@ export function source<Item extends { Tags?: TagList }>(
     const distinct = [...new Set(values)].filter((value) => value !== undefined);
     return gather(chunks(distinct, MOST_FILTER_VALUES), (Values) => describe(aws.ec2, [{ Name, Values }]));
   };
-  const tagged = perDiscovery((aws: Aws) =>
-    aws.subject.target ? where(aws, "tag-key", aws.subject.searchKeys) : describe(aws.ec2, undefined),
-  );
+  const tagged = perDiscovery(async (aws: Aws) => {
+    const { subject } = aws;
+    if (!subject.target) return describe(aws.ec2, undefined);
+    const keys = [...subject.searchKeys, ...subject.hints.searched.map(({ key }) => key)];
+    return (await where(aws, "tag-key", keys)).filter(({ Tags }) => subject.concerns(Tags));
+  });
   const inOwnVpcs = async (aws: Aws): Promise<Item[]> => where(aws, vpcFilter, await ownVpcs(aws));
   return {
     where,
@@ -56,9 +63,31 @@ export const vpcs = source((ec2, Filters) => ec2.all(DescribeVpcsCommand, { Filt
 export const subnets = source((ec2, Filters) => ec2.all(DescribeSubnetsCommand, { Filters }, (page) => page.Subnets));
 
 export const instances = source((ec2, Filters) =>
-  ec2.all(DescribeInstancesCommand, { Filters, MaxResults: 1000 }, (page) =>
-    page.Reservations?.flatMap((reservation) => reservation.Instances ?? []),
+  withManaged(ec2, (managed) =>
+    ec2.all(DescribeInstancesCommand, { Filters, MaxResults: 1000, ...managed }, (page) =>
+      page.Reservations?.flatMap((reservation) => reservation.Instances ?? []),
+    ),
   ),
+);
+
+export const interfaces = source((ec2, Filters) =>
+  withManaged(ec2, (managed) =>
+    ec2.all(DescribeNetworkInterfacesCommand, { Filters, MaxResults: 1000, ...managed }, (page) =>
+      page.NetworkInterfaces?.map((one) => ({ ...one, Tags: one.TagSet })),
+    ),
+  ),
+);
+
+export const volumes = source((ec2, Filters) =>
+  withManaged(ec2, (managed) =>
+    ec2.all(DescribeVolumesCommand, { Filters, MaxResults: 1000, ...managed }, (page) =>
+      page.Volumes?.filter(({ State }) => State !== "deleted"),
+    ),
+  ),
+);
+
+export const routeTables = source((ec2, Filters) =>
+  ec2.all(DescribeRouteTablesCommand, { Filters }, (page) => page.RouteTables),
 );
 
 export const groups = source((ec2, Filters) =>
@@ -102,19 +131,26 @@ export async function ownVpcs(aws: Aws): Promise<string[]> {
   return aws.scope === "bootstrap" ? [] : (await vpcs.marked(aws)).flatMap(({ VpcId }) => VpcId ?? []);
 }
 
-/** The cluster's instances that have not ended. */
-export async function ownInstances(aws: Aws): ReturnType<typeof instances.marked> {
-  return (await instances.marked(aws)).filter(({ State }) => State?.Name !== "terminated");
-}
-
 /** The VPCs in which the cluster has or borrows something. */
 export const vpcsInUse = perDiscovery(async (aws: Aws): Promise<Set<string | undefined>> => {
-  const found = await gather<Source<{ VpcId?: string }>, { VpcId?: string }>(
-    [vpcs, subnets, groups, instances],
-    (one) => orNone(one.tagged(aws)),
+  type Placed = { VpcId?: string; Tags?: TagList };
+  const found = await gather<Source<Placed>, Placed>([vpcs, subnets, groups, instances], (one) =>
+    orNone(one.tagged(aws)),
   );
-  return new Set(found.flatMap(({ VpcId }) => VpcId ?? []));
+  return new Set(found.filter(({ Tags }) => aws.subject.has(Tags)).flatMap(({ VpcId }) => VpcId ?? []));
 });
+
+/** The VPCs that the cluster has something in, but does not own. None in a survey. */
+export async function borrowedVpcs(aws: Aws): Promise<(string | undefined)[]> {
+  const [used, own] = await Promise.all([vpcsInUse(aws), ownVpcs(aws)]);
+  return aws.subject.target ? [...used].filter((id = "") => !own.includes(id)) : [];
+}
+
+/** The NAT gateways that are tagged as the cluster's, or stand in its own VPC. */
+export async function ownNatGateways(aws: Aws): ReturnType<typeof natGateways.near> {
+  const [near, own] = await Promise.all([orNone(natGateways.near(aws)), ownVpcs(aws)]);
+  return near.filter(({ Tags, VpcId = "" }) => aws.subject.marks(Tags) || own.includes(VpcId));
+}
 
 /** The internet gateways of each VPC. A public address there keeps them from being detached. */
 export async function gatewaysByVpc(aws: Aws): Promise<(vpc: string | undefined) => Ref[]> {

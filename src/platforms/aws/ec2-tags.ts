@@ -1,20 +1,38 @@
 import { CreateTagsCommand, DescribeTagsCommand, type TagDescription } from "@aws-sdk/client-ec2";
+import { perDiscovery } from "../../engine/discovery.js";
 import type { Ref, Tags } from "../../engine/model.js";
 import type { Aws } from "./context.js";
 import { source } from "./ec2-sources.js";
+import { listOf } from "./subject.js";
 
 const tags = source<TagDescription & { Tags?: undefined }>((ec2, Filters) =>
   ec2.all(DescribeTagsCommand, { Filters, MaxResults: 1000 }, (page) => page.Tags),
 );
 
+interface Tagged {
+  /** As in its ARN: "vpn-gateway". */
+  readonly type: string;
+  readonly tags: Tags;
+}
+
 /** The tags with one of these keys or on one of these resources, by resource ID. */
-export async function readTags(aws: Aws, filter: "key" | "resource-id", values: string[]): Promise<Map<string, Tags>> {
-  const byResource = new Map<string, Tags>();
-  for (const { ResourceId = "", Key = "", Value = "" } of await tags.where(aws, filter, values)) {
-    byResource.set(ResourceId, { ...byResource.get(ResourceId), [Key]: Value });
+export async function readTags(
+  aws: Aws,
+  filter: "key" | "resource-id",
+  values: string[],
+): Promise<Map<string, Tagged>> {
+  const byResource = new Map<string, Tagged>();
+  for (const { ResourceId = "", ResourceType = "", Key = "", Value = "" } of await tags.where(aws, filter, values)) {
+    byResource.set(ResourceId, { type: ResourceType, tags: { ...byResource.get(ResourceId)?.tags, [Key]: Value } });
   }
   return byResource;
 }
+
+/** The cluster's own tags on EC2's resources of every type. Unlike the tagging API, this omits no type and is not late. */
+export const clusterTags = perDiscovery((aws: Aws) => {
+  const { identifiers, sharedKeys } = aws.subject;
+  return readTags(aws, "key", [...sharedKeys, ...identifiers.flatMap((pairs) => Object.keys(pairs))]);
+});
 
 /**
  * Gives the owner tag to those of `parts` that nobody claims, so that a later run finds them once their parent is gone.
@@ -25,8 +43,7 @@ export async function markAsOwned(aws: Aws, parts: readonly Ref[], parentTags: T
   if (parts.length === 0) return;
   const ids = parts.map(({ id }) => id);
   const present = await readTags(aws, "resource-id", ids);
-  const Resources = ids.filter((id) => subject.claims(present.get(id) ?? {}).length === 0);
+  const Resources = ids.filter((id) => subject.claims(present.get(id)?.tags ?? {}).length === 0);
   const [mark = {}] = [...subject.matching(parentTags), ...subject.identifiers];
-  const Tags = Object.entries(mark).map(([Key, Value]) => ({ Key, Value }));
-  if (Resources.length > 0) await ec2.send(CreateTagsCommand, { Resources, Tags });
+  if (Resources.length > 0) await ec2.send(CreateTagsCommand, { Resources, Tags: [...listOf(mark)] });
 }

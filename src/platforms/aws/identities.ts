@@ -17,8 +17,9 @@ import type { Account } from "./sdk/account.js";
 import { lastPart } from "./sdk/partitions.js";
 import { sharedListing } from "./sdk/shared-listing.js";
 import { type Aws, gather, orNone, refs } from "./context.js";
-import { instances, ownInstances } from "./ec2-sources.js";
-import { type TagList, tagsOf } from "./subject.js";
+import { instances } from "./ec2-sources.js";
+import { ownInstances } from "./machines.js";
+import type { TagList } from "./subject.js";
 import { hints } from "./tag-index.js";
 
 export interface Identity {
@@ -27,6 +28,8 @@ export interface Identity {
   readonly CreateDate?: Date;
   /** A role's trust policy. */
   readonly trust?: string;
+  /** The ARNs of its managed policies, where the listing tells them. */
+  readonly policies?: readonly (string | undefined)[];
   /** Why its tags could not be read. */
   readonly denial?: CloudError;
 }
@@ -37,13 +40,15 @@ interface Listed {
   readonly Tags?: TagList;
   readonly CreateDate?: Date;
   readonly AssumeRolePolicyDocument?: string;
+  readonly AttachedManagedPolicies?: readonly { readonly PolicyArn?: string }[];
 }
 
-const identityOf = ({ RoleName, UserName, Tags, CreateDate, AssumeRolePolicyDocument: trust }: Listed): Identity => ({
-  name: RoleName ?? UserName ?? "",
-  Tags,
-  CreateDate,
-  trust,
+const identityOf = (listed: Listed): Identity => ({
+  name: listed.RoleName ?? listed.UserName ?? "",
+  Tags: listed.Tags,
+  CreateDate: listed.CreateDate,
+  trust: listed.AssumeRolePolicyDocument,
+  policies: listed.AttachedManagedPolicies?.map(({ PolicyArn }) => PolicyArn),
 });
 
 /** One call for up to a thousand, with their tags. Undefined if it is denied. */
@@ -112,6 +117,12 @@ export function inUseByCaller({ callerArn }: Aws, type: "user" | "assumed-role",
     : undefined;
 }
 
+/** Whether this is one of the three names that the installer gives the cluster's profiles. */
+export function hasProfileName({ subject }: Aws, name = ""): boolean {
+  const cluster = /^(.+)-(?:master|worker|bootstrap)-profile$/.exec(name)?.[1];
+  return cluster !== undefined && cluster === subject.prefix;
+}
+
 const listProfiles = sharedListing("global", ({ iam }) =>
   iam.all(ListInstanceProfilesCommand, { MaxItems: 1000 }, (page) => page.InstanceProfiles),
 );
@@ -132,12 +143,10 @@ export const profiles = perDiscovery(async (aws: Aws): Promise<InstanceProfile[]
     ...indexed.map(({ arn }) => arn),
     ...machines.map((machine) => machine.IamInstanceProfile?.Arn),
   ]);
-  const related = known.filter(({ Tags }) => subject.marks(Tags) || subject.borrows(tagsOf(Tags)).length > 0);
+  const related = new Set<unknown>(known.filter(({ Tags }) => subject.concerns(Tags)).map(({ name }) => name));
   const likely = all.filter(
     ({ InstanceProfileName, Arn, Roles = [] }) =>
-      subject.resembles(InstanceProfileName) ||
-      arns.has(Arn) ||
-      related.some(({ name }) => name === Roles[0]?.RoleName),
+      subject.resembles(InstanceProfileName) || arns.has(Arn) || related.has(Roles[0]?.RoleName),
   );
   return gather(likely, async ({ InstanceProfileName }) => {
     const reply = await unless("gone", iam.send(GetInstanceProfileCommand, { InstanceProfileName }));

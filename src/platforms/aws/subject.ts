@@ -2,10 +2,14 @@
 import type { Claim, Tags } from "../../engine/model.js";
 import { CLUSTER_PREFIXES, clustersNamedBy } from "../../metadata/identifiers.js";
 import type { AwsTarget } from "../../metadata/target.js";
+import { BALANCER_KEY, Hints, NAME_KEYS } from "./hints.js";
 
 export const UUID_KEYS = ["openshiftClusterID", "tectonicClusterID"];
-/** Keys under which controllers write a cluster's name. They speak only where nothing better does. */
-const NAME_KEYS = ["KubernetesCluster", "elbv2.k8s.aws/cluster", "aws:eks:cluster-name", "eks:cluster-name"];
+const [KUBERNETES = "", PROVIDER = ""] = CLUSTER_PREFIXES;
+/** With this key a user tells the installer and the cloud provider to leave a subnet alone. It names no cluster. */
+const UNMANAGED = `${KUBERNETES}unmanaged`;
+/** The installer ends an infraID with five characters from the alphabet of Kubernetes' generated names. */
+const GENERATED_ID = /-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
 
 export type TagList = readonly { readonly Key?: string; readonly Value?: string }[];
 
@@ -13,10 +17,35 @@ export function tagsOf(list: TagList = []): Tags {
   return Object.fromEntries(list.map(({ Key = "", Value = "" }) => [Key, Value]));
 }
 
+export function listOf(tags: Tags): TagList {
+  return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+}
+
 const quote = (tags: Tags): string =>
   `tag ${Object.entries(tags)
     .map(([key, value]) => `${key}=${value}`)
     .join(",")}`;
+
+/**
+ * The load balancer controller marks what it makes with the name that it was given. That is proof where the name is an
+ * infraID whose owner tag alone is proof, and never where it is a bare name, which many clusters may have.
+ */
+function controllerMarks({ identifiers, infraID, clusterName }: AwsTarget): Tags[] {
+  const whole = identifiers.filter((tags) => Object.keys(tags).length === 1);
+  return clustersNamedBy(whole)
+    .filter((id) => id !== clusterName && (id === infraID || GENERATED_ID.test(id)))
+    .filter((id) => !whole.some((tags) => tags[BALANCER_KEY] === id))
+    .map((id) => ({ [BALANCER_KEY]: id }));
+}
+
+/** Before 2.6, Cluster API's AWS provider put `shared` beside its own `owned` on the subnets that it made. */
+export function withoutProviderShared(list: TagList = []): TagList {
+  const tags = tagsOf(list);
+  return list.filter(
+    ({ Key = "", Value }) =>
+      !(Value === "shared" && Key.startsWith(KUBERNETES) && tags[Key.replace(KUBERNETES, PROVIDER)] === "owned"),
+  );
+}
 
 /** The cluster that a run is about. A survey is about none, so that every mark is another cluster's. */
 export class Subject {
@@ -25,17 +54,19 @@ export class Subject {
   readonly prefix: string | undefined;
   /** The keys under which this cluster marks what it only borrows. */
   readonly sharedKeys: readonly string[];
+  readonly hints: Hints;
   private readonly ids: readonly string[];
   private readonly uuids: readonly string[];
 
   constructor(readonly target?: AwsTarget) {
     const { identifiers = [], infraID, clusterName, clusterID } = target ?? {};
-    this.identifiers = identifiers;
+    this.identifiers = target ? [...identifiers, ...controllerMarks(target)] : [];
     this.prefix = infraID ?? clusterName;
     this.ids = [...new Set([...clustersNamedBy(identifiers), ...(this.prefix ? [this.prefix] : [])])];
     this.sharedKeys = this.ids.flatMap((id) => CLUSTER_PREFIXES.map((prefix) => prefix + id));
     const tagged = identifiers.flatMap((tags) => UUID_KEYS.flatMap((key) => tags[key] ?? []));
     this.uuids = clusterID ? [clusterID, ...tagged] : tagged;
+    this.hints = new Hints(target ?? {}, this.ids);
   }
 
   /** Whatever is this cluster's, or borrowed by it, has one of these keys. */
@@ -57,34 +88,51 @@ export class Subject {
     return this.matching(tagsOf(list)).length > 0;
   }
 
-  /** The keys of this cluster's `shared` tags. None while it is marked as owned too, since they are what saves it. */
+  /** The keys of this cluster's `shared` tags. None while any tag calls it owned too, since they are what saves it. */
   borrows(tags: Tags): string[] {
-    return this.matching(tags).length > 0 ? [] : this.sharedKeys.filter((key) => tags[key] === "shared");
+    const saved = this.matching(tags).length > 0 || this.sharedKeys.some((key) => tags[key] === "owned");
+    return saved ? [] : this.sharedKeys.filter((key) => tags[key] === "shared");
+  }
+
+  /** Whether the cluster owns or borrows it. In a survey, everything is of interest. */
+  has(list: TagList | undefined): boolean {
+    const tags = tagsOf(list);
+    return !this.target || this.marks(list) || this.sharedKeys.some((key) => key in tags);
+  }
+
+  /** `has`, or its tags point at the cluster. */
+  concerns(list: TagList | undefined): boolean {
+    return this.has(list) || this.hints.inTags(tagsOf(list)) !== undefined;
   }
 
   /** Whether a name suggests that a resource's tags are worth reading. It is no evidence. */
   resembles(name = ""): boolean {
-    return !this.target || this.ids.some((id) => name.includes(id));
+    return !this.target || this.ids.some((id) => name.includes(id)) || this.hints.isIssuerBucket(name);
+  }
+
+  /** The claims of the other clusters that own it. */
+  rivals(list: TagList | undefined): Extract<Claim, { by: "other" }>[] {
+    return this.claims(tagsOf(list)).filter((claim) => claim.by === "other");
   }
 
   claims(tags: Tags): Claim[] {
     const own = this.matching(tags).map((pairs): Claim => ({ by: "us", evidence: quote(pairs) }));
-    const marks = Object.entries(tags).flatMap(([key, value]): Claim[] => {
+    const marks = Object.entries(tags).flatMap(([key, text]): Claim[] => {
       const prefix = CLUSTER_PREFIXES.find((candidate) => key.startsWith(candidate));
-      if (!prefix) return [];
-      const [cluster, evidence] = [key.slice(prefix.length), quote({ [key]: value })];
-      const ours = this.ids.includes(cluster);
-      if (value.toLowerCase() === "shared") return [{ by: "shared", cluster: ours ? undefined : cluster, evidence }];
+      const value = text.toLowerCase();
+      if (!prefix || (key === UNMANAGED && value !== "owned")) return [];
+      const [cluster, evidence] = [key.slice(prefix.length), quote({ [key]: text })];
+      if (this.ids.includes(cluster)) return value === "shared" ? [{ by: "shared", evidence }] : [];
       // A cluster known by its UUID alone has a name too, which is no rival.
-      return ours || (own.length > 0 && this.ids.length === 0) ? [] : [{ by: "other", cluster, evidence }];
+      if (value !== "shared" && own.length > 0 && this.ids.length === 0) return [];
+      // The cloud provider uses whatever has the key, but only one value says that the cluster owns it.
+      return [{ by: value === "owned" ? "other" : "shared", cluster, evidence }];
     });
     const unexplained = own.length + marks.length === 0;
+    // A survey takes a controller's word only for what can be nothing but an infraID.
+    const nameKeys = this.target ? NAME_KEYS : GENERATED_ID.test(tags[BALANCER_KEY] ?? "") ? [BALANCER_KEY] : [];
     // Two clusters of 2018 may have one name, and only their UUIDs tell them apart.
-    const keys = unexplained
-      ? [...UUID_KEYS, ...(this.target ? NAME_KEYS : [])]
-      : own.length > 0 && this.uuids.length > 0
-        ? UUID_KEYS
-        : [];
+    const keys = unexplained ? [...UUID_KEYS, ...nameKeys] : own.length > 0 && this.uuids.length > 0 ? UUID_KEYS : [];
     const known = [...this.uuids, ...this.ids, this.target?.clusterName];
     const named = keys.flatMap((key): Claim[] => {
       const cluster = tags[key];

@@ -1,13 +1,14 @@
 /** The tagging API. It lists what is long gone and misses what is new, so it only says where to look. */
 import { GetResourcesCommand, type TagFilter } from "@aws-sdk/client-resource-groups-tagging-api";
 import { perDiscovery } from "../../engine/discovery.js";
-import { CloudError, isClass } from "../../engine/errors.js";
+import { isClass } from "../../engine/errors.js";
 import type { Resource } from "../../engine/model.js";
 import { type Arn, lastPart, parseArn } from "./sdk/partitions.js";
 import type { Service } from "./sdk/service.js";
-import { type Aws, type AwsKind, gather, orNone, tagged } from "./context.js";
-import { readTags } from "./ec2-tags.js";
-import { type Subject, type TagList, tagsOf, UUID_KEYS } from "./subject.js";
+import { type Aws, type AwsKind, gather, orNone, perRun, tagged } from "./context.js";
+import { clusterTags, readTags } from "./ec2-tags.js";
+import { isClosed, isUnsupported } from "./optional.js";
+import { listOf, type Subject, type TagList } from "./subject.js";
 
 export interface Indexed extends Arn {
   readonly arn: string;
@@ -19,34 +20,62 @@ export interface Indexed extends Arn {
 function queries(subject: Subject): TagFilter[][] {
   if (!subject.target) return [[]];
   const valuesOf = (key: string): string[] => subject.identifiers.flatMap((tags) => tags[key] ?? []);
-  return subject.searchKeys.map((Key) => [UUID_KEYS.includes(Key) ? { Key, Values: valuesOf(Key) } : { Key }]);
+  return subject.searchKeys.map((Key) => [subject.sharedKeys.includes(Key) ? { Key } : { Key, Values: valuesOf(Key) }]);
 }
 
-export async function searchIndex(tagging: Service, subject: Subject): Promise<Indexed[]> {
-  const found = await gather(queries(subject), (TagFilters) =>
+function entryOf(arn: string, Tags: TagList): Indexed {
+  const parts = parseArn(arn);
+  const subtype = /^\/?([^/:]+)[/:]/.exec(parts.resource)?.[1];
+  return { ...parts, arn, type: subtype ? `${parts.service}:${subtype}` : parts.service, Tags };
+}
+
+export async function searchIndex(tagging: Service, subject: Subject, asked = queries(subject)): Promise<Indexed[]> {
+  const found = await gather(asked, (TagFilters) =>
     tagging.all(GetResourcesCommand, { TagFilters, ResourcesPerPage: 100 }, (page) => page.ResourceTagMappingList),
   );
-  return found.flatMap(({ ResourceARN: arn = "", Tags = [] }) => {
-    const [parts, tags] = [parseArn(arn), tagsOf(Tags)];
-    if (subject.target && !subject.marks(Tags) && subject.borrows(tags).length === 0) return [];
-    const subtype = /^\/?([^/:]+)[/:]/.exec(parts.resource)?.[1];
-    return [{ ...parts, arn, type: subtype ? `${parts.service}:${subtype}` : parts.service, Tags }];
-  });
+  return found.flatMap(({ ResourceARN = "", Tags = [] }) =>
+    subject.concerns(Tags) ? [entryOf(ResourceARN, Tags)] : [],
+  );
 }
 
-/** What the index has of the cluster, owned or borrowed, in its region and among the global services. */
+function searchBoth({ tagging, globalTagging, subject }: Aws, asked: TagFilter[][]): Promise<Indexed[]> {
+  return gather([...new Set([tagging, globalTagging])], (service) => searchIndex(service, subject, asked));
+}
+
+/** What only points at the cluster. The run changes none of it, so one search is enough. */
+const pointers = perRun(async (aws): Promise<Indexed[]> => {
+  const { subject, scope } = aws;
+  const wanted = subject.hints.searched.filter(({ key }) => scope === "cluster" && !subject.searchKeys.includes(key));
+  const found = await searchBoth(
+    aws,
+    wanted.map(({ key, value }) => [{ Key: key, Values: [value] }]),
+  );
+  return found.filter(({ Tags }) => !subject.has(Tags));
+});
+
+/** What the index has of the cluster, owned, borrowed or pointing at it, in its region and among the global services. */
 export const index = perDiscovery(async (aws: Aws): Promise<Indexed[]> => {
-  const { tagging, globalTagging, subject, region, runtime } = aws;
-  const found = await gather([...new Set([tagging, globalTagging])], (service) => searchIndex(service, subject));
+  const { subject, region, runtime } = aws;
+  const found = (await Promise.all([pointers(aws), searchBoth(aws, queries(subject))])).flat();
   const isHere = (one: Indexed): boolean => one.region === "" || one.region === region;
   const elsewhere = found.find((one) => !isHere(one) && subject.marks(one.Tags));
   if (elsewhere) runtime.warn(`Region ${elsewhere.region} has resources with this cluster's tag too. They are left.`);
   return [...new Map(found.filter(isHere).map((one) => [one.arn, one])).values()];
 });
 
+/** The index, and what EC2 itself lists with the cluster's mark. Those entries lack their other tags. */
+export const widerIndex = perDiscovery(async (aws: Aws): Promise<Indexed[]> => {
+  const [indexed, marked] = await Promise.all([index(aws), clusterTags(aws)]);
+  const known = new Set(indexed.map(({ arn }) => lastPart(arn)));
+  const prefix = `arn:${aws.callerArn.split(":")[1]}:ec2:${aws.region}:${aws.id}`;
+  const omitted = [...marked].filter(([id, { tags }]) => !known.has(id) && aws.subject.matching(tags).length > 0);
+  return [...indexed, ...omitted.map(([id, { type, tags }]) => entryOf(`${prefix}:${type}/${id}`, listOf(tags)))];
+});
+
 /** The index's entries of one type. None if it cannot be read, which the kind `aws:other` reports. */
 export async function hints(aws: Aws, type: string): Promise<Indexed[]> {
-  return (await orNone(index(aws))).filter((one) => one.type === type);
+  const entries = await orNone(type.startsWith("ec2:") ? widerIndex(aws) : index(aws));
+  return entries.filter((one) => one.type === type);
 }
 
 /** EC2 tells the present tags of any of its types, so the index need not be believed about those. */
@@ -55,14 +84,9 @@ export async function confirmed(aws: Aws, entries: readonly Indexed[]): Promise<
   const present = await readTags(aws, "resource-id", ids);
   return entries.flatMap((entry) => {
     if (entry.service !== "ec2") return [entry];
-    const tags = present.get(lastPart(entry.arn));
-    return tags ? [{ ...entry, Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })) }] : [];
+    const tags = present.get(lastPart(entry.arn))?.tags;
+    return tags ? [{ ...entry, Tags: listOf(tags) }] : [];
   });
-}
-
-/** Whether the cloud says that it has no such call. */
-export function isUnsupported(error: unknown): boolean {
-  return error instanceof CloudError && /^(UnsupportedOperation|InvalidAction)$/.test(error.code ?? "");
 }
 
 const STAND_IN =
@@ -85,8 +109,7 @@ export function orFromIndex<Data>(
         return await kind.list(aws);
       } catch (error) {
         if (isUnsupported(error)) return [];
-        // A region that lacks a service has no address for it.
-        if (!isClass(error, "denied") && !(error instanceof CloudError && error.code === "ENOTFOUND")) throw error;
+        if (!isClosed(error)) throw error;
         const entries = await index(aws).catch(() => Promise.reject(error));
         aws.runtime.warn(STAND_IN);
         const ofType = entries.filter((entry) => entry.type === type && !aws.settled.has(key(idOf(entry))));

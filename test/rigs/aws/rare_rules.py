@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 from xml.sax.saxutils import escape
 
+import mishaps  # noqa: F401
+import scaling_rules  # noqa: F401
 from aws_rules import GLOBAL_REGIONS, Rule, amend, corrects, refuse_if, settings, tagged_elsewhere
 from moto.core.responses import ActionResult
 from moto.ec2 import utils as ec2_utils
@@ -312,12 +314,21 @@ def rare_tagged(api: Any) -> Iterator[tuple[str, dict[str, str]]]:
 tagged_elsewhere.append(rare_tagged)
 
 
+# The tagging API also needs the owning service's own permission.
+UNTAGGING = {"s3": "s3:PutBucketTagging", "elasticloadbalancing": "elasticloadbalancing:RemoveTags",
+             "elasticfilesystem": "elasticfilesystem:UntagResource"}
+
+
 @corrects(Tagging, "untag_resources")
 def untag_others(stock: Rule, api: Any, resource_arn_list: list[str], tag_keys: list[str]) -> Any:
-    rest = []
+    rest, denied = [], {}
     for arn in resource_arn_list:
         service, name = arn.split(":")[2], arn.split(":", 5)[5].split("/")
-        if service == "s3":
+        if settings["allow"] is not None and service in UNTAGGING and UNTAGGING[service] not in settings["allow"]:
+            denied[arn] = {"StatusCode": 403, "ErrorCode": "AccessDenied", "ErrorMessage": "Access Denied"}
+        elif service == "elasticfilesystem":
+            api.efs_backend.untag_resource(name[-1], tag_keys)
+        elif service == "s3":
             api.s3_backend.tagger.untag_resource_using_names(arn, tag_keys)
         elif name[0] == "instance-profile":
             iam_backends[api.account_id][api.partition].untag_instance_profile(name[-1], tag_keys)
@@ -328,4 +339,4 @@ def untag_others(stock: Rule, api: Any, resource_arn_list: list[str], tag_keys: 
             api.elbv2_backend.remove_tags([arn], tag_keys)
         else:
             rest.append(arn)
-    return stock(api, rest, tag_keys)
+    return stock(api, rest, tag_keys) | denied

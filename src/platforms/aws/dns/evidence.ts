@@ -4,6 +4,7 @@ import type { Claim, Ref } from "../../../engine/model.js";
 import { type Balancer, balancers } from "../balancers.js";
 import { type Aws, partOf, refs } from "../context.js";
 import { addresses, instances } from "../ec2-sources.js";
+import { ownInstances } from "../machines.js";
 import { tagsOf } from "../subject.js";
 import { clusterDomainOf, plain } from "./names.js";
 import { type FullZone, ownZones } from "./own-zones.js";
@@ -33,13 +34,13 @@ export class Evidence {
   }
 
   static async gather(aws: Aws): Promise<Evidence> {
-    const [all, own, ips, found] = await Promise.all([
+    const [all, own, ips, machines] = await Promise.all([
       balancers(aws),
       ownZones(aws),
       addresses.tagged(aws),
-      instances.tagged(aws),
+      // A listing that fails must not read as no machines.
+      instances.tagged(aws).then(() => ownInstances(aws)),
     ]);
-    const machines = found.filter(({ Tags, State }) => aws.subject.marks(Tags) && State?.Name !== "terminated");
     const byAddress = (field: "PublicIpAddress" | "PrivateIpAddress"): [string | undefined, Ref[]][] =>
       machines.map((machine) => [machine[field], refs("ec2:instance", machine.InstanceId)]);
     const elastic = ips
@@ -52,6 +53,11 @@ export class Evidence {
       new Map([...byAddress("PublicIpAddress"), ...elastic]),
       new Map(byAddress("PrivateIpAddress")),
     );
+  }
+
+  /** Whether the cluster still has a zone or a load balancer, so that names in its domain are likely its own. */
+  get isLive(): boolean {
+    return this.ownZones.length > 0 || [...this.balancers.values()].some(({ Tags }) => this.aws.subject.marks(Tags));
   }
 
   /** The proof for one of a record's targets, if it is the cluster's. */

@@ -1,8 +1,7 @@
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
 import { perDiscovery } from "../../../engine/discovery.js";
-import { unless } from "../../../engine/errors.js";
 import type { Aws } from "../context.js";
-import { listRecords } from "./record-sets.js";
+import { recordsOf } from "./contents.js";
 import { type Zone, zones } from "./zones.js";
 
 export interface FullZone extends Zone {
@@ -12,7 +11,5 @@ export interface FullZone extends Zone {
 /** The zones that carry the cluster's mark, with their records. */
 export const ownZones = perDiscovery(async (aws: Aws): Promise<FullZone[]> => {
   const marked = (await zones(aws)).filter(({ Tags }) => aws.subject.marks(Tags));
-  return Promise.all(
-    marked.map(async (zone) => ({ ...zone, records: (await unless("gone", listRecords(zone))) ?? [] })),
-  );
+  return Promise.all(marked.map(async (zone) => ({ ...zone, records: await recordsOf(aws, zone) })));
 });

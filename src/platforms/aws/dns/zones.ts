@@ -21,6 +21,8 @@ export interface Zone {
   readonly id: string;
   readonly name: string;
   readonly isPrivate: boolean;
+  /** How many records it has. */
+  readonly size: number;
   /** The service that reaches it. */
   readonly route53: Service;
   /** Read only where something suggests that it may be the cluster's. */
@@ -45,6 +47,15 @@ async function readTags(route53: Service, ids: string[]): Promise<(readonly [str
   });
 }
 
+const tagsOfZones = async (route53: Service, ids: readonly string[]): Promise<Map<string | undefined, TagList>> =>
+  new Map(await gather(chunks(ids, TAG_BATCH), (batch) => readTags(route53, batch)));
+
+/** The tags of the account's private zones. Undefined if there are too many to read. */
+export const privateZoneTags = sharedListing("global", async (account) => {
+  const ids = (await listZones(account)).filter(({ Config }) => Config?.PrivateZone).map(({ Id }) => lastPart(Id));
+  return ids.length > 5 * TAG_BATCH ? undefined : tagsOfZones(account.route53, ids);
+});
+
 /** Whether a zone's name is, or could be a parent of, the cluster's domain. */
 function isNamedFor({ subject, domains }: Aws, name: string): boolean {
   const { clusterName, infraID } = subject.target ?? {};
@@ -59,22 +70,18 @@ async function zonesOf(aws: Aws, account: Account, search: Promise<Indexed[]>): 
   };
   const [listed, indexed] = await Promise.all([listZones(account), search.catch(unsearchable)]);
   const { route53 } = account;
-  const all = listed.map(({ Id, Name, Config }) => ({
+  const all = listed.map(({ Id, Name, Config, ResourceRecordSetCount: size = 0 }) => ({
     id: lastPart(Id),
     name: plain(Name),
     isPrivate: Boolean(Config?.PrivateZone),
+    size,
     route53,
   }));
   const hinted = indexed?.filter(({ service }) => service === "route53").map(({ arn }) => lastPart(arn));
   const likely = all.filter(({ id, name }) => !hinted || hinted.includes(id) || isNamedFor(aws, name));
-  const tags = new Map(
-    await gather(
-      chunks(
-        likely.map(({ id }) => id),
-        TAG_BATCH,
-      ),
-      (ids) => readTags(route53, ids),
-    ),
+  const tags = await tagsOfZones(
+    route53,
+    likely.map(({ id }) => id),
   );
   return all.map((zone) => ({ ...zone, Tags: tags.get(zone.id) }));
 }

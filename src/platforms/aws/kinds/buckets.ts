@@ -1,6 +1,7 @@
 import { DeleteBucketCommand, GetBucketTaggingCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
 import { isClass, unless } from "../../../engine/errors.js";
 import { sharedListing } from "../sdk/shared-listing.js";
+import { asBackup } from "../backups.js";
 import { emptyBucket } from "../empty-bucket.js";
 import { type Aws, type AwsKind, gather, tagged } from "../context.js";
 import { hints, index } from "../tag-index.js";
@@ -39,7 +40,7 @@ export const bucketKind: AwsKind = {
   list: async (aws) =>
     gather(await candidates(aws), async ({ Name: Bucket, CreationDate }) => {
       const reply = await unless("gone", aws.s3.send(GetBucketTaggingCommand, { Bucket, ExpectedBucketOwner: aws.id }));
-      return reply ? [{ ...tagged(aws, Bucket, reply.TagSet), createdAt: CreationDate }] : [];
+      return reply ? [{ ...asBackup(tagged(aws, Bucket, reply.TagSet)), createdAt: CreationDate }] : [];
     }),
   async remove({ s3, id: ExpectedBucketOwner }, { id: Bucket }) {
     await emptyBucket(s3, { Bucket, ExpectedBucketOwner });

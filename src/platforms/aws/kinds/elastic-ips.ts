@@ -1,17 +1,63 @@
-import { ReleaseAddressCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, refs, tagged } from "../context.js";
-import { addresses } from "../ec2-sources.js";
+import { type Address, ReleaseAddressCommand } from "@aws-sdk/client-ec2";
+import type { Ref } from "../../../engine/model.js";
+import { v2Balancers } from "../balancers.js";
+import { type Aws, type AwsKind, orNone, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
+import { addresses, ownNatGateways } from "../ec2-sources.js";
+import { ownInstances } from "../machines.js";
+import { forRelated } from "../optional.js";
+
+/** The cluster's NAT gateways and load balancers, by the allocation of each address that they have. */
+async function holders(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
+  if (aws.scope === "bootstrap") return new Map();
+  const [nats, balancers] = await Promise.all([ownNatGateways(aws), orNone(v2Balancers(aws))]);
+  return new Map([
+    ...nats.flatMap(({ NatGatewayId, NatGatewayAddresses = [] }) =>
+      NatGatewayAddresses.map(({ AllocationId }) => [AllocationId, refs("ec2:nat-gateway", NatGatewayId)] as const),
+    ),
+    ...balancers
+      .filter(({ Tags }) => aws.subject.marks(Tags))
+      .flatMap(({ ref, allocations }) => allocations.map((id): [string, Ref[]] => [id, [ref]])),
+  ]);
+}
+
+/** The addresses that the cluster uses, and that are not among the `known`. They are billed on once it is gone. */
+async function untagged(aws: Aws, known: readonly Address[], held: Iterable<string | undefined>): Promise<Address[]> {
+  const seen = new Set(known.flatMap(({ AllocationId, PublicIp }) => [AllocationId, PublicIp]));
+  const ips = (await ownInstances(aws)).map(({ PublicIpAddress }) => PublicIpAddress);
+  const found = await Promise.all([
+    addresses.where(
+      aws,
+      "allocation-id",
+      [...held].filter((id) => !seen.has(id)),
+    ),
+    addresses.where(
+      aws,
+      "public-ip",
+      ips.filter((ip) => !seen.has(ip)),
+    ),
+  ]);
+  return found.flat();
+}
 
 /** An address outlives whatever held it, so only its own tag makes it the cluster's. */
 export const elasticIpKind: AwsKind<string> = {
   name: "ec2:elastic-ip",
-  list: async (aws) =>
-    (await addresses.tagged(aws)).map((address) => {
+  patienceMs: RELEASE_MS,
+  async list(aws) {
+    const [found, held] = await Promise.all([addresses.tagged(aws), holders(aws)]);
+    const others = await forRelated(aws, "untagged addresses", untagged(aws, found, held.keys()));
+    return [...found, ...others].map((address) => {
       const { AllocationId, PublicIp, Tags, NetworkInterfaceId, InstanceId, NetworkBorderGroup } = address;
-      const resource = tagged(aws, AllocationId, Tags);
-      const usedBy = [...refs("ec2:network-interface", NetworkInterfaceId), ...refs("ec2:instance", InstanceId)];
+      const machine = refs("ec2:instance", InstanceId);
+      const resource = tiedTo(
+        tagged(aws, AllocationId, Tags),
+        held.get(AllocationId) ?? machine,
+        "the cluster used this address",
+      );
+      const usedBy = [...refs("ec2:network-interface", NetworkInterfaceId), ...machine];
       return { ...resource, name: resource.name ?? PublicIp, usedBy, data: NetworkBorderGroup };
-    }),
+    });
+  },
   // An address of a Local or Wavelength Zone is looked for in its own border group.
   remove: ({ ec2 }, { id, data }) => ec2.send(ReleaseAddressCommand, { AllocationId: id, NetworkBorderGroup: data }),
 };

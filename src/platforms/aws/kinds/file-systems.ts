@@ -1,6 +1,7 @@
 import { DeleteFileSystemCommand, DescribeFileSystemsCommand } from "@aws-sdk/client-efs";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
+import { asBackup } from "../backups.js";
 import { type Aws, type AwsKind, gather, orNone, tagged } from "../context.js";
 import { orFromIndex } from "../tag-index.js";
 
@@ -25,7 +26,7 @@ const found = orFromIndex<undefined>("elasticfilesystem:file-system", {
     }),
 });
 
-const fileSystems = perDiscovery((aws: Aws) => found.list(aws));
+const fileSystems = perDiscovery(async (aws: Aws) => (await found.list(aws)).map(asBackup));
 
 export async function ownFileSystems(aws: Aws): Promise<string[]> {
   return (await orNone(fileSystems(aws)))

@@ -9,6 +9,7 @@ import { egressOnlyGatewayKind } from "./egress-only-gateways.js";
 import { elasticIpKind } from "./elastic-ips.js";
 import { endpointServiceKind } from "./endpoint-services.js";
 import { fileSystemKind } from "./file-systems.js";
+import { fleetKind, spotFleetKind } from "./fleets.js";
 import { hostedZoneKind } from "./hosted-zones.js";
 import { imageKind } from "./images.js";
 import { instanceProfileKind } from "./instance-profiles.js";
@@ -31,6 +32,8 @@ import { recordKind } from "./records.js";
 import { classicRegistrationKind, targetRegistrationKind } from "./registrations.js";
 import { roleKind } from "./roles.js";
 import { routeTableKind } from "./route-tables.js";
+import { routeKind } from "./routes.js";
+import { launchConfigurationKind, launchProcessKind, scalingGroupKind } from "./scaling-groups.js";
 import { securityGroupRuleKind } from "./security-group-rules.js";
 import { securityGroupKind } from "./security-groups.js";
 import { sharedTagKind } from "./shared-tags.js";
@@ -59,11 +62,14 @@ export const KINDS: readonly Kind<Aws>[] = [
   elasticIpKind,
   endpointServiceKind,
   fileSystemKind,
+  fleetKind,
   hostedZoneKind,
   imageKind,
   instanceProfileKind,
   internetGatewayKind,
   keyPairKind,
+  launchConfigurationKind,
+  launchProcessKind,
   launchTemplateKind,
   listenerKind,
   mountTargetKind,
@@ -78,11 +84,14 @@ export const KINDS: readonly Kind<Aws>[] = [
   classicRegistrationKind,
   targetRegistrationKind,
   roleKind,
+  routeKind,
   routeTableKind,
+  scalingGroupKind,
   securityGroupRuleKind,
   securityGroupKind,
   sharedTagKind,
   snapshotKind,
+  spotFleetKind,
   spotRequestKind,
   subnetKind,
   taggedRuleKind,

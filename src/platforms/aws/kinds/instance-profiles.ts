@@ -5,17 +5,16 @@ import {
 } from "@aws-sdk/client-iam";
 import { unless } from "../../../engine/errors.js";
 import type { Claim } from "../../../engine/model.js";
-import { type Aws, type AwsKind, orNone, refs, tagged } from "../context.js";
-import { type Identity, profiles, profileUsers, roles } from "../identities.js";
+import { ifListed } from "../../listing.js";
+import { type Aws, type AwsKind, refs, tagged, tiedTo } from "../context.js";
+import { hasProfileName, type Identity, profiles, profileUsers, roles } from "../identities.js";
 import { tagsOf } from "../subject.js";
 
 /** Older installers leave their profiles untagged. A namesake that holds another cluster's role is that cluster's. */
-function claimsByName({ subject }: Aws, profile: InstanceProfile, known: readonly Identity[]): Claim[] {
-  const { InstanceProfileName: name = "", Tags, Roles = [] } = profile;
-  const cluster = /^(.+)-(?:master|worker|bootstrap)-profile$/.exec(name)?.[1];
-  if (!cluster || cluster !== subject.prefix || subject.claims(tagsOf(Tags)).length > 0) return [];
-  const role = known.find((one) => one.name === Roles[0]?.RoleName);
-  const rivals = subject.claims(tagsOf(role?.Tags)).filter(({ by }) => by === "other");
+function claimsByName(aws: Aws, profile: InstanceProfile, known: readonly Identity[]): Claim[] {
+  const { InstanceProfileName: name, Tags, Roles = [] } = profile;
+  if (!hasProfileName(aws, name) || aws.subject.claims(tagsOf(Tags)).length > 0) return [];
+  const rivals = aws.subject.rivals(known.find((one) => one.name === Roles[0]?.RoleName)?.Tags);
   return rivals.length > 0 ? rivals : [{ by: "us", evidence: `generated name ${name}` }];
 }
 
@@ -23,10 +22,10 @@ export const instanceProfileKind: AwsKind = {
   name: "iam:instance-profile",
   mayUse: ["iam:role"],
   async list(aws) {
-    const [found, known] = await Promise.all([profiles(aws), orNone(roles(aws))]);
+    const [found, known] = await Promise.all([profiles(aws), ifListed(roles(aws))]);
     const all = found.map((profile) => ({
       profile,
-      resource: tagged(aws, profile.InstanceProfileName, profile.Tags, claimsByName(aws, profile, known)),
+      resource: tagged(aws, profile.InstanceProfileName, profile.Tags, claimsByName(aws, profile, known ?? [])),
     }));
     const owned = all.filter(({ resource }) => resource.claims.some(({ by }) => by === "us"));
     const usersOf = await profileUsers(
@@ -35,15 +34,15 @@ export const instanceProfileKind: AwsKind = {
     );
     return all.map((one) => {
       const { resource, profile } = one;
-      // A profile that stays only loses an owned role, so it does not hold that.
-      const held = owned.includes(one) ? (profile.Roles ?? []) : [];
-      const uses = refs("iam:role", ...held.map(({ RoleName }) => RoleName));
-      return {
-        ...resource,
-        createdAt: profile.CreateDate,
-        uses,
-        usedBy: owned.includes(one) ? usersOf(profile.Arn) : [],
-      };
+      const held = refs("iam:role", ...(profile.Roles ?? []).map(({ RoleName }) => RoleName));
+      if (!owned.includes(one)) {
+        // A profile that stays only loses an owned role, unless it is there for another cluster.
+        const needs = resource.claims.some((claim) => "cluster" in claim && claim.cluster) ? held : [];
+        return { ...tiedTo(resource, held, "it held a role of the cluster"), createdAt: profile.CreateDate, needs };
+      }
+      const unproven = !known && held.length > 0 && !aws.subject.marks(profile.Tags);
+      const obstacle = unproven ? "only its name speaks for it, and the tags of its role could not be read" : undefined;
+      return { ...resource, createdAt: profile.CreateDate, uses: held, usedBy: usersOf(profile.Arn), obstacle };
     });
   },
   async remove({ iam }, { id: InstanceProfileName, uses = [] }) {

@@ -1,3 +1,4 @@
+import type { AutoScalingGroup } from "@aws-sdk/client-auto-scaling";
 import {
   DescribeInstanceAttributeCommand,
   type Instance,
@@ -5,12 +6,14 @@ import {
   ModifyNetworkInterfaceAttributeCommand,
   TerminateInstancesCommand,
 } from "@aws-sdk/client-ec2";
-import { unless } from "../../../engine/errors.js";
+import { CloudError, unless } from "../../../engine/errors.js";
 import type { Ref, Resource } from "../../../engine/model.js";
 import { lastPart } from "../sdk/partitions.js";
-import { type Aws, type AwsKind, gather, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, gather, partOf, refs, tagged } from "../context.js";
 import { instances } from "../ec2-sources.js";
 import { markAsOwned } from "../ec2-tags.js";
+import { GROUP_KEY, groupMembers, ownGroups, ownInstances } from "../machines.js";
+import { tagsOf } from "../subject.js";
 
 /** Stop protection refuses termination too. */
 const PROTECTIONS = [
@@ -28,9 +31,26 @@ interface Data {
 function protectionsOf({ ec2 }: Aws, InstanceId: string): Promise<Protection[]> {
   return gather(PROTECTIONS, async (protection) => {
     const { Attribute, field } = protection;
-    const reply = await unless("gone", ec2.send(DescribeInstanceAttributeCommand, { InstanceId, Attribute }));
-    return reply?.[field]?.Value ? [protection] : [];
+    try {
+      const reply = await unless("gone", ec2.send(DescribeInstanceAttributeCommand, { InstanceId, Attribute }));
+      return reply?.[field]?.Value ? [protection] : [];
+    } catch (error) {
+      // The isolated regions have no stop protection, and reject its name.
+      const isUnknown = error instanceof CloudError && /^(InvalidParameter|Unsupported)/.test(error.code ?? "");
+      if (isUnknown && Attribute === "disableApiStop") return [];
+      throw error;
+    }
   });
+}
+
+/** Why one of the cluster's instances cannot be ended here. `group` is its Auto Scaling group, if that is the cluster's. */
+function obstacleOf({ Operator, Tags }: Instance, group: AutoScalingGroup | undefined): string | undefined {
+  if (Operator?.Managed) return `${Operator.Principal ?? "a service"} manages it; delete it there, then run again`;
+  const scaler = group ? undefined : tagsOf(Tags)[GROUP_KEY];
+  return (
+    scaler &&
+    `Auto Scaling group ${scaler} would replace it; delete that group, or give it the owner tag, then run again`
+  );
 }
 
 function attached(instance: Instance, cascading: boolean): Ref[] {
@@ -45,20 +65,35 @@ function attached(instance: Instance, cascading: boolean): Ref[] {
   ];
 }
 
-async function describe(aws: Aws, instance: Instance): Promise<Resource<Data>> {
-  const resource = tagged(aws, instance.InstanceId, instance.Tags);
+async function describe(
+  aws: Aws,
+  instance: Instance,
+  isOwn: boolean,
+  groups: readonly AutoScalingGroup[],
+): Promise<Resource<Data>> {
+  const scaler = tagsOf(instance.Tags)[GROUP_KEY];
+  const group = groups.find(({ AutoScalingGroupName }) => AutoScalingGroupName === scaler);
+  const resource = tagged(
+    aws,
+    instance.InstanceId,
+    instance.Tags,
+    partOf(refs("autoscaling:group", scaler), "member of"),
+  );
   const state = instance.State?.Name;
   if (state === "terminated") return { ...resource, state: "gone" };
-  const scaler = resource.tags?.["aws:autoscaling:groupName"];
   const leaving = state === "shutting-down";
-  const protections = !leaving && aws.subject.marks(instance.Tags) ? await protectionsOf(aws, resource.id) : [];
+  const protections = !leaving && isOwn ? await protectionsOf(aws, resource.id) : [];
+  const labels: string[] = protections.map(({ label }) => label);
+  // It binds only the group, so there is nothing to turn off. But somebody has asked that the machine stay.
+  if (group?.Instances?.some((one) => one.InstanceId === resource.id && one.ProtectedFromScaleIn))
+    labels.push("scale-in protection");
   return {
     ...resource,
     state: leaving ? "deleting" : undefined,
     running: state === "running" || state === "pending",
     createdAt: instance.LaunchTime,
-    protection: protections.map(({ label }) => label).join(" and ") || undefined,
-    obstacle: scaler && `Auto Scaling group ${scaler} would replace it; delete that group, then run again`,
+    protection: labels.join(" and ") || undefined,
+    obstacle: obstacleOf(instance, group),
     takes: attached(instance, true),
     uses: [
       ...attached(instance, false),
@@ -72,15 +107,27 @@ async function describe(aws: Aws, instance: Instance): Promise<Resource<Data>> {
   };
 }
 
+const terminate: AwsKind<Data>["removeAll"] = ({ ec2 }, batch) =>
+  ec2.send(TerminateInstancesCommand, { InstanceIds: batch.map(({ id }) => id) });
+
 /** An instance keeps its volumes and interfaces until it is `terminated`, and stays listed for an hour after. */
 export const instanceKind: AwsKind<Data> = {
   name: "ec2:instance",
   role: "machine",
   async list(aws) {
-    const distinct = new Map((await instances.near(aws)).map((instance) => [instance.InstanceId, instance]));
-    return Promise.all([...distinct.values()].map((instance) => describe(aws, instance)));
+    const [near, members, own, groups] = await Promise.all([
+      instances.near(aws),
+      groupMembers(aws),
+      ownInstances(aws),
+      ownGroups(aws),
+    ]);
+    const ownIds = new Set(own.map(({ InstanceId }) => InstanceId));
+    const distinct = new Map([...near, ...members].map((instance) => [instance.InstanceId, instance]));
+    return Promise.all([...distinct].map(([id, instance]) => describe(aws, instance, ownIds.has(id), groups)));
   },
-  removeAll: ({ ec2 }, batch) => ec2.send(TerminateInstancesCommand, { InstanceIds: batch.map(({ id }) => id) }),
+  removeAll: terminate,
+  // AWS's own advice for one that is stuck in `shutting-down`.
+  urge: terminate,
   async poll(aws, batch) {
     const found = await instances.where(
       aws,

@@ -1,6 +1,6 @@
 import { DeleteInternetGatewayCommand, DetachInternetGatewayCommand } from "@aws-sdk/client-ec2";
 import { unless } from "../../../engine/errors.js";
-import { type AwsKind, partOf, refs, tagged } from "../context.js";
+import { type AwsKind, partOf, RELEASE_MS, refs, tagged } from "../context.js";
 import { internetGateways } from "../ec2-sources.js";
 import { markAsOwned } from "../ec2-tags.js";
 
@@ -10,6 +10,7 @@ const name = "ec2:internet-gateway";
 export const internetGatewayKind: AwsKind = {
   name,
   mayUse: ["ec2:vpc"],
+  patienceMs: RELEASE_MS,
   list: async (aws) =>
     (await internetGateways.near(aws)).map(({ InternetGatewayId, Tags, Attachments = [] }) => {
       const vpc = refs("ec2:vpc", ...Attachments.map(({ VpcId }) => VpcId));

@@ -1,12 +1,15 @@
 import { DeleteLaunchTemplateCommand, DescribeLaunchTemplatesCommand } from "@aws-sdk/client-ec2";
 import { tagged } from "../context.js";
 import { source } from "../ec2-sources.js";
+import { withManaged } from "../managed.js";
 import { orFromIndex } from "../tag-index.js";
 
 const name = "ec2:launch-template";
 
 const templates = source((ec2, Filters) =>
-  ec2.all(DescribeLaunchTemplatesCommand, { Filters }, (page) => page.LaunchTemplates),
+  withManaged(ec2, (managed) =>
+    ec2.all(DescribeLaunchTemplatesCommand, { Filters, ...managed }, (page) => page.LaunchTemplates),
+  ),
 );
 
 export const launchTemplateKind = orFromIndex(name, {

@@ -5,9 +5,12 @@ import {
   ModifyLoadBalancerAttributesCommand,
 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
-import type { Resource } from "../../../engine/model.js";
+import type { Ref, Resource } from "../../../engine/model.js";
+import { ifListed } from "../../listing.js";
 import { type Balancer, classicBalancers, v2Balancers } from "../balancers.js";
 import { type Aws, type AwsKind, refs, tagged } from "../context.js";
+import { foreignMachines } from "../machines.js";
+import { servedByGroup } from "../targets.js";
 
 const PROTECTION = "deletion_protection.enabled";
 
@@ -24,10 +27,24 @@ async function protectionOf({ elbv2, subject }: Aws, { handle, Tags }: Balancer)
   return isOn ? "deletion protection" : undefined;
 }
 
+/** The foreign workloads behind it, and the target groups that another cluster has put there. */
+async function servedBy(aws: Aws, { ref, Tags }: Balancer): Promise<Ref[]> {
+  if (!aws.subject.marks(Tags)) return [];
+  return [...((await ifListed(servedByGroup(aws))) ?? [])]
+    .filter(([group]) => group.balancers.some(({ id }) => id === ref.id))
+    .flatMap(([group, served]) => (aws.subject.rivals(group.Tags).length > 0 ? [...served, group.ref] : served));
+}
+
 export const classicLoadBalancerKind: AwsKind<string> = {
   name: "elb:load-balancer",
   mayUse: ["ec2:subnet", "ec2:security-group"],
-  list: async (aws) => (await classicBalancers(aws)).map((balancer) => describe(aws, balancer)),
+  list: async (aws) =>
+    Promise.all(
+      (await classicBalancers(aws)).map(async (one) => ({
+        ...describe(aws, one),
+        neededBy: aws.subject.marks(one.Tags) ? await foreignMachines(aws, one.instances) : [],
+      })),
+    ),
   remove: ({ elb }, { id }) => elb.send(DeleteClassicCommand, { LoadBalancerName: id }),
 };
 
@@ -37,10 +54,10 @@ export const loadBalancerKind: AwsKind<string> = {
   mayUse: ["ec2:subnet", "ec2:security-group", "elbv2:target-group"],
   list: async (aws) =>
     Promise.all(
-      (await v2Balancers(aws)).map(async (one) => ({
-        ...describe(aws, one),
-        protection: await protectionOf(aws, one),
-      })),
+      (await v2Balancers(aws)).map(async (one) => {
+        const [protection, neededBy] = await Promise.all([protectionOf(aws, one), servedBy(aws, one)]);
+        return { ...describe(aws, one), protection, neededBy };
+      }),
     ),
   remove: ({ elbv2 }, { data }) => elbv2.send(DeleteLoadBalancerCommand, { LoadBalancerArn: data }),
   unprotect: ({ elbv2 }, { data }) =>

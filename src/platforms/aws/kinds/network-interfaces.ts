@@ -1,28 +1,21 @@
-import {
-  DeleteNetworkInterfaceCommand,
-  DescribeNetworkInterfacesCommand,
-  type Instance,
-  type NetworkInterface,
-} from "@aws-sdk/client-ec2";
+import { DeleteNetworkInterfaceCommand, type Instance, type NetworkInterface } from "@aws-sdk/client-ec2";
 import { CloudError } from "../../../engine/errors.js";
-import { keyOf, type Ref, type Resource } from "../../../engine/model.js";
+import { type Claim, keyOf, type Ref, type Resource } from "../../../engine/model.js";
 import { balancers } from "../balancers.js";
-import { type Aws, type AwsKind, orNone, partOf, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, orNone, partOf, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
 import {
   addresses,
+  borrowedVpcs,
   endpoints,
   gatewaysByVpc,
   groups,
   instances,
+  interfaces,
   natGateways,
-  ownInstances,
   ownVpcs,
-  source,
   subnets,
 } from "../ec2-sources.js";
-
-/** An interface that outlasts its owner by more than this belongs to something that these credentials cannot see. */
-const ORPHAN_MS = 600_000;
+import { ownInstances } from "../machines.js";
 
 /** How each service describes the interfaces that it manages. */
 const OWNERS = [
@@ -32,12 +25,6 @@ const OWNERS = [
   ["ec2:vpc-endpoint", /^VPC Endpoint Interface (vpce-\w+)$/],
   ["efs:mount-target", /^EFS mount target for fs-\w+ \((fsmt-\w+)\)$/],
 ] as const;
-
-const interfaces = source((ec2, Filters) =>
-  ec2.all(DescribeNetworkInterfacesCommand, { Filters, MaxResults: 1000 }, (page) =>
-    page.NetworkInterfaces?.map((one) => ({ ...one, Tags: one.TagSet })),
-  ),
-);
 
 /** Anybody can write a description, so it counts only on an interface that a service manages. */
 function ownerOf({ Description = "", RequesterManaged, InterfaceType = "interface" }: NetworkInterface): Ref[] {
@@ -52,11 +39,10 @@ async function search(aws: Aws): Promise<NetworkInterface[]> {
     items.filter(({ VpcId = "" }) => !own.includes(VpcId));
   const named = async (): Promise<NetworkInterface[]> => {
     const owned = (await orNone(balancers(aws))).filter(({ Tags }) => aws.subject.marks(Tags));
-    return interfaces.where(
-      aws,
-      "description",
-      outside(owned).map(({ ref }) => `ELB ${ref.id}`),
-    );
+    const infraID = aws.scope === "cluster" && (await borrowedVpcs(aws)).length > 0 && aws.subject.target?.infraID;
+    // The installer's own balancers are known by their names, even once an earlier run has deleted them.
+    const earlier = infraID ? [`ELB net/${infraID}-ext/*`, `ELB net/${infraID}-int/*`] : [];
+    return interfaces.where(aws, "description", [...outside(owned).map(({ ref }) => `ELB ${ref.id}`), ...earlier]);
   };
   const lists = await Promise.all([
     interfaces.near(aws),
@@ -117,28 +103,43 @@ async function endedAmong(aws: Aws, found: readonly NetworkInterface[]): Promise
   return new Set(ended.flat().map(keyOf));
 }
 
+/** An interface that outlasts its owner by this much belongs to something that these credentials cannot see. */
 function isOverdue({ orphanedAt, runtime }: Aws, id: string): boolean {
-  return runtime.clock.now() - (orphanedAt.get(id) ?? Infinity) > ORPHAN_MS;
+  return runtime.clock.now() - (orphanedAt.get(id) ?? Infinity) > RELEASE_MS;
+}
+
+/** An interface that its ended owner has left detached serves nothing, and AWS may never remove it. */
+function leftBehind({ subject }: Aws, one: NetworkInterface, owner: readonly Ref[]): Claim[] {
+  const places = [
+    ...refs("ec2:vpc", one.VpcId),
+    ...refs("ec2:subnet", one.SubnetId),
+    ...refs("ec2:security-group", ...(one.Groups ?? []).map(({ GroupId }) => GroupId)),
+  ];
+  const cluster = /^ELB net\/(.+)-(?:ext|int)\/\w+$/.exec(one.Description ?? "")?.[1];
+  if (cluster && cluster === subject.target?.infraID)
+    return [{ by: "us", evidence: `left by ${owner[0]?.id}, a name generated for this cluster` }];
+  return [...partOf(owner), ...partOf(places, `left by the deleted ${owner[0]?.id} in`)];
 }
 
 /** Whose it is besides its tags, and whether it goes by itself. */
 function belonging(
   aws: Aws,
   one: NetworkInterface,
-  machine: Instance | undefined,
+  machine: (Instance & { readonly isOwn: boolean }) | undefined,
   ended: ReadonlySet<string>,
 ): Pick<Resource, "claims" | "state" | "usedBy"> {
   const { NetworkInterfaceId: id = "", Attachment, Status, RequesterManaged, VpcId } = one;
   const owner = ownerOf(one);
   if (owner.some((ref) => ended.has(keyOf(ref)))) {
+    if (Status === "available") return { claims: leftBehind(aws, one, owner) };
     if (!aws.orphanedAt.has(id)) aws.orphanedAt.set(id, aws.runtime.clock.now());
     return { claims: partOf(owner), state: isOverdue(aws, id) ? undefined : "deleting" };
   }
   if (owner.length > 0) return { claims: partOf(owner), state: "passive", usedBy: owner };
-  const inVpc = RequesterManaged ? [] : partOf(refs("ec2:vpc", VpcId), "unused interface in");
+  const inVpc = RequesterManaged || one.Operator?.Managed ? [] : partOf(refs("ec2:vpc", VpcId), "unused interface in");
   if (Status === "available") return { claims: inVpc };
   const usedBy = refs("ec2:instance", Attachment?.InstanceId);
-  if (!Attachment?.DeleteOnTermination) return { claims: aws.subject.marks(machine?.Tags) ? inVpc : [], usedBy };
+  if (!Attachment?.DeleteOnTermination) return { claims: machine?.isOwn ? inVpc : [], usedBy };
   const leaving = machine?.State?.Name === "shutting-down" || machine?.State?.Name === "terminated";
   return { claims: partOf(usedBy, "deleted on termination of"), state: leaving ? "deleting" : undefined, usedBy };
 }
@@ -147,17 +148,27 @@ function belonging(
 export const networkInterfaceKind: AwsKind = {
   name: "ec2:network-interface",
   mayUse: ["ec2:subnet", "ec2:security-group", "ec2:elastic-ip"],
+  patienceMs: RELEASE_MS,
   async list(aws) {
-    const [found, gatewaysOf, machines] = await Promise.all([
+    const [found, gatewaysOf, near, own] = await Promise.all([
       search(aws),
       gatewaysByVpc(aws),
       orNone(instances.near(aws)),
+      ownInstances(aws),
     ]);
-    const byId = new Map(machines.map((machine) => [machine.InstanceId, machine]));
+    const byId = new Map([
+      ...near.map((one) => [one.InstanceId, { ...one, isOwn: aws.subject.marks(one.Tags) }] as const),
+      ...own.map((one) => [one.InstanceId, { ...one, isOwn: true }] as const),
+    ]);
     const ended = await endedAmong(aws, found);
     return found.map((one) => {
       const { claims, ...links } = belonging(aws, one, byId.get(one.Attachment?.InstanceId), ended);
-      const resource = tagged(aws, one.NetworkInterfaceId, one.TagSet, claims);
+      const machine = refs("ec2:instance", one.Attachment?.InstanceId);
+      const resource = tiedTo(
+        tagged(aws, one.NetworkInterfaceId, one.TagSet, claims),
+        machine,
+        "a machine of the cluster had it attached",
+      );
       return {
         ...resource,
         ...links,
@@ -170,7 +181,16 @@ export const networkInterfaceKind: AwsKind = {
       };
     });
   },
-  remove: ({ ec2 }, { id }) => ec2.send(DeleteNetworkInterfaceCommand, { NetworkInterfaceId: id }),
+  async remove({ ec2 }, { id }) {
+    try {
+      await ec2.send(DeleteNetworkInterfaceCommand, { NetworkInterfaceId: id });
+    } catch (error) {
+      const isHeld = error instanceof CloudError && /^(OperationNotPermitted|AuthFailure)$/.test(error.code ?? "");
+      throw isHeld
+        ? new CloudError("inUse", `the service that manages it has not let go of it (${error.code})`)
+        : error;
+    }
+  },
   async poll(aws, batch) {
     const found = await interfaces.where(
       aws,
@@ -179,7 +199,8 @@ export const networkInterfaceKind: AwsKind = {
     );
     return found.map(({ NetworkInterfaceId: id = "", Status: status }) => {
       if (!aws.orphanedAt.has(id)) aws.orphanedAt.set(id, aws.runtime.clock.now());
-      return { id, status, failed: isOverdue(aws, id) ? "the service that manages it has not removed it" : undefined };
+      const failed = isOverdue(aws, id) ? "the service that manages it has not removed it" : undefined;
+      return { id, status, failed, idle: status === "available" };
     });
   },
 };

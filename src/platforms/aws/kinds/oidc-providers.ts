@@ -1,28 +1,16 @@
-import { unescape } from "node:querystring";
-import {
-  DeleteOpenIDConnectProviderCommand,
-  GetOpenIDConnectProviderCommand,
-  ListOpenIDConnectProvidersCommand,
-} from "@aws-sdk/client-iam";
-import { unless } from "../../../engine/errors.js";
-import { parseArn } from "../sdk/partitions.js";
-import { sharedListing } from "../sdk/shared-listing.js";
-import { type AwsKind, gather, orNone, refs, tagged } from "../context.js";
+import { DeleteOpenIDConnectProviderCommand } from "@aws-sdk/client-iam";
+import { type AwsKind, orNone, refs, tagged } from "../context.js";
 import { roles } from "../identities.js";
+import { issuerOf, providers, trustedBy } from "../issuers.js";
 import { orFromIndex } from "../tag-index.js";
 
 const name = "iam:oidc-provider";
 
-/** The issuer's address, without its scheme. */
-const idOf = (arn: string): string => parseArn(arn).resource.replace("oidc-provider/", "");
-
-const providers = sharedListing("global", async ({ iam }) => {
-  const all = await iam.all(ListOpenIDConnectProvidersCommand, {}, (page) => page.OpenIDConnectProviderList);
-  return gather(all, async ({ Arn = "" }) => {
-    const reply = await unless("gone", iam.send(GetOpenIDConnectProviderCommand, { OpenIDConnectProviderArn: Arn }));
-    return reply ? [{ id: idOf(Arn), Tags: reply.Tags, createdAt: reply.CreateDate }] : [];
-  });
-});
+/** The bucket that serves an issuer's keys, in either form of S3's addresses. */
+function bucketOf(issuer: string): string | undefined {
+  const [, inHost, inPath] = /^(?:(.+)\.)?s3(?:[.-][\w-]+)*\.amazonaws\.com(?:\.cn)?(?:\/([^/]+))?/.exec(issuer) ?? [];
+  return inHost ?? inPath;
+}
 
 const found = orFromIndex<undefined>(
   name,
@@ -35,18 +23,24 @@ const found = orFromIndex<undefined>(
         OpenIDConnectProviderArn: `arn:${callerArn.split(":")[1]}:iam::${account}:oidc-provider/${id}`,
       }),
   },
-  ({ arn }) => idOf(arn),
+  ({ arn }) => issuerOf(arn),
 );
 
-/** A role that trusts a provider uses it. */
+/** A role that trusts a provider uses it. The provider needs its bucket, whose name anybody could otherwise take. */
 export const oidcProviderKind: AwsKind = {
   ...found,
   async list(aws) {
     const [all, known] = await Promise.all([found.list(aws), orNone(roles(aws))]);
     return all.map((provider) => {
-      if (!provider.claims.some(({ by }) => by === "us")) return provider;
-      const trusting = known.filter(({ trust = "" }) => unescape(trust).includes(`:oidc-provider/${provider.id}"`));
-      return { ...provider, usedBy: refs("iam:role", ...trusting.map((role) => role.name)) };
+      const isOwn = provider.claims.some(({ by }) => by === "us");
+      const trusting = isOwn
+        ? known.filter((role) => trustedBy(aws, role).some((one) => one.kind === name && one.id === provider.id))
+        : [];
+      return {
+        ...provider,
+        usedBy: refs("iam:role", ...trusting.map((role) => role.name)),
+        needs: refs("s3:bucket", bucketOf(provider.id)),
+      };
     });
   },
 };

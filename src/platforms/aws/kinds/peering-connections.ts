@@ -1,5 +1,12 @@
-import { DeleteVpcPeeringConnectionCommand, DescribeVpcPeeringConnectionsCommand } from "@aws-sdk/client-ec2";
-import { partOf, refs, tagged } from "../context.js";
+import {
+  DeleteVpcPeeringConnectionCommand,
+  DescribeVpcPeeringConnectionsCommand,
+  RejectVpcPeeringConnectionCommand,
+} from "@aws-sdk/client-ec2";
+import { perDiscovery } from "../../../engine/discovery.js";
+import { CloudError, isClass } from "../../../engine/errors.js";
+import { type Aws, partOf, refs, tagged } from "../context.js";
+import { ownVpcs } from "../ec2-sources.js";
 import { orFromIndex } from "../tag-index.js";
 
 const name = "ec2:vpc-peering-connection";
@@ -7,17 +14,46 @@ const name = "ec2:vpc-peering-connection";
 const ENDED = ["deleted", "deleting", "rejected", "failed", "expired"];
 
 /** The cluster's VPC may be at either end, so all are listed. */
-export const peeringConnectionKind = orFromIndex(name, {
+export const peerings = perDiscovery(async ({ ec2 }: Aws) => {
+  const found = await ec2.all(DescribeVpcPeeringConnectionsCommand, {}, (page) => page.VpcPeeringConnections);
+  return found.filter(({ Status }) => !ENDED.includes(Status?.Code ?? ""));
+});
+
+/** Only its requester can delete a request that is pending. `ownAccount` says that this account is the requester too. */
+type Incoming = { readonly ownAccount: boolean };
+
+async function end({ ec2 }: Aws, VpcPeeringConnectionId: string, incoming?: Incoming): Promise<unknown> {
+  try {
+    if (incoming) return await ec2.send(RejectVpcPeeringConnectionCommand, { VpcPeeringConnectionId });
+  } catch (error) {
+    if (!incoming?.ownAccount || !isClass(error, "denied")) throw error;
+  }
+  return ec2.send(DeleteVpcPeeringConnectionCommand, { VpcPeeringConnectionId });
+}
+
+export const peeringConnectionKind = orFromIndex<Incoming>(name, {
   name,
   mayUse: ["ec2:vpc"],
   async list(aws) {
-    const found = await aws.ec2.all(DescribeVpcPeeringConnectionsCommand, {}, (page) => page.VpcPeeringConnections);
-    return found
-      .filter(({ Status }) => !ENDED.includes(Status?.Code ?? ""))
-      .map(({ VpcPeeringConnectionId, Tags, RequesterVpcInfo, AccepterVpcInfo }) => {
-        const ends = refs("ec2:vpc", RequesterVpcInfo?.VpcId, AccepterVpcInfo?.VpcId);
-        return { ...tagged(aws, VpcPeeringConnectionId, Tags, partOf(ends)), uses: ends };
-      });
+    const [found, own] = await Promise.all([peerings(aws), ownVpcs(aws)]);
+    return found.map(({ VpcPeeringConnectionId, Tags, Status, RequesterVpcInfo: from, AccepterVpcInfo: to }) => {
+      const ends = refs("ec2:vpc", from?.VpcId, to?.VpcId);
+      const ownAccount = from?.OwnerId === aws.id;
+      const isIncoming = Status?.Code === "pending-acceptance" && (!ownAccount || own.includes(to?.VpcId ?? ""));
+      return {
+        ...tagged(aws, VpcPeeringConnectionId, Tags, partOf(ends)),
+        uses: ends,
+        data: isIncoming ? { ownAccount } : undefined,
+      };
+    });
   },
-  remove: ({ ec2 }, { id }) => ec2.send(DeleteVpcPeeringConnectionCommand, { VpcPeeringConnectionId: id }),
+  async remove(aws, { id, data }) {
+    try {
+      await end(aws, id, data);
+    } catch (error) {
+      // It is being set up, or has been accepted since it was listed.
+      const isChanging = error instanceof CloudError && error.code === "InvalidStateTransition";
+      throw isChanging ? new CloudError("inUse", error.message, error.code) : error;
+    }
+  },
 });

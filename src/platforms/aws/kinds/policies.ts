@@ -3,11 +3,15 @@ import {
   DeletePolicyVersionCommand,
   GetPolicyCommand,
   ListEntitiesForPolicyCommand,
+  ListPoliciesCommand,
   ListPolicyVersionsCommand,
 } from "@aws-sdk/client-iam";
 import { unless } from "../../../engine/errors.js";
 import type { Ref } from "../../../engine/model.js";
-import { type Aws, type AwsKind, gather, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, gather, orNone, perRun, refs, tagged, tiedTo } from "../context.js";
+import { roles, users } from "../identities.js";
+import { ifAllowed } from "../optional.js";
+import { sharedListing } from "../sdk/shared-listing.js";
 import { strip } from "../strip.js";
 import { hints } from "../tag-index.js";
 
@@ -24,17 +28,54 @@ function usersOf({ iam }: Aws, PolicyArn: string): Promise<Ref[]> {
   );
 }
 
+const accountPolicies = sharedListing("global", ({ iam }) =>
+  iam.all(ListPoliciesCommand, { Scope: "Local", MaxItems: 1000 }, (page) => page.Policies),
+);
+
+/** The cluster's roles and users that had each of the account's policies when the run began. */
+const holders = perRun(async (aws): Promise<Map<string, Ref[]>> => {
+  const [allRoles, allUsers] = await Promise.all([orNone(roles(aws)), orNone(users(aws))]);
+  const found = new Map<string, Ref[]>();
+  for (const [kind, identities] of [
+    ["iam:role", allRoles],
+    ["iam:user", allUsers],
+  ] as const) {
+    for (const { name, policies = [] } of identities.filter(({ Tags }) => aws.subject.marks(Tags))) {
+      for (const arn of policies) {
+        if (arn?.includes(`::${aws.id}:`)) found.set(arn, [...(found.get(arn) ?? []), ...refs(kind, name)]);
+      }
+    }
+  }
+  return found;
+});
+
+/** IAM lists no tags, and the index is late. So those are read too that the cluster has, or that are named after it. */
+async function candidates(aws: Aws): Promise<string[]> {
+  const indexed = (await hints(aws, "iam:policy")).map(({ arn }) => arn);
+  if (!aws.subject.target) return indexed;
+  const [held, all = []] = await Promise.all([
+    holders(aws),
+    ifAllowed(aws, "for managed policies that the tagging API omits", accountPolicies(aws)),
+  ]);
+  const named = all.filter(({ PolicyName }) => aws.subject.resembles(PolicyName)).flatMap(({ Arn }) => Arn ?? []);
+  return [...new Set([...indexed, ...held.keys(), ...named])];
+}
+
 /** A managed policy is the cluster's only by its own tag, never for being attached to one of its roles. */
 export const policyKind: AwsKind<string> = {
   name: "iam:policy",
   list: async (aws) =>
-    gather(await hints(aws, "iam:policy"), async ({ arn: PolicyArn }) => {
+    gather(await candidates(aws), async (PolicyArn) => {
       const policy = (await unless("gone", aws.iam.send(GetPolicyCommand, { PolicyArn })))?.Policy;
       if (!policy) return [];
       const usedBy = aws.subject.marks(policy.Tags) ? await unless("gone", usersOf(aws, PolicyArn)) : [];
-      return [
-        { ...tagged(aws, policy.PolicyName, policy.Tags), createdAt: policy.CreateDate, usedBy, data: PolicyArn },
-      ];
+      const own = (await holders(aws)).get(PolicyArn) ?? [];
+      const resource = tiedTo(
+        tagged(aws, policy.PolicyName, policy.Tags),
+        policy.AttachmentCount === own.length ? own : [],
+        "only the cluster had it attached",
+      );
+      return [{ ...resource, createdAt: policy.CreateDate, usedBy, data: PolicyArn }];
     }),
   async remove({ iam }, { data: PolicyArn }) {
     await strip(

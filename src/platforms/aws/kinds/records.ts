@@ -1,11 +1,13 @@
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
-import { unless } from "../../../engine/errors.js";
 import type { Resource } from "../../../engine/model.js";
 import { type Aws, type AwsKind, gather, partOf, refs } from "../context.js";
+import { recordId as idOf, recordName, recordsOf } from "../dns/contents.js";
 import { Evidence, type Proof } from "../dns/evidence.js";
 import { clusterDomainOf, isWithin, plain } from "../dns/names.js";
-import { deleteRecords, isBuiltIn, listRecords, targetsOf } from "../dns/record-sets.js";
+import { deleteRecords, isBuiltIn, targetsOf } from "../dns/record-sets.js";
+import { strayRecords } from "../dns/strays.js";
 import { type Zone, zones } from "../dns/zones.js";
+import { forRelated } from "../optional.js";
 import { tagsOf } from "../subject.js";
 
 const name = "route53:record";
@@ -15,14 +17,14 @@ interface Data {
   readonly record: ResourceRecordSet;
 }
 
-const idOf = ({ Name, Type, SetIdentifier }: ResourceRecordSet, zone: Zone): string =>
-  [zone.id, plain(Name), Type, SetIdentifier].filter(Boolean).join("/");
+const BY_NAME = "is under the cluster's domain, but does not lead to the cluster";
 
 /** The records of one zone whose targets are all the cluster's, directly or through each other. */
 function prove(records: readonly ResourceRecordSet[], zone: Zone, evidence: Evidence): Map<ResourceRecordSet, Proof> {
   const proofs = new Map<ResourceRecordSet, Proof>();
   const byName = new Map<string, ResourceRecordSet[]>();
-  for (const record of records) byName.set(plain(record.Name), [...(byName.get(plain(record.Name)) ?? []), record]);
+  for (const record of records)
+    if (!byName.get(plain(record.Name))?.push(record)) byName.set(plain(record.Name), [record]);
 
   function chained(target: string): Proof | undefined {
     const next = byName.get(target) ?? byName.get(target.replace(/^[^.]+/, "*")) ?? [];
@@ -47,7 +49,7 @@ function prove(records: readonly ResourceRecordSet[], zone: Zone, evidence: Evid
 async function searchForDomains(aws: Aws, candidates: readonly Zone[], evidence: Evidence): Promise<void> {
   const searched = candidates.filter((zone) => !zone.isPrivate || aws.subject.borrows(tagsOf(zone.Tags)).length > 0);
   await gather(searched, async (zone) => {
-    const proofs = prove((await unless("gone", listRecords(zone))) ?? [], zone, evidence);
+    const proofs = prove(await recordsOf(aws, zone), zone, evidence);
     for (const { Name } of proofs.keys()) {
       const domain = clusterDomainOf(plain(Name));
       if (domain) aws.domains.add(domain);
@@ -57,30 +59,19 @@ async function searchForDomains(aws: Aws, candidates: readonly Zone[], evidence:
 }
 
 async function recordsIn(aws: Aws, zone: Zone, domain: string, evidence: Evidence): Promise<Resource<Data>[]> {
-  const records = ((await unless("gone", listRecords(zone, domain))) ?? []).filter(
-    (record) => !isBuiltIn(record, zone),
-  );
+  const records = (await recordsOf(aws, zone, domain)).filter((record) => !isBuiltIn(record, zone));
   const proofs = prove(records, zone, evidence);
   const ownZones = refs("route53:hosted-zone", ...evidence.ownZones.map(({ id }) => id));
-  return records.flatMap((record) => {
+  return records.map((record) => {
     const proof = proofs.get(record);
-    const label = `${plain(record.Name)} ${record.Type}`;
-    if (proof) {
-      // The cluster's own zones say what its domain is, so they go after.
-      return [
-        {
-          id: idOf(record, zone),
-          name: label,
-          claims: proof.claims,
-          uses: [...proof.uses, ...ownZones],
-          data: { zone, record },
-        },
-      ];
-    }
-    aws.runtime.warn(
-      `Record ${label} in zone ${zone.id} is under the cluster's domain, but does not lead to the cluster. It is left.`,
-    );
-    return [];
+    const resource = { id: idOf(record, zone), name: recordName(record), data: { zone, record } };
+    // The cluster's own zones say what its domain is, so they go after.
+    if (proof) return { ...resource, claims: proof.claims, uses: [...proof.uses, ...ownZones] };
+    return {
+      ...resource,
+      claims: [],
+      related: { reason: `it ${BY_NAME}; delete it, unless another install has the domain` },
+    };
   });
 }
 
@@ -99,13 +90,22 @@ export const recordKind: AwsKind<Data> = {
       subject.borrows(tagsOf(Tags)).length === 0;
     const candidates = all.filter((zone) => !subject.marks(zone.Tags) && !isRivals(zone));
     if (domains.size === 0) await searchForDomains(aws, candidates, evidence);
-    const related = [...domains].flatMap((domain) =>
+    const parts = [...domains].flatMap((domain) =>
       candidates.flatMap((zone) => {
         if (isWithin(domain, zone.name)) return [{ zone, domain }];
         return isWithin(zone.name, domain) ? [{ zone, domain: zone.name }] : [];
       }),
     );
-    return gather(related, ({ zone, domain }) => recordsIn(aws, zone, domain, evidence));
+    const [inside, outside] = await Promise.all([
+      gather(parts, ({ zone, domain }) => recordsIn(aws, zone, domain, evidence)),
+      forRelated(aws, "other names that lead to the cluster", strayRecords(aws)),
+    ]);
+    aws.runtime.warnEach(
+      inside
+        .filter((one) => one.related)
+        .map((one) => `Record ${one.name} in zone ${one.data?.zone.id} ${BY_NAME}. It is left.`),
+    );
+    return [...outside, ...inside];
   },
   async removeAll(_, batch) {
     const entries = batch.flatMap(({ data }) => data ?? []);

@@ -1,29 +1,15 @@
 /** The cluster's machines as targets of load balancers that stay. They come out before the machines stop. */
-import type { Instance } from "@aws-sdk/client-ec2";
 import { DeregisterInstancesFromLoadBalancerCommand } from "@aws-sdk/client-elastic-load-balancing";
-import {
-  DeregisterTargetsCommand,
-  DescribeTargetHealthCommand,
-  type TargetDescription,
-} from "@aws-sdk/client-elastic-load-balancing-v2";
-import { unless } from "../../../engine/errors.js";
+import { DeregisterTargetsCommand, type TargetDescription } from "@aws-sdk/client-elastic-load-balancing-v2";
 import type { Resource } from "../../../engine/model.js";
 import { classicBalancers, type Member, targetGroups } from "../balancers.js";
 import { type Aws, type AwsKind, gather, partOf, refs } from "../context.js";
-import { ownInstances } from "../ec2-sources.js";
+import { answersTo, ownInstances } from "../machines.js";
+import { targetsIn } from "../targets.js";
 
 interface Registration {
   readonly handle: string;
   readonly target: TargetDescription;
-}
-
-/** An address means a machine only in that machine's VPC: every cluster has a 10.0.0.5. */
-function answersTo({ InstanceId, PrivateIpAddress, NetworkInterfaces = [] }: Instance): (string | undefined)[] {
-  const secondary = NetworkInterfaces.flatMap(({ PrivateIpAddresses = [], Ipv6Addresses = [] }) => [
-    ...PrivateIpAddresses.map((address) => address.PrivateIpAddress),
-    ...Ipv6Addresses.map((address) => address.Ipv6Address),
-  ]);
-  return [InstanceId, PrivateIpAddress, ...secondary];
 }
 
 async function registrations<T extends Member>(
@@ -49,14 +35,9 @@ async function registrations<T extends Member>(
 export const targetRegistrationKind: AwsKind<Registration> = {
   name: "elbv2:target",
   list: (aws) =>
-    registrations(aws, targetGroups, async ({ handle }) => {
-      const reply = await unless("gone", aws.elbv2.send(DescribeTargetHealthCommand, { TargetGroupArn: handle }));
-      // A deregistered target is listed for some minutes more, and gets no new traffic.
-      const live = reply?.TargetHealthDescriptions?.filter(
-        ({ TargetHealth }) => !TargetHealth?.State?.endsWith("draining"),
-      );
-      return live?.flatMap(({ Target }) => Target ?? []) ?? [];
-    }),
+    registrations(aws, targetGroups, async (group) =>
+      (await targetsIn(aws, group)).flatMap(({ Target }) => Target ?? []),
+    ),
   remove: async ({ elbv2 }, { data }) =>
     data && elbv2.send(DeregisterTargetsCommand, { TargetGroupArn: data.handle, Targets: [data.target] }),
 };

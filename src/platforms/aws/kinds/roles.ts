@@ -7,27 +7,55 @@ import {
   ListRolePoliciesCommand,
   RemoveRoleFromInstanceProfileCommand,
 } from "@aws-sdk/client-iam";
-import { type AwsKind, orNone, tagged } from "../context.js";
-import { allProfiles, inUseByCaller, profileUsers, roles } from "../identities.js";
+import { keyOf } from "../../../engine/model.js";
+import { type Aws, type AwsKind, orNone, tagged } from "../context.js";
+import { allProfiles, inUseByCaller, profileUsers, roles, users } from "../identities.js";
+import { providers, trustedBy } from "../issuers.js";
 import { strip } from "../strip.js";
+import type { TagList } from "../subject.js";
+
+/** The keys of the providers, roles and users that are other clusters' alone. One that a role trusts is its user. */
+async function rivalPrincipals(aws: Aws): Promise<Set<string>> {
+  if (aws.scope === "bootstrap") return new Set();
+  const [issuers, allRoles, allUsers] = await Promise.all([
+    orNone(providers(aws)),
+    orNone(roles(aws)),
+    orNone(users(aws)),
+  ]);
+  const keysOf = (kind: string, id: string, Tags: TagList | undefined): string[] =>
+    !aws.subject.has(Tags) && aws.subject.rivals(Tags).length > 0 ? [keyOf({ kind, id })] : [];
+  return new Set([
+    ...issuers.flatMap(({ id, Tags }) => keysOf("iam:oidc-provider", id, Tags)),
+    ...allRoles.flatMap(({ name, Tags }) => keysOf("iam:role", name, Tags)),
+    ...allUsers.flatMap(({ name, Tags }) => keysOf("iam:user", name, Tags)),
+  ]);
+}
 
 /** Its managed policies are only detached, and a profile that is not the cluster's only loses the role. */
 export const roleKind: AwsKind = {
   name: "iam:role",
   mayUse: ["iam:oidc-provider"],
   async list(aws) {
-    const [found, profiles] = await Promise.all([roles(aws), orNone(allProfiles(aws))]);
+    const [found, profiles, rivals] = await Promise.all([roles(aws), orNone(allProfiles(aws)), rivalPrincipals(aws)]);
     const holding = (role: string): (string | undefined)[] =>
       profiles.filter(({ Roles }) => Roles?.some(({ RoleName }) => RoleName === role)).map(({ Arn }) => Arn);
     const owned = new Map(found.filter(({ Tags }) => aws.subject.marks(Tags)).map(({ name }) => [name, holding(name)]));
     const usersOf = await profileUsers(aws, [...owned.values()].flat());
-    return found.map(({ name, Tags, CreateDate }) => ({
-      ...tagged(aws, name, Tags),
-      name: undefined,
-      createdAt: CreateDate,
-      obstacle: inUseByCaller(aws, "assumed-role", name),
-      usedBy: owned.get(name)?.flatMap((arn) => usersOf(arn)),
-    }));
+    return found.map((role) => {
+      const { name, Tags, CreateDate } = role;
+      const [resource, trusted] = [tagged(aws, name, Tags), trustedBy(aws, role)];
+      const reason = "its trust policy names a role or user of the cluster; take that out, or delete the role";
+      const to = trusted.filter(({ kind }) => kind !== "iam:oidc-provider");
+      return {
+        ...resource,
+        name: undefined,
+        createdAt: CreateDate,
+        obstacle: inUseByCaller(aws, "assumed-role", name),
+        usedBy: owned.get(name)?.flatMap((arn) => usersOf(arn)),
+        neededBy: owned.has(name) ? trusted.filter((one) => rivals.has(keyOf(one))) : [],
+        related: resource.related ?? { to, reason },
+      };
+    });
   },
   async remove({ iam }, { id: RoleName }) {
     await Promise.all([

@@ -1,6 +1,5 @@
 import {
   DeleteRouteTableCommand,
-  DescribeRouteTablesCommand,
   DisassociateRouteTableCommand,
   type Route,
   type RouteTable,
@@ -10,14 +9,19 @@ import { unless } from "../../../engine/errors.js";
 import type { Ref, Resource } from "../../../engine/model.js";
 import { builtInto } from "../built-in.js";
 import { type Aws, type AwsKind, orNone, partOf, refs, tagged } from "../context.js";
-import { internetGateways, natGateways, ownVpcs, source, subnets } from "../ec2-sources.js";
+import {
+  borrowedVpcs,
+  internetGateways,
+  natGateways,
+  ownVpcs,
+  routeTables as tables,
+  subnets,
+} from "../ec2-sources.js";
 
 /** The associations with gateways, which unlike those with subnets do not end by themselves. */
 type Data = "builtIn" | readonly string[];
 
-const tables = source((ec2, Filters) => ec2.all(DescribeRouteTablesCommand, { Filters }, (page) => page.RouteTables));
-
-const gatewaysOf = (route: Route): Ref[] => [
+export const gatewaysOf = (route: Route): Ref[] => [
   ...refs("ec2:internet-gateway", route.GatewayId),
   ...refs("ec2:nat-gateway", route.NatGatewayId),
   ...refs("ec2:egress-only-internet-gateway", route.EgressOnlyInternetGatewayId),
@@ -25,16 +29,17 @@ const gatewaysOf = (route: Route): Ref[] => [
   ...refs("ec2:vpc-peering-connection", route.VpcPeeringConnectionId),
 ];
 
-/** The tables of the VPCs that are not the cluster's, but have one of its gateways. */
-const hostTables = perDiscovery(async (aws: Aws): Promise<RouteTable[]> => {
-  const [own, nats, gateways] = await Promise.all([
+/** The tables of the VPCs that are not the cluster's, but have something of it. */
+export const hostTables = perDiscovery(async (aws: Aws): Promise<RouteTable[]> => {
+  const [own, borrowed, nats, gateways] = await Promise.all([
     ownVpcs(aws),
+    borrowedVpcs(aws),
     natGateways.marked(aws),
     internetGateways.marked(aws),
   ]);
   const hosts = [...nats, ...gateways.flatMap(({ Attachments = [] }) => Attachments)].map(({ VpcId }) => VpcId);
   const foreign = hosts.filter((id = "") => !own.includes(id));
-  return tables.where(aws, "vpc-id", foreign);
+  return tables.where(aws, "vpc-id", [...foreign, ...borrowed]);
 });
 
 /** The gateways that each subnet reaches through such a table. It needs them itself, since the table stays anyway. */
@@ -58,10 +63,17 @@ function describe(
   const served = refs("ec2:subnet", ...Associations.map(({ SubnetId }) => SubnetId));
   const isMain = Associations.some(({ Main }) => Main);
   const gateways = Routes.flatMap(gatewaysOf);
-  // Outside the cluster's VPC, a table that loses a gateway endpoint falls back on its default route.
-  const endpoints = own.includes(VpcId) ? refs("ec2:vpc-endpoint", ...Routes.map(({ GatewayId }) => GatewayId)) : [];
+  // Outside the cluster's VPC, a table that loses an endpoint falls back on its default route, if it has another.
+  const fallsBack =
+    !own.includes(VpcId) &&
+    Routes.some((one) => one.DestinationCidrBlock === "0.0.0.0/0" && !one.GatewayId?.startsWith("vpce-"));
+  const endpoints = fallsBack ? [] : refs("ec2:vpc-endpoint", ...Routes.map(({ GatewayId }) => GatewayId));
   const stays = !own.includes(VpcId) && !aws.subject.marks(Tags);
-  if (stays) return { ...resource, needs: isMain || served.some(({ id }) => !ownSubnets.has(id)) ? gateways : [] };
+  if (stays)
+    return {
+      ...resource,
+      needs: isMain || served.some(({ id }) => !ownSubnets.has(id)) ? [...gateways, ...endpoints] : [],
+    };
   if (isMain) return { ...resource, ...builtInto(VpcId), needs: [...vpc, ...gateways, ...endpoints] };
   const edges = Associations.filter(({ GatewayId }) => GatewayId).flatMap((one) => one.RouteTableAssociationId ?? []);
   return { ...resource, uses: vpc, usedBy: served, needs: [...gateways, ...endpoints], data: edges };

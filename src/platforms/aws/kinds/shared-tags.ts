@@ -5,23 +5,24 @@ import { UntagResourcesCommand } from "@aws-sdk/client-resource-groups-tagging-a
 import { ChangeTagsForResourceCommand } from "@aws-sdk/client-route-53";
 import type { Resource, Tags } from "../../../engine/model.js";
 import { errorOf } from "../sdk/errors.js";
+import { lastPart } from "../sdk/partitions.js";
 import { type Aws, type AwsKind, gather, orNone } from "../context.js";
 import { zones } from "../dns/zones.js";
-import { readTags } from "../ec2-tags.js";
-import { profiles, roles, users } from "../identities.js";
+import { clusterTags } from "../ec2-tags.js";
+import { hasProfileName, profiles, roles, users } from "../identities.js";
 import { tagsOf } from "../subject.js";
 import { index } from "../tag-index.js";
 
 type Untag = (key: string) => Promise<unknown>;
-type Borrowed = readonly [id: string | undefined, tags: Tags, untag: Untag];
+/** `guard` says why the tag may have to stay: without it, a later run could take what carries it for the cluster's. */
+type Borrowed = readonly [id: string | undefined, tags: Tags, untag: Untag, guard?: Pick<Resource, "keep" | "shields">];
 
 async function inEc2(aws: Aws): Promise<Borrowed[]> {
-  const { identifiers, sharedKeys } = aws.subject;
-  const keys = [...sharedKeys, ...identifiers.flatMap((tags) => Object.keys(tags))];
-  return [...(await readTags(aws, "key", keys))].map(([id, tags]) => [
+  return [...(await clusterTags(aws))].map(([id, { tags }]) => [
     id,
     tags,
     (Key) => aws.ec2.send(DeleteTagsCommand, { Resources: [id], Tags: [{ Key, Value: "shared" }] }),
+    { shields: id },
   ]);
 }
 
@@ -61,6 +62,9 @@ async function inIam(aws: Aws): Promise<Borrowed[]> {
         `instance-profile/${InstanceProfileName}`,
         tagsOf(Tags),
         (key) => iam.send(UntagInstanceProfileCommand, { InstanceProfileName, TagKeys: [key] }),
+        hasProfileName(aws, InstanceProfileName)
+          ? { keep: "without it, the profile would be the cluster's by its name" }
+          : {},
       ],
     ),
   ];
@@ -70,7 +74,7 @@ async function elsewhere(aws: Aws): Promise<Borrowed[]> {
   const { settled, tagging, globalTagging } = aws;
   const read = /^(ec2|route53:hostedzone|iam:(role|user|instance-profile))\b/;
   const entries = (await orNone(index(aws))).filter(({ type }) => !read.test(type));
-  return entries.map(({ arn, service, region, resource, Tags }) => [
+  return entries.map(({ arn, service, type, region, resource, Tags }) => [
     `${service}:${resource}`,
     tagsOf(Tags.filter(({ Key }) => !settled.has(`${arn} ${Key}`))),
     async (key) => {
@@ -81,6 +85,7 @@ async function elsewhere(aws: Aws): Promise<Borrowed[]> {
       if (error && error.errorClass !== "gone") throw error;
       settled.add(`${arn} ${key}`);
     },
+    type === "elasticfilesystem:access-point" ? { shields: lastPart(arn) } : {},
   ]);
 }
 
@@ -90,11 +95,12 @@ export const sharedTagKind: AwsKind<() => Promise<unknown>> = {
   async list(aws) {
     if (aws.subject.sharedKeys.length === 0) return [];
     const borrowed = await gather([inEc2, inRoute53, inIam, elsewhere], (list) => list(aws));
-    return borrowed.flatMap(([id, tags, untag]) =>
+    return borrowed.flatMap(([id, tags, untag, guard]) =>
       aws.subject.borrows(tags).map(
         (key): Resource<() => Promise<unknown>> => ({
           id: `${id}/${key}`,
           claims: [{ by: "us", evidence: `tag ${key}=shared; only the tag goes` }],
+          ...guard,
           data: () => untag(key),
         }),
       ),

@@ -1,6 +1,7 @@
 import { CancelSpotInstanceRequestsCommand, DescribeSpotInstanceRequestsCommand } from "@aws-sdk/client-ec2";
 import { partOf, refs, tagged } from "../context.js";
-import { ownInstances, source } from "../ec2-sources.js";
+import { source } from "../ec2-sources.js";
+import { ownInstances } from "../machines.js";
 import { lastPart } from "../sdk/partitions.js";
 import { hints, orFromIndex } from "../tag-index.js";
 

@@ -1,16 +1,30 @@
 import { DeleteSubnetCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, partOf, refs, tagged } from "../context.js";
-import { subnets } from "../ec2-sources.js";
+import { type AwsKind, orNone, partOf, RELEASE_MS, refs, tagged } from "../context.js";
+import { subnets, vpcs } from "../ec2-sources.js";
+import { withoutProviderShared } from "../subject.js";
 import { gatewaysBySubnet } from "./route-tables.js";
 
 export const subnetKind: AwsKind = {
   name: "ec2:subnet",
   mayUse: ["ec2:vpc", "ec2:route-table", "ec2:network-acl", "ec2:nat-gateway", "ec2:internet-gateway"],
+  patienceMs: RELEASE_MS,
   async list(aws) {
-    const [found, gatewaysOf] = await Promise.all([subnets.near(aws), gatewaysBySubnet(aws)]);
+    const { subject } = aws;
+    const [found, gatewaysOf, networks] = await Promise.all([
+      subnets.near(aws),
+      gatewaysBySubnet(aws),
+      orNone(vpcs.tagged(aws)),
+    ]);
+    // In a survey, that is any VPC that some cluster owns.
+    const owned = new Set(
+      networks
+        .filter(({ Tags }) => (subject.target ? subject.marks(Tags) : subject.rivals(Tags).length > 0))
+        .map(({ VpcId }) => VpcId),
+    );
     return found.map(({ SubnetId, Tags, VpcId }) => {
       const vpc = refs("ec2:vpc", VpcId);
-      return { ...tagged(aws, SubnetId, Tags, partOf(vpc)), uses: vpc, needs: gatewaysOf(SubnetId) };
+      const tags = owned.has(VpcId) ? withoutProviderShared(Tags) : Tags;
+      return { ...tagged(aws, SubnetId, tags, partOf(vpc)), uses: vpc, needs: gatewaysOf(SubnetId) };
     });
   },
   remove: ({ ec2 }, { id }) => ec2.send(DeleteSubnetCommand, { SubnetId: id }),

@@ -1,21 +1,29 @@
 import { DeleteTargetGroupCommand } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { targetGroups, v2Balancers } from "../balancers.js";
-import { type AwsKind, tagged } from "../context.js";
+import { type AwsKind, refs, tagged, tiedTo } from "../context.js";
+import { servedByGroup } from "../targets.js";
 
 export const targetGroupKind: AwsKind<string> = {
   name: "elbv2:target-group",
+  // Only its targets show whom a load balancer serves.
+  mayUse: ["elbv2:load-balancer"],
   async list(aws) {
-    const [groups, existing] = await Promise.all([targetGroups(aws), v2Balancers(aws)]);
+    const [groups, existing, served] = await Promise.all([targetGroups(aws), v2Balancers(aws), servedByGroup(aws)]);
     // A group may go on naming a load balancer that an earlier run has deleted.
     const ids = new Set(existing.map(({ ref }) => ref.id));
     return groups
       .filter(({ Tags }) => Tags)
-      .map(({ ref, name, handle, Tags, balancers }) => ({
-        ...tagged(aws, ref.id, Tags),
-        name,
-        usedBy: balancers.filter(({ id }) => ids.has(id)),
-        data: handle,
-      }));
+      .map((group) => {
+        const { ref, name, handle, Tags, VpcId } = group;
+        const usedBy = group.balancers.filter(({ id }) => ids.has(id));
+        const homes = [...usedBy, ...refs("ec2:vpc", VpcId)];
+        const resource = tiedTo(
+          tagged(aws, ref.id, Tags),
+          homes,
+          "it is behind a load balancer of the cluster, or in its VPC",
+        );
+        return { ...resource, name, usedBy, neededBy: served.get(group), data: handle };
+      });
   },
   remove: ({ elbv2 }, { data }) => elbv2.send(DeleteTargetGroupCommand, { TargetGroupArn: data }),
 };

@@ -1,12 +1,13 @@
-import { DeleteVolumeCommand, DescribeVolumesCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, partOf, refs, tagged } from "../context.js";
-import { ownInstances, source } from "../ec2-sources.js";
+import { DeleteVolumeCommand } from "@aws-sdk/client-ec2";
+import { asBackup } from "../backups.js";
+import { type AwsKind, partOf, refs, tagged, tiedTo } from "../context.js";
+import { volumes } from "../ec2-sources.js";
+import { ownInstances } from "../machines.js";
 
-const volumes = source((ec2, Filters) =>
-  ec2.all(DescribeVolumesCommand, { Filters }, (page) => page.Volumes?.filter(({ State }) => State !== "deleted")),
-);
-
-/** An untagged volume is the cluster's only if it is set to go with one of its instances. */
+/**
+ * An untagged volume is the cluster's only if it is set to go with one of its instances. The owner tag of a restored one
+ * is a copy, and it may be meant for another cluster, so it counts as a backup unless one of this cluster's has it.
+ */
 export const volumeKind: AwsKind = {
   name: "ec2:volume",
   async list(aws) {
@@ -20,13 +21,17 @@ export const volumeKind: AwsKind = {
       "volume-id",
       disks.filter((id) => !known.has(id)),
     );
+    const mounted = new Set(disks);
     return [...found, ...untagged].map(({ VolumeId, Tags, State, CreateTime, Attachments = [] }) => {
       const holders = Attachments.filter((attachment) => attachment.State !== "detached");
       const takers = holders.filter((attachment) => attachment.DeleteOnTermination);
       const machinesOf = (list: typeof holders): ReturnType<typeof refs> =>
         refs("ec2:instance", ...list.map(({ InstanceId }) => InstanceId));
+      const resource = tagged(aws, VolumeId, Tags, partOf(machinesOf(takers), "deleted on termination of"));
       return {
-        ...tagged(aws, VolumeId, Tags, partOf(machinesOf(takers), "deleted on termination of")),
+        ...(mounted.has(VolumeId)
+          ? tiedTo(resource, machinesOf(holders), "a machine of the cluster had it attached")
+          : asBackup(resource)),
         state: State === "deleting" ? "deleting" : undefined,
         createdAt: CreateTime,
         usedBy: machinesOf(holders),

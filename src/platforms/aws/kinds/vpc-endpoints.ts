@@ -1,7 +1,24 @@
-import { DeleteVpcEndpointsCommand } from "@aws-sdk/client-ec2";
+import { DeleteVpcEndpointsCommand, type VpcEndpoint } from "@aws-sdk/client-ec2";
 import { checkItems } from "../sdk/errors.js";
-import { type AwsKind, partOf, refs, tagged } from "../context.js";
-import { endpoints, ownVpcs } from "../ec2-sources.js";
+import type { Ref } from "../../../engine/model.js";
+import { type Aws, type AwsKind, partOf, refs, tagged } from "../context.js";
+import { endpoints, instances, ownVpcs } from "../ec2-sources.js";
+import { foreignMachines } from "../machines.js";
+
+/** With private DNS an endpoint is how everything in its VPC reaches its service. */
+async function clientsOf(
+  aws: Aws,
+  { PrivateDnsEnabled, VpcId = "", Tags }: VpcEndpoint,
+  own: readonly string[],
+): Promise<Ref[]> {
+  if (!PrivateDnsEnabled) return [];
+  if (own.includes(VpcId)) return refs("ec2:vpc", VpcId);
+  if (!aws.subject.marks(Tags)) return [];
+  return foreignMachines(
+    aws,
+    (await instances.where(aws, "vpc-id", [VpcId])).map(({ InstanceId }) => InstanceId),
+  );
+}
 
 export const vpcEndpointKind: AwsKind = {
   name: "ec2:vpc-endpoint",
@@ -9,23 +26,24 @@ export const vpcEndpointKind: AwsKind = {
   batchSize: 25,
   async list(aws) {
     const [found, own] = await Promise.all([endpoints.near(aws), ownVpcs(aws)]);
-    return found.map((endpoint) => {
-      const vpc = refs("ec2:vpc", endpoint.VpcId);
-      // One that a service made for itself is that service's presence in the network.
-      const claims = endpoint.RequesterManaged ? [] : partOf(vpc);
-      return {
-        ...tagged(aws, endpoint.VpcEndpointId, endpoint.Tags, claims),
-        state: endpoint.State?.toLowerCase() === "deleting" ? "deleting" : undefined,
-        createdAt: endpoint.CreationTimestamp,
-        uses: [
-          ...vpc,
-          ...refs("ec2:subnet", ...(endpoint.SubnetIds ?? [])),
-          ...refs("ec2:security-group", ...(endpoint.Groups ?? []).map((group) => group.GroupId)),
-        ],
-        // With private DNS it is how everything in the VPC reaches its service.
-        neededBy: endpoint.PrivateDnsEnabled ? vpc.filter(({ id }) => own.includes(id)) : [],
-      };
-    });
+    return Promise.all(
+      found.map(async (endpoint) => {
+        const vpc = refs("ec2:vpc", endpoint.VpcId);
+        // One that a service made for itself is that service's presence in the network.
+        const claims = endpoint.RequesterManaged ? [] : partOf(vpc);
+        return {
+          ...tagged(aws, endpoint.VpcEndpointId, endpoint.Tags, claims),
+          state: endpoint.State?.toLowerCase() === "deleting" ? "deleting" : undefined,
+          createdAt: endpoint.CreationTimestamp,
+          uses: [
+            ...vpc,
+            ...refs("ec2:subnet", ...(endpoint.SubnetIds ?? [])),
+            ...refs("ec2:security-group", ...(endpoint.Groups ?? []).map((group) => group.GroupId)),
+          ],
+          neededBy: await clientsOf(aws, endpoint, own),
+        };
+      }),
+    );
   },
   async removeAll({ ec2 }, batch) {
     const reply = await ec2.send(DeleteVpcEndpointsCommand, { VpcEndpointIds: batch.map(({ id }) => id) });

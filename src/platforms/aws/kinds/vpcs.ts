@@ -1,6 +1,6 @@
 import { DeleteVpcCommand, DescribeVpnGatewaysCommand } from "@aws-sdk/client-ec2";
 import { CloudError, isClass } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, orNone, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, orNone, RELEASE_MS, refs, tagged } from "../context.js";
 import { vpcs } from "../ec2-sources.js";
 
 /** A VPN gateway is the one user of a VPC that has no interface in it. */
@@ -15,6 +15,7 @@ async function vpnGatewayOf({ ec2 }: Aws, id: string): Promise<string | undefine
 export const vpcKind: AwsKind = {
   name: "ec2:vpc",
   mayUse: ["ec2:dhcp-options"],
+  patienceMs: RELEASE_MS,
   list: async (aws) =>
     (await vpcs.tagged(aws)).map(({ VpcId, Tags, DhcpOptionsId, IsDefault }) => ({
       ...tagged(aws, VpcId, Tags),

@@ -1,0 +1,27 @@
+import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
+import { unless } from "../../../engine/errors.js";
+import { type Aws, perItem } from "../context.js";
+import { isWithin, plain } from "./names.js";
+import { listRecords } from "./record-sets.js";
+import type { Zone } from "./zones.js";
+
+const PAGE = 300;
+
+/** How many calls it takes to read a zone. */
+export const pagesOf = ({ size }: Zone): number => Math.max(1, Math.ceil(size / PAGE));
+
+const whole = perItem(
+  ({ id }: Zone) => id,
+  (_, zone) => unless("gone", listRecords(zone)),
+);
+
+/** A zone's records, or those within `domain`. A whole zone is read once in a discovery, and a small one always whole. */
+export async function recordsOf(aws: Aws, zone: Zone, domain?: string): Promise<ResourceRecordSet[]> {
+  const records = await (domain && pagesOf(zone) > 1 ? unless("gone", listRecords(zone, domain)) : whole(aws, zone));
+  return records?.filter(({ Name }) => !domain || isWithin(plain(Name), domain)) ?? [];
+}
+
+export const recordId = ({ Name, Type, SetIdentifier }: ResourceRecordSet, zone: Zone): string =>
+  [zone.id, plain(Name), Type, SetIdentifier].filter(Boolean).join("/");
+
+export const recordName = ({ Name, Type }: ResourceRecordSet): string => `${plain(Name)} ${Type}`;

@@ -1,0 +1,65 @@
+/** Whom a zone of the cluster serves besides the cluster. */
+import { GetHostedZoneCommand } from "@aws-sdk/client-route-53";
+import { unless } from "../../../engine/errors.js";
+import type { Ref } from "../../../engine/model.js";
+import { balancers } from "../balancers.js";
+import { type Aws, refs } from "../context.js";
+import { addresses, ownVpcs, vpcs, vpcsInUse } from "../ec2-sources.js";
+import { foreignMachines } from "../machines.js";
+import { ifAllowed } from "../optional.js";
+import { clusterDomainOf, plain } from "./names.js";
+import type { FullZone } from "./own-zones.js";
+import { isBuiltIn, targetsOf } from "./record-sets.js";
+import { zones } from "./zones.js";
+
+/** The foreign load balancers, machines and zones that are reached through these records. */
+async function reached(aws: Aws, records: FullZone["records"]): Promise<Ref[]> {
+  const { subject } = aws;
+  const targets = new Set(records.flatMap(targetsOf));
+  const delegated = new Set(records.filter(({ Type }) => Type === "NS").map(({ Name }) => plain(Name)));
+  const ips = records.filter(({ Type, AliasTarget }) => Type === "A" && !AliasTarget).flatMap(targetsOf);
+  const [all, children, held] = await Promise.all([balancers(aws), zones(aws), addresses.where(aws, "public-ip", ips)]);
+  return [
+    ...all.filter(({ dnsName, Tags }) => targets.has(plain(dnsName)) && !subject.marks(Tags)).map(({ ref }) => ref),
+    ...children
+      .filter(({ name, isPrivate, Tags }) => delegated.has(name) && !isPrivate && !subject.marks(Tags))
+      .flatMap(({ id }) => refs("route53:hosted-zone", id)),
+    ...(await foreignMachines(
+      aws,
+      held.map(({ InstanceId }) => InstanceId),
+    )),
+  ];
+}
+
+async function usersOfPrivate(aws: Aws, zone: FullZone, records: FullZone["records"]): Promise<Ref[]> {
+  const detail = unless("gone", zone.route53.send(GetHostedZoneCommand, { Id: zone.id }));
+  const [reply, used, own] = await Promise.all([
+    ifAllowed(aws, "which VPCs use the cluster's zones", detail),
+    vpcsInUse(aws),
+    ownVpcs(aws),
+  ]);
+  const { VPCs: all = [] } = reply ?? {};
+  const strangers = all.filter(({ VPCId }) => !used.has(VPCId));
+  // A VPC stays associated when it is deleted. And a zone's only VPC is the cluster's home, unless it is another's.
+  const here = (
+    await vpcs.where(
+      aws,
+      "vpc-id",
+      strangers.map(({ VPCId }) => VPCId),
+    )
+  ).filter(({ Tags }) => all.length > 1 || aws.subject.rivals(Tags).length > 0);
+  const afar = strangers.filter(({ VPCRegion }) => VPCRegion !== aws.region);
+  // The cluster's own three names serve nobody else, even where the user made the load balancers.
+  const others = records.filter(({ Name }) => clusterDomainOf(plain(Name)) !== zone.name);
+  const outlives = all.some(({ VPCId = "" }) => !own.includes(VPCId));
+  return [
+    ...refs("ec2:vpc", ...here.map(({ VpcId }) => VpcId), ...afar.map(({ VPCId }) => VPCId)),
+    ...(outlives ? await reached(aws, others) : []),
+  ];
+}
+
+/** A public zone is how the world reaches whatever its records lead to. A private one answers the VPCs that it is given to. */
+export function usersOf(aws: Aws, zone: FullZone): Promise<Ref[]> {
+  const records = zone.records.filter((record) => !isBuiltIn(record, zone));
+  return zone.isPrivate ? usersOfPrivate(aws, zone, records) : reached(aws, records);
+}
