@@ -34,6 +34,11 @@ export interface Request {
   readonly timeoutMs?: number;
   /** Fewer than usual, for a call that the run can do without. */
   readonly attempts?: number;
+  /**
+   * Hears each time that the credentials are rejected, and resolves to have the request sent again. It must reject
+   * in the end. Without it, the first rejection ends the run.
+   */
+  readonly onRejected?: (error: CloudError) => Promise<void>;
 }
 
 /** The deadline, cancellation and events of one run, and the gate that each of its requests passes. */
@@ -128,12 +133,16 @@ export class Runtime {
       try {
         return await this.attempt(request, send);
       } catch (error) {
-        if (isClass(error, "badCredentials")) throw new Failure("AuthenticationFailed", error.message);
-        if (!isClass(error, "throttled", "transient")) throw error;
-        const throttled = error.errorClass === "throttled";
-        if (throttled) request.limit?.drain();
-        spent += throttled ? THROTTLE_WEIGHT : error.code === "Timeout" ? TIMEOUT_WEIGHT : 1;
-        if (spent >= (request.attempts ?? ATTEMPTS)) throw error;
+        if (!isClass(error, "badCredentials", "throttled", "transient")) throw error;
+        if (error.errorClass === "badCredentials") {
+          if (!request.onRejected) throw new Failure("AuthenticationFailed", error.message);
+          await request.onRejected(error);
+        } else {
+          const throttled = error.errorClass === "throttled";
+          if (throttled) request.limit?.drain();
+          spent += throttled ? THROTTLE_WEIGHT : error.code === "Timeout" ? TIMEOUT_WEIGHT : 1;
+          if (spent >= (request.attempts ?? ATTEMPTS)) throw error;
+        }
         await this.sleep(backoff(this.clock, failures, 100, 5000));
       }
     }

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { bucket, profile, role, snapshot, subnet, tag, tagList, volume, vpc, zone } from "./build.js";
 import { certificate } from "./certificate.js";
 import { INSTALLER_POLICY } from "./policies.js";
-import { startRelay } from "./relay.js";
+import { refusal, startRelay } from "./relay.js";
 import {
   aws,
   besideNeighbour,
@@ -108,7 +108,16 @@ describe("credentials", () => {
     const config = `[default]\nrole_arn = arn:aws:iam::${OTHER}:role/admin\nsource_profile = base\n[profile base]\n`;
     const result = await plan({ ...NO_KEYS, AWS_CONFIG_FILE: file(config + keys("AKIABASE")) });
     await aws.calm();
-    expectOutcome(result, "AuthenticationFailed");
+    expect(expectOutcome(result, "AuthenticationFailed").message).toContain("grant sts:AssumeRole");
+  });
+
+  test("come from a profile's role at a custom endpoint, though the profile asks for FIPS and STS fails twice", async () => {
+    const config = `[default]\nuse_fips_endpoint = true\nrole_arn = arn:aws:iam::${OTHER}:role/admin\nsource_profile = base\n[profile base]\n`;
+    const spoilt = [{ status: 200, body: "<html/>" }, refusal("sts", "InvalidClientTokenId")];
+    const relay = await startRelay(({ action }) => action === "AssumeRole" && spoilt.pop());
+    const { account } = await keysUsedWith({ ...relay.env, AWS_CONFIG_FILE: file(config + keys("AKIABASE")) });
+    relay.stop();
+    expect([account, spoilt]).toEqual([OTHER, []]);
   });
 });
 
@@ -170,17 +179,33 @@ describe("endpoints", () => {
     expect(message).toContain("/nonexistent/ca.pem");
   });
 
-  test("serviceEndpoints redirect the services that they name, and no other", async () => {
+  test("a proxy's refusal of the tunnel is named with its status and the endpoint", async () => {
+    const refusing = createServer().on("connect", (_, client) =>
+      client.end("HTTP/1.1 407 Proxy Authentication Required\r\nContent-Length: 900\r\n\r\n<html>"),
+    );
+    await once(refusing.listen(0, "127.0.0.1"), "listening");
+    const HTTPS_PROXY = `http://127.0.0.1:${refusing.address().port}`;
+    const result = await plan({ AWS_ENDPOINT_URL: "https://aws.invalid", HTTPS_PROXY });
+    refusing.close();
+    expect(expectOutcome(result, "Incomplete").message).toMatch(/HTTP 407.*aws\.invalid/);
+  });
+
+  test("serviceEndpoints redirect the services that they name, in the cluster's region, and no other", async () => {
     const [named, usual] = [await startRelay(), await startRelay()];
     const names = ["ec2", "elasticloadbalancing", "s3", "tagging"];
     const serviceEndpoints = [...names, "Route 53", "servicequotas"].map((name) => ({ name, url: named.url }));
     const result = await plan(usual.env, { serviceEndpoints });
     for (const relay of [named, usual]) relay.stop();
     expectOutcome(result, "Planned");
-    const services = ({ seen }) => new Set(seen.map(({ service }) => service));
+    const at = ({ seen }, region) =>
+      new Set(seen.filter((call) => call.region === region).map(({ service }) => service));
+    const services = (relay) => at(relay, "us-east-1");
+    expect([at(named, "eu-west-1"), at(usual, "eu-west-1")]).toEqual([new Set(), new Set(["ec2"])]);
     expect(services(named)).toEqual(new Set([...names, "route53"]));
     expect(
-      [...services(usual)].filter((service) => service !== "elasticfilesystem").sort((a, b) => a.localeCompare(b)),
+      [...services(usual)]
+        .filter((service) => !/elasticfilesystem|autoscaling/.test(service))
+        .sort((a, b) => a.localeCompare(b)),
     ).toEqual(["iam", "sts"]);
   });
 });

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "@jest/globals";
 import { start, until } from "../support/command.js";
 import { bucket, image, instance, named, role, subnet, tagList, volume, vpc } from "./build.js";
-import { startRelay } from "./relay.js";
+import { refusal, startRelay } from "./relay.js";
 import {
   aws,
   besideNeighbour,
@@ -155,6 +155,50 @@ test("credentials that expire during the run end it as an authentication failure
   await volume(OWNED);
   await aws.configure({ faults: [{ action: "^ec2:DeleteVolume", code: "ExpiredToken", status: 400 }] });
   expectOutcome(await destroy(metadataDir()), "AuthenticationFailed");
+});
+
+const destroyThrough = async (intercept) => {
+  const relay = await startRelay(intercept);
+  const result = await run(["destroy", "cluster", "--dir", metadataDir(), "--timeout", "100s"], relay.env);
+  relay.stop();
+  return result;
+};
+
+test("one AuthFailure on a listing and one on a deletion do not end the run", async () => {
+  await volume(OWNED);
+  const toFail = new Set(["DescribeVolumes", "DeleteVolume"]);
+  expectOutcome(
+    await destroyThrough(({ action }) => toFail.delete(action) && refusal("ec2", "AuthFailure", 401)),
+    "Completed",
+  );
+  expect(toFail.size).toBe(0);
+  await expectAsBefore(before);
+});
+
+test("a proxy's page or an empty body with status 200 is neither a listing nor a deletion", async () => {
+  const [disk] = await Promise.all([volume(OWNED), bucket("alpha-registry", OWNED)]);
+  const pages = { ec2: { status: 200, body: "<html><body>Sign in</body></html>" }, s3: { status: 200, body: "" } };
+  const { unchecked } = expectOutcome(await destroyThrough(({ service }) => pages[service]), "Incomplete");
+  expect(unchecked).toContainEqual({ kind: "ec2:volume", reason: expect.stringMatching(/127.0.0.1.*HTTP 200/) });
+  expect(unchecked).toContainEqual({ kind: "s3:bucket", reason: expect.stringContaining("is empty") });
+
+  const isDeletion = ({ action, method }) => action === "DeleteVolume" || method === "DELETE";
+  const report = expectOutcome(await destroyThrough((call) => isDeletion(call) && pages[call.service]), "Incomplete");
+  expect(report.deleted).toEqual([]);
+  expect(entryOf(report.remaining, disk).reason).toContain("DeleteVolume");
+  expect(entryOf(report.remaining, "alpha-registry").reason).toContain("DeleteBucket");
+});
+
+test("an object under a legal hold is named as the cause, and the other objects go", async () => {
+  const [s3, Bucket] = [aws.api("s3"), "alpha-audit"];
+  await s3.create_bucket({ Bucket, ObjectLockEnabledForBucket: true });
+  await s3.put_bucket_tagging({ Bucket, Tagging: { TagSet: tagList(OWNED) } });
+  await s3.put_object({ Bucket, Key: "free", Body: "x" });
+  await s3.put_object({ Bucket, Key: "held", Body: "x", ObjectLockLegalHoldStatus: "ON" });
+  const { reason } = entryOf(expectOutcome(await destroy(metadataDir()), "Incomplete").remaining, Bucket);
+  expect(reason).toMatch(/held.*legal hold/);
+  expect(reason).not.toContain("grant");
+  expect((await s3.list_object_versions({ Bucket })).Versions.map(({ Key }) => Key)).toEqual(["held"]);
 });
 
 test("what the tagging API remembers is confirmed with the service that owns it", async () => {

@@ -4,6 +4,14 @@ import { createServer as createTlsServer } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { aws } from "./world.js";
 
+/** An error of EC2, or of another service with a query API. */
+export function refusal(service, code, status = 403) {
+  const error = `<Error><Code>${code}</Code><Message>${code}</Message></Error>`;
+  const body =
+    service === "ec2" ? `<Response><Errors>${error}</Errors></Response>` : `<ErrorResponse>${error}</ErrorResponse>`;
+  return { status, body };
+}
+
 /**
  * A server in front of the emulator. `intercept` sees each request first, and may answer it with `{status, body}` or
  * lose it with "drop".
@@ -13,12 +21,12 @@ export async function startRelay(intercept, tls) {
   async function relay(incoming, outgoing) {
     const { method, url, headers } = incoming;
     const body = await buffer(incoming);
-    const service = /Credential=[^/]+\/\d+\/[^/]+\/([^/]+)/.exec(headers.authorization ?? "")?.[1];
+    const [, region, service] = /Credential=[^/]+\/\d+\/([^/]+)\/([^/]+)/.exec(headers.authorization ?? "") ?? [];
     const action = headers["x-amz-target"]?.split(".")[1] ?? /(?:^|&)Action=(\w+)/.exec(body)?.[1];
     const write = action
       ? !/^(Describe|List|Get|AssumeRole)/.test(action)
       : !/GET|HEAD/.test(method) && !/\/tags\/\w+$/.test(url);
-    const call = { service, action, method, url, write, body: body.toString() };
+    const call = { service, region, action, method, url, write, body: body.toString() };
     seen.push(call);
     const answer = await intercept?.(call);
     if (answer === "drop") return outgoing.destroy();

@@ -117,6 +117,25 @@ test.each([
   expect(calls).toEqual([]);
 });
 
+test("a Secret's config file is bounded in size and in roles, and blank space costs nothing", async () => {
+  const hop = (n) => `[${n || "default"}]\nrole_arn = ${role("a")}\nsource_profile = ${n + 1}\n`;
+  for (const [aws_config, cause] of [
+    ["[a]\n".repeat(20_000), "aws_config in the credentials Secret is over the limit of 64 KiB"],
+    [
+      Array.from({ length: 1000 }, (_, n) => hop(n))
+        .join("")
+        .slice(0, 60_000),
+      "more than 10 roles",
+    ],
+  ]) {
+    const report = await signIn({ secret: { ...KEYS, aws_config } });
+    expect(report).toMatchObject({ outcome: "Refused", message: expect.stringContaining(cause) });
+  }
+  // A pattern that searched these again from each line would outlast the test.
+  await signIn({ secret: { ...KEYS, notes: `${"\n".repeat(500_000)}x${"\u2028".repeat(200_000)}x` } });
+  expect(calls).toEqual(["AKIATENANT"]);
+});
+
 test("the operator's own identity is not sent to an endpoint that the target supplies", async () => {
   const report = await signIn({ ambient: true }, { serviceEndpoints: [{ name: "sts", url }] });
   expect(report).toMatchObject({ outcome: "Refused", message: expect.stringContaining("serviceEndpoints") });

@@ -7,11 +7,11 @@ import { VirtualClock } from "./clock.js";
 const WRITE = { action: "net:Delete", write: true };
 
 /** Makes one call that always ends as `send` does, and tells how it went. */
-async function call(send, options = {}) {
+async function call(send, options = {}, request = WRITE) {
   const clock = new VirtualClock();
   const runtime = new Runtime({ clock, ...options });
   const signals = [];
-  const sent = runtime.call(WRITE, (signal) => send(signals.push(signal)));
+  const sent = runtime.call(request, (signal) => send(signals.push(signal)));
   const result = await clock.drive(sent.catch((error) => error));
   runtime.close();
   return { result, signals, attempts: signals.length, ms: clock.time, timers: clock.pending };
@@ -25,6 +25,15 @@ test.each(["gone", "inUse", "denied", "fatal"])("a call that fails as %s is not 
 test("bad credentials end the run at the first attempt", async () => {
   const expected = { result: { outcome: "AuthenticationFailed" }, attempts: 1 };
   expect(await call(failing("badCredentials"))).toMatchObject(expected);
+});
+
+test("a request that doubts a rejection is sent again until it believes it", async () => {
+  let doubts = 2;
+  const onRejected = async () => {
+    if (doubts-- === 0) throw new Error("really");
+  };
+  const { result, attempts } = await call(failing("badCredentials"), {}, { ...WRITE, attempts: 1, onRejected });
+  expect([result.message, attempts]).toEqual(["really", 3]);
 });
 
 test("a passing failure is retried for seconds, and throttling for minutes", async () => {

@@ -1,13 +1,13 @@
 import {
+  type _Error,
   AbortMultipartUploadCommand,
   DeleteObjectsCommand,
   GetBucketVersioningCommand,
   ListMultipartUploadsCommand,
-  type ListMultipartUploadsOutput,
   ListObjectVersionsCommand,
   type ListObjectVersionsOutput as Page,
 } from "@aws-sdk/client-s3";
-import { type CloudError, unless } from "../../engine/errors.js";
+import { CloudError, unless } from "../../engine/errors.js";
 import { errorOf } from "./sdk/errors.js";
 import type { Service } from "./sdk/service.js";
 
@@ -18,13 +18,22 @@ interface Bucket {
 
 /** Unfinished uploads do not keep a bucket from going, so the right to list them is optional. */
 async function abortUploads(s3: Service, bucket: Bucket): Promise<void> {
-  for (let from: object | undefined = {}; from; ) {
-    const page: ListMultipartUploadsOutput = await s3.send(ListMultipartUploadsCommand, { ...bucket, ...from });
-    for (const { Key, UploadId } of page.Uploads ?? []) {
+  const pages = s3.pages(ListMultipartUploadsCommand, bucket, ({ IsTruncated, NextKeyMarker, NextUploadIdMarker }) =>
+    IsTruncated ? { KeyMarker: NextKeyMarker, UploadIdMarker: NextUploadIdMarker } : undefined,
+  );
+  for await (const { Uploads = [] } of pages) {
+    for (const { Key, UploadId } of Uploads) {
       await unless("gone", s3.send(AbortMultipartUploadCommand, { ...bucket, Key, UploadId }));
     }
-    from = page.IsTruncated ? { KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker } : undefined;
   }
+}
+
+/** S3 may deny a locked version in the same two words as a missing permission. */
+function refusalOf(action: string, { Key, Code = "Error", Message = "" }: _Error, versioned: boolean): CloudError {
+  const error = errorOf(`${action} on ${Key}`, Code, Message);
+  if (!versioned || !/^Access Denied\.?$/.test(Message)) return error;
+  const causes = `a legal hold, a retention period or the bucket's policy protects ${Key}, or ${action} is not granted`;
+  return new CloudError("denied", `denied (${Code}); ${causes}`, Code);
 }
 
 /** Deletes what one page lists, and gives the first key that was refused. */
@@ -41,33 +50,24 @@ async function deletePage(
   if (Objects.length === 0) return undefined;
   const { Errors = [] } = await s3.send(DeleteObjectsCommand, { ...bucket, Delete: { Objects, Quiet: true } });
   const action = `s3:DeleteObject${versioned ? "Version" : ""}`;
-  return Errors.map(({ Key, Code = "Error", Message = "" }) => errorOf(`${action} on ${Key}`, Code, Message)).find(
-    ({ errorClass }) => errorClass !== "gone",
-  );
+  return Errors.map((item) => refusalOf(action, item, versioned)).find(({ errorClass }) => errorClass !== "gone");
 }
 
 /** Deletes every version and delete marker, with at most two pages in memory. A refused key does not stop the rest. */
 export async function emptyBucket(s3: Service, bucket: Bucket): Promise<void> {
-  const list = (after?: Page): Promise<Page> =>
-    s3.send(ListObjectVersionsCommand, {
-      ...bucket,
-      KeyMarker: after?.NextKeyMarker,
-      VersionIdMarker: after?.NextVersionIdMarker,
-    });
+  const pages = s3.pages(ListObjectVersionsCommand, bucket, ({ IsTruncated, NextKeyMarker, NextVersionIdMarker }) =>
+    IsTruncated ? { KeyMarker: NextKeyMarker, VersionIdMarker: NextVersionIdMarker } : undefined,
+  );
   const [first, versioning] = await Promise.all([
-    list(),
+    pages.next(),
     unless("denied", s3.send(GetBucketVersioningCommand, bucket)),
     unless("denied", abortUploads(s3, bucket)),
   ]);
   const versioned = !versioning || Boolean(versioning.Status);
   let refusal: CloudError | undefined;
-  for (let page: Page | undefined = first; page; ) {
-    const next: Promise<Page> | undefined = page.IsTruncated ? list(page) : undefined;
-    const results: [Page | undefined, CloudError | undefined] = await Promise.all([
-      next,
-      deletePage(s3, bucket, page, versioned),
-    ]);
-    [page, refusal] = [results[0], refusal ?? results[1]];
+  for (let page = first; !page.done; ) {
+    const [next, refused] = await Promise.all([pages.next(), deletePage(s3, bucket, page.value, versioned)]);
+    [page, refusal] = [next, refusal ?? refused];
   }
   if (refusal) throw refusal;
 }

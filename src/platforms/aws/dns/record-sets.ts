@@ -1,7 +1,6 @@
 import {
   ChangeResourceRecordSetsCommand,
   ListResourceRecordSetsCommand,
-  type ListResourceRecordSetsResponse,
   type ResourceRecordSet,
 } from "@aws-sdk/client-route-53";
 import { CloudError } from "../../../engine/errors.js";
@@ -13,23 +12,15 @@ const MOST_CHARACTERS = 32_000;
 
 /** The records of a zone, or only those within `domain`, which Route 53 lists side by side. */
 export async function listRecords({ id: HostedZoneId, route53 }: Zone, domain?: string): Promise<ResourceRecordSet[]> {
-  const records: ResourceRecordSet[] = [];
-  for (let from: object | undefined = { StartRecordName: domain && `${domain}.` }; from; ) {
-    const page: ListResourceRecordSetsResponse = await route53.send(ListResourceRecordSetsCommand, {
-      HostedZoneId,
-      ...from,
-    });
-    records.push(...(page.ResourceRecordSets ?? []));
-    const { IsTruncated, NextRecordName, NextRecordType, NextRecordIdentifier } = page;
-    const more = IsTruncated && !(domain && isPast(plain(NextRecordName), domain));
-    from = more
-      ? {
-          StartRecordName: NextRecordName,
-          StartRecordType: NextRecordType,
-          StartRecordIdentifier: NextRecordIdentifier,
-        }
-      : undefined;
-  }
+  const records = await route53.all(
+    ListResourceRecordSetsCommand,
+    { HostedZoneId, StartRecordName: domain && `${domain}.` },
+    (page) => page.ResourceRecordSets,
+    ({ IsTruncated, NextRecordName: name, NextRecordType, NextRecordIdentifier }) =>
+      IsTruncated && !(domain && name && isPast(plain(name), domain))
+        ? { StartRecordName: name, StartRecordType: NextRecordType, StartRecordIdentifier: NextRecordIdentifier }
+        : undefined,
+  );
   return domain ? records.filter(({ Name }) => isWithin(plain(Name), domain)) : records;
 }
 

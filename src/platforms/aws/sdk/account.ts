@@ -1,7 +1,7 @@
-import { GetCallerIdentityCommand } from "@aws-sdk/client-sts";
 import { CloudError, Failure, isClass } from "../../../engine/errors.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import { type Credentials, openService, type Wire } from "./clients.js";
+import { callerWith, whoIs } from "./identity.js";
 import { globalRegionOf } from "./partitions.js";
 import type { Service } from "./service.js";
 
@@ -22,19 +22,25 @@ export interface Account {
   readonly route53: Service;
   readonly s3: Service;
   readonly tagging: Service;
+  /** Where the tagging API lists hosted zones. It is `tagging` itself in that region. */
   readonly globalTagging: Service;
+  /** Where it lists IAM's resources, which is one of the two above except in China. */
+  readonly iamTagging: Service;
   /** For a glance at another region, which gives up early. */
   ec2In(region: string): Service;
 }
 
 export async function openAccount(wire: Wire, credentials: Credentials): Promise<Account> {
   const { region, runtime, serviceEndpoints } = wire;
-  const identity = await openService("sts", wire, { credentials }).send(GetCallerIdentityCommand, {});
-  const { Account: id, Arn: callerArn } = identity;
+  const { Account: id, Arn: callerArn } = await whoIs(wire, credentials);
   if (!id || !callerArn) throw new CloudError("fatal", "sts:GetCallerIdentity named no account. Check the endpoint.");
-  const caller = { credentials, account: id };
-  const tagging = openService("tagging", wire, caller);
-  const globalWire = { ...wire, region: globalRegionOf(region) };
+  const caller = { ...callerWith(wire, credentials), account: id };
+  const taggers = new Map<string, Service>();
+  function taggingIn(where: string): Service {
+    const service = taggers.get(where) ?? openService("tagging", wire, caller, where);
+    taggers.set(where, service);
+    return service;
+  }
   return {
     id,
     callerArn,
@@ -49,9 +55,10 @@ export async function openAccount(wire: Wire, credentials: Credentials): Promise
     iam: openService("iam", wire, caller),
     route53: openService("route53", wire, caller),
     s3: openService("s3", wire, caller),
-    tagging,
-    globalTagging: globalWire.region === region ? tagging : openService("tagging", globalWire, caller),
-    ec2In: (other) => openService("ec2", { ...wire, region: other }, { ...caller, attempts: 3 }),
+    tagging: taggingIn(region),
+    globalTagging: taggingIn(globalRegionOf(region, "route53")),
+    iamTagging: taggingIn(globalRegionOf(region, "iam")),
+    ec2In: (other) => openService("ec2", wire, { ...caller, attempts: 5 }, other),
   };
 }
 

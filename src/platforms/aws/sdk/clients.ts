@@ -9,9 +9,10 @@ import { Route53Client } from "@aws-sdk/client-route-53";
 import { S3Client } from "@aws-sdk/client-s3";
 import { STSClient } from "@aws-sdk/client-sts";
 import type { Runtime } from "../../../engine/runtime.js";
-import type { AwsTarget } from "../../../metadata/target.js";
+import { corrected, entryFor, type Home, type Question } from "./endpoints.js";
 import { globalRegionOf } from "./partitions.js";
-import { type SdkClient, Service } from "./service.js";
+import { type Format, ownRepliesOnly, type Plugin } from "./replies.js";
+import { type OnRejected, type SdkClient, Service } from "./service.js";
 import type { Transport } from "./transport.js";
 
 // The SDK is bundled, so its advice to upgrade Node is nothing that a user can act on.
@@ -25,7 +26,7 @@ export type Credentials = () => Promise<{
 }>;
 
 /** Where and how requests are sent. */
-export interface Wire extends Pick<AwsTarget, "region" | "serviceEndpoints"> {
+export interface Wire extends Home {
   readonly runtime: Runtime;
   readonly transport: Transport;
 }
@@ -44,18 +45,28 @@ const SERVICES = {
   tagging: [ResourceGroupsTaggingAPIClient, "tag", "tagging", "resource groups tagging api"],
 } as const;
 
+const FORMATS: Partial<Record<keyof typeof SERVICES, Format>> = { efs: "json", s3: "s3", tagging: "json" };
+
 export interface Caller {
   readonly credentials: Credentials;
+  readonly onRejected: OnRejected;
   /** Whose rate limits apply. */
   readonly account?: string;
   readonly attempts?: number;
 }
 
-export function openService(name: keyof typeof SERVICES, wire: Wire, caller: Caller): Service {
+interface Adjustable extends SdkClient {
+  readonly config: { endpointProvider(this: void, asked: Question, context?: object): unknown };
+  readonly middlewareStack: { use(plugin: never): void };
+}
+
+/** A service in the cluster's region, or in another. */
+export function openService(name: keyof typeof SERVICES, wire: Wire, caller: Caller, where?: string): Service {
   const [Client, ...names] = SERVICES[name];
-  const endpoint = wire.serviceEndpoints?.find((one) => names.some((known) => known === one.name))?.url;
-  const region = name === "iam" || name === "route53" ? globalRegionOf(wire.region) : wire.region;
-  const client: SdkClient = new Client({
+  const isGlobal = name === "iam" || name === "route53";
+  const region = isGlobal ? globalRegionOf(wire.region, name) : (where ?? wire.region);
+  const endpoint = entryFor(wire, names, isGlobal ? undefined : region);
+  const client: Adjustable = new Client({
     region,
     endpoint,
     credentials: caller.credentials,
@@ -64,8 +75,39 @@ export function openService(name: keyof typeof SERVICES, wire: Wire, caller: Cal
     // Other modes ask the instance metadata service, or pace requests on their own.
     defaultsMode: "standard",
     retryMode: "standard",
-    followRegionRedirects: true,
-    forcePathStyle: Boolean(endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL),
   });
-  return new Service(names[0], client, wire.runtime, `${endpoint} ${caller.account} ${region}`, caller.attempts);
+  const rules = client.config.endpointProvider;
+  const away = !isGlobal && region !== wire.region;
+  client.config.endpointProvider = (asked, context) => rules(corrected(asked, name, away), context);
+  client.middlewareStack.use(ownRepliesOnly(FORMATS[name] ?? "xml") as never);
+
+  // The SDK would follow a redirect by changing the client's region, under every other call in flight.
+  const others = new Map<string, Service>();
+  function movedTo(other: string): Service {
+    const service = others.get(other) ?? openService(name, wire, caller, other);
+    others.set(other, service);
+    return service;
+  }
+  return new Service(client, {
+    prefix: names[0],
+    runtime: wire.runtime,
+    scope: `${endpoint} ${caller.account} ${region}`,
+    attempts: caller.attempts,
+    onRejected: caller.onRejected,
+    movedTo: where ? undefined : movedTo,
+  });
+}
+
+/** The settings of the clients that the SDK's credential providers make for themselves. */
+export function providerClients({ region, transport }: Wire): { clientConfig: object; clientPlugins: Plugin[] } {
+  const { config } = new STSClient({ region, defaultsMode: "standard", requestHandler: transport });
+  const unlessCustom = (variant: () => Promise<boolean>) => async (): Promise<boolean> =>
+    !(await config.serviceConfiguredEndpoint?.()) && variant();
+  const clientConfig = {
+    region,
+    requestHandler: transport,
+    useFipsEndpoint: unlessCustom(config.useFipsEndpoint),
+    useDualstackEndpoint: unlessCustom(config.useDualstackEndpoint),
+  };
+  return { clientConfig, clientPlugins: [ownRepliesOnly("xml")] };
 }

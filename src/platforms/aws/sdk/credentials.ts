@@ -2,13 +2,17 @@
 import { AssumeRoleCommand } from "@aws-sdk/client-sts";
 import { fromNodeProviderChain } from "@aws-sdk/credential-providers";
 import { parse } from "ini";
-import { Failure } from "../../../engine/errors.js";
+import { CloudError, Failure, isClass } from "../../../engine/errors.js";
 import type { Access } from "../../connection.js";
-import { type Credentials, openService, type Wire } from "./clients.js";
+import { type Credentials, openService, providerClients, type Wire } from "./clients.js";
+import { sortError } from "./errors.js";
+import { callerWith } from "./identity.js";
 
 type Profile = Readonly<Record<string, string | undefined>>;
 
 const RENEW_EARLY_MS = 300_000;
+const LONGEST_FILE = 64 * 1024;
+const MOST_ROLES = 10;
 
 /** The settings that a Secret may not hold, and why. */
 const FORBIDDEN: readonly (readonly [RegExp, string])[] = [
@@ -18,7 +22,7 @@ const FORBIDDEN: readonly (readonly [RegExp, string])[] = [
 ];
 
 export function assumeRole(wire: Wire, source: Credentials, RoleArn: string, ExternalId?: string): Credentials {
-  const sts = openService("sts", wire, { credentials: source });
+  const sts = openService("sts", wire, callerWith(wire, source));
   let session: ReturnType<Credentials> | undefined;
   let renewAt = Infinity;
   async function assume(): ReturnType<Credentials> {
@@ -50,11 +54,31 @@ function ownIdentity(wire: Wire, access?: Access): Credentials {
       "The operator's own identity is never sent to serviceEndpoints. Name a Secret with keys.",
     );
   }
-  return fromNodeProviderChain({ clientConfig: { region: wire.region, requestHandler: wire.transport } });
+  const chain = fromNodeProviderChain(providerClients(wire));
+  // Left as it is, a failure to get keys would be taken for the answer to the call that needed them.
+  return () =>
+    chain().catch((thrown: unknown) => {
+      const error = sortError("sts:AssumeRole", thrown);
+      if (!isClass(error, "denied", "gone", "inUse")) throw error;
+      throw new CloudError("badCredentials", `AWS did not accept the credentials: ${error.message}.`, error.code);
+    });
 }
 
-function profilesOf(text = ""): Map<string, Profile> {
-  const sections = Object.entries<unknown>(parse(text.replace(/^\s+/gm, "").replace(/^\[.*\]/gm, escapeDots)));
+/** Without comments, blank lines and indentation, so that no pattern has long runs of space to search again. */
+function linesOf(text: string): string[] {
+  return text
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
+    .filter((line) => /^[^#;]/.test(line));
+}
+
+function profilesOf(secret: Readonly<Record<string, string>>, key: string): Map<string, Profile> {
+  const text = secret[key] ?? "";
+  if (text.length > LONGEST_FILE) {
+    throw new Failure("Refused", `${key} in the credentials Secret is over the limit of ${LONGEST_FILE / 1024} KiB.`);
+  }
+  const lines = linesOf(text).map((line) => line.replace(/^\[.*\]/, escapeDots));
+  const sections = Object.entries<unknown>(parse(lines.join("\n")));
   return new Map(
     sections.map(([name, settings]) => [
       name.trim().replace(/^profile\s+/, ""),
@@ -74,17 +98,20 @@ function keysOf(profile: Profile): Credentials | undefined {
 }
 
 function fromSecret(wire: Wire, access: Access, secret: Readonly<Record<string, string>>): Credentials {
-  const settings = Object.entries(secret).map(([key, value]) => `${key}=\n${value.replace(/^\s*[#;].*/gm, "")}`);
+  const settings = Object.entries(secret).map(([key, value]) => `${key}=\n${linesOf(value).join("\n")}`);
   for (const [pattern, why] of FORBIDDEN) {
     const setting = pattern.exec(settings.join("\n"))?.[1];
     if (setting) throw new Failure("Refused", `The credentials Secret sets ${setting}, which ${why}. Remove it.`);
   }
   const profiles = new Map<string, Profile>([["default", secret]]);
-  for (const [name, profile] of [...profilesOf(secret.credentials), ...profilesOf(secret.aws_config)]) {
+  for (const [name, profile] of [...profilesOf(secret, "credentials"), ...profilesOf(secret, "aws_config")]) {
     profiles.set(name, { ...profiles.get(name), ...profile });
   }
 
   function resolve(name: string, visited: readonly string[]): Credentials {
+    if (visited.length > MOST_ROLES) {
+      throw new Failure("Refused", `The credentials Secret chains more than ${MOST_ROLES} roles, which is the limit.`);
+    }
     const profile = profiles.get(name) ?? {};
     const { role_arn: role, source_profile: source, credential_source: ambient, external_id: externalID } = profile;
     const keys = keysOf(profile);

@@ -7,11 +7,17 @@ const GLOBAL_REGIONS: Readonly<Record<string, string>> = {
   "": "us-east-1",
   cn: "cn-northwest-1",
   "us-gov": "us-gov-west-1",
+  "us-iso": "us-iso-east-1",
+  "us-isob": "us-isob-east-1",
+  "us-isof": "us-isof-south-1",
+  "eu-isoe": "eu-isoe-west-1",
+  eusc: "eusc-de-east-1",
 };
 
-/** The region that serves IAM, Route 53 and their tags. */
-export function globalRegionOf(region: string): string {
-  return GLOBAL_REGIONS[partitionOf(region)] ?? region;
+/** The region that a global service's requests are signed for, and whose tagging API lists its resources. */
+export function globalRegionOf(region: string, service: "iam" | "route53"): string {
+  const partition = partitionOf(region);
+  return partition === "cn" && service === "iam" ? "cn-north-1" : (GLOBAL_REGIONS[partition] ?? region);
 }
 
 export interface Arn {

@@ -1,6 +1,12 @@
-import type { Runtime } from "../../../engine/runtime.js";
-import { sortError } from "./errors.js";
+import { CloudError } from "../../../engine/errors.js";
+import type { Request, Runtime } from "../../../engine/runtime.js";
+import { NO_ANSWER, sortError } from "./errors.js";
 import { limitFor } from "./limits.js";
+import { byToken, collect, type Next, pagesOf } from "./pages.js";
+import { Moved } from "./replies.js";
+
+/** A reply may be spoilt in passing. After this many, something stands between the run and the API. */
+const MOST_NON_ANSWERS = 5;
 
 /** The class of one of the SDK's commands. */
 type Action<Input, Output> = new (
@@ -14,6 +20,21 @@ export interface SdkClient {
   send(command: never, options: { abortSignal: AbortSignal }): Promise<unknown>;
 }
 
+/** Called as each call begins, for what that call does when its credentials are rejected. */
+export type OnRejected = (action: string) => Request["onRejected"];
+
+interface Setting {
+  /** As in IAM policies: "ec2". */
+  readonly prefix: string;
+  readonly runtime: Runtime;
+  /** Names the account and region whose rate limits apply. */
+  readonly scope: string;
+  readonly attempts?: number;
+  readonly onRejected: OnRejected;
+  /** The same service in the region that a reply points to. */
+  readonly movedTo?: (region: string) => Service;
+}
+
 /** The permissions that are not named after their call. */
 const PERMISSIONS: Readonly<Record<string, string>> = {
   "s3:ListBuckets": "s3:ListAllMyBuckets",
@@ -22,59 +43,56 @@ const PERMISSIONS: Readonly<Record<string, string>> = {
   "s3:DeleteObjects": "s3:DeleteObject",
 };
 
-/** A reply's field that says where the next page starts, and the request's field that takes it. */
-const TOKENS = [
-  ["NextToken", "NextToken"],
-  ["NextMarker", "Marker"],
-  ["PaginationToken", "PaginationToken"],
-  ["ContinuationToken", "ContinuationToken"],
-] as const;
-
-function nextPage(page: Record<string, unknown>): Record<string, unknown> | undefined {
-  const token = TOKENS.find(([field]) => page[field]);
-  if (token) return { [token[1]]: page[token[0]] };
-  return page.IsTruncated ? { Marker: page.Marker } : undefined;
-}
-
 /** One AWS service in one region. Every request passes the run's gate, and fails with a `CloudError`. */
 export class Service {
   constructor(
-    /** As in IAM policies: "ec2". */
-    private readonly prefix: string,
     private readonly client: SdkClient,
-    private readonly runtime: Runtime,
-    /** Names the account and region whose rate limits apply. */
-    private readonly scope: string,
-    private readonly attempts?: number,
+    private readonly setting: Setting,
   ) {}
 
-  send<Input, Output>(Command: Action<Input, Output>, input: NoInfer<Input>): Promise<Output> {
-    // The bundler numbers classes of the same name.
-    const name = Command.name.replace(/Command\d*$/, "");
-    const action = `${this.prefix}:${name}`;
-    const write = !/^(Describe|List|Get|AssumeRole)/.test(name);
-    const request = { action, write, limit: limitFor(this.scope, action, write), attempts: this.attempts };
-    return this.runtime.call(request, async (abortSignal) => {
-      try {
-        return (await this.client.send(new Command(input as never) as never, { abortSignal })) as Output;
-      } catch (error) {
-        throw sortError(PERMISSIONS[action] ?? action, error);
-      }
-    });
+  async send<Input, Output>(Command: Action<Input, Output>, input: NoInfer<Input>): Promise<Output> {
+    const { runtime, scope, attempts, onRejected, movedTo } = this.setting;
+    const action = this.actionOf(Command);
+    const write = !/:(Describe|List|Get|AssumeRole)/.test(action);
+    const request = { action, write, limit: limitFor(scope, action, write), attempts, onRejected: onRejected(action) };
+    let nonAnswers = 0;
+    try {
+      return await runtime.call(request, async (abortSignal) => {
+        try {
+          return (await this.client.send(new Command(input as never) as never, { abortSignal })) as Output;
+        } catch (thrown) {
+          const error = sortError(PERMISSIONS[action] ?? action, thrown);
+          const lasts = error instanceof CloudError && error.code === NO_ANSWER && ++nonAnswers >= MOST_NON_ANSWERS;
+          throw lasts ? new CloudError("fatal", error.message) : error;
+        }
+      });
+    } catch (error) {
+      if (error instanceof Moved && movedTo) return movedTo(error.region).send(Command, input);
+      throw error;
+    }
+  }
+
+  /** Each page, read when it is asked for. */
+  pages<Input, Output>(
+    Command: Action<Input, Output>,
+    input: NoInfer<Input>,
+    nextOf: Next<Output>,
+  ): AsyncGenerator<Output, void> {
+    return pagesOf(this.actionOf(Command), (from) => this.send(Command, { ...input, ...from }), nextOf);
   }
 
   /** The items of all pages. */
-  async all<Input, Output, Item>(
+  all<Input, Output, Item>(
     Command: Action<Input, Output>,
     input: NoInfer<Input>,
     itemsOf: (page: Output) => readonly Item[] | undefined,
+    nextOf: Next<Output> = byToken,
   ): Promise<Item[]> {
-    const pages: (readonly Item[])[] = [];
-    for (let next: object | undefined = {}; next; ) {
-      const page: Output = await this.send(Command, { ...input, ...next });
-      pages.push(itemsOf(page) ?? []);
-      next = nextPage(page as Record<string, unknown>);
-    }
-    return pages.flat();
+    return collect(this.actionOf(Command), this.pages(Command, input, nextOf), itemsOf, this.setting.runtime);
+  }
+
+  private actionOf({ name }: { readonly name: string }): string {
+    // The bundler numbers classes of the same name.
+    return `${this.setting.prefix}:${name.replace(/Command\d*$/, "")}`;
   }
 }
