@@ -1,8 +1,20 @@
-import { DescribeInstancesCommand, DescribeRegionsCommand, DescribeVpcsCommand } from "@aws-sdk/client-ec2";
-import { Failure, isClass, messageOf } from "../../engine/errors.js";
+import {
+  DescribeInstancesCommand,
+  DescribeRegionsCommand,
+  DescribeSecurityGroupsCommand,
+  DescribeVolumesCommand,
+  DescribeVpcsCommand,
+  type Filter,
+} from "@aws-sdk/client-ec2";
+import { GetHostedZoneCommand } from "@aws-sdk/client-route-53";
+import { CloudError, Failure, unless } from "../../engine/errors.js";
 import type { Ref } from "../../engine/model.js";
-import { type Aws, gather, orNone } from "./context.js";
+import { type Aws, gather } from "./context.js";
+import { namesMadeUpHost } from "./sdk/endpoints.js";
+import { REJECTED_ALONE } from "./sdk/errors.js";
 import { partitionOf } from "./sdk/partitions.js";
+import type { Service } from "./sdk/service.js";
+import type { TagList } from "./subject.js";
 
 /** The kinds that look the same from every region. */
 export const GLOBAL_KINDS = [
@@ -17,6 +29,9 @@ export const GLOBAL_KINDS = [
 const AT_HOME = ["ec2:instance", "ec2:vpc", "ec2:subnet"];
 const SEEN_FROM_AFAR = [...GLOBAL_KINDS, "route53:record", "s3:bucket", "aws:shared-tag"];
 
+/** Names the regions that need no search, or `all`. */
+const SKIP = "TEARDOWN_SKIP_REGIONS";
+
 /** The regions in which the credentials work: those of their partition that the account has enabled. */
 export async function regionsOf({ ec2, region }: Aws): Promise<string[]> {
   return (await ec2.all(DescribeRegionsCommand, {}, (page) => page.Regions))
@@ -25,40 +40,112 @@ export async function regionsOf({ ec2, region }: Aws): Promise<string[]> {
     .filter((other) => partitionOf(other) === partitionOf(region));
 }
 
-async function livesIn(aws: Aws, region: string): Promise<boolean> {
-  const { subject, runtime } = aws;
+type Listing = (ec2: Service, Filters: Filter[]) => Promise<{ readonly Tags?: TagList }[]>;
+
+/** Stopped machines count too. */
+const LIFE: readonly Listing[] = [
+  (ec2, Filters) => ec2.all(DescribeVpcsCommand, { Filters }, (page) => page.Vpcs),
+  (ec2, Filters) =>
+    ec2.all(DescribeInstancesCommand, { Filters }, (page) =>
+      page.Reservations?.flatMap(({ Instances = [] }) => Instances).filter(({ State }) => State?.Name !== "terminated"),
+    ),
+];
+
+/** What a cluster in a user's VPC leaves. Images and snapshots say nothing, since they are copied between regions. */
+const LEFTOVERS: readonly Listing[] = [
+  (ec2, Filters) => ec2.all(DescribeSecurityGroupsCommand, { Filters }, (page) => page.SecurityGroups),
+  (ec2, Filters) => ec2.all(DescribeVolumesCommand, { Filters }, (page) => page.Volumes),
+];
+
+/** `closed`: these credentials cannot work there, today or later. An error may pass, or hide the cluster. */
+type Finding = "found" | "absent" | "closed" | CloudError;
+
+async function search(aws: Aws, region: string, listings: readonly Listing[]): Promise<Finding> {
+  const { subject } = aws;
   const ec2 = aws.ec2In(region);
   const Filters = [{ Name: "tag-key", Values: subject.searchKeys }];
+  const findings = await Promise.all(
+    listings.map(async (list): Promise<Finding> => {
+      try {
+        return (await list(ec2, Filters)).some(({ Tags }) => subject.marks(Tags)) ? "found" : "absent";
+      } catch (error) {
+        if (!(error instanceof CloudError)) throw error;
+        // A region that is not enabled rejects credentials that hold elsewhere, and a policy may close any.
+        const isClosed = error.errorClass === "denied" || error.code === REJECTED_ALONE;
+        return isClosed || namesMadeUpHost(error.message) ? "closed" : error;
+      }
+    }),
+  );
+  if (findings.includes("found")) return "found";
+  return findings.find((one) => one instanceof CloudError) ?? (findings.includes("closed") ? "closed" : "absent");
+}
+
+/** The regions of the VPCs that the cluster's private zones serve. */
+async function regionsOfZones({ route53 }: Aws, owned: readonly Ref[]): Promise<(string | undefined)[]> {
+  const zones = owned.filter(({ kind }) => kind === "route53:hosted-zone");
+  return gather(zones, async ({ id: Id }) => {
+    const zone = await unless(["gone", "denied"], route53.send(GetHostedZoneCommand, { Id }));
+    return zone?.VPCs?.map(({ VPCRegion }) => VPCRegion) ?? [];
+  });
+}
+
+function unsure({ region }: Aws, cause: string, skip: string): Failure {
+  return new Failure(
+    "Incomplete",
+    `The cluster has no machine or network in ${region}, and may live in another region, but ${cause}. Nothing was changed. Run again, or set ${SKIP}=${skip} if ${region} is right.`,
+  );
+}
+
+const wrongRegion = ({ region }: Aws, but: string): Failure =>
+  new Failure("Refused", `The cluster has no machine or network in ${region}, but ${but}`);
+
+async function regionsToSearch(aws: Aws): Promise<string[]> {
+  const skipped = (process.env[SKIP] ?? "").toLowerCase().split(/[\s,]+/);
+  if (skipped.includes("all")) return [];
   try {
-    const [vpcs, machines] = await Promise.all([
-      ec2.all(DescribeVpcsCommand, { Filters }, (page) => page.Vpcs),
-      ec2.all(DescribeInstancesCommand, { Filters }, (page) =>
-        page.Reservations?.flatMap(({ Instances = [] }) => Instances),
-      ),
-    ]);
-    return [...vpcs, ...machines.filter(({ State }) => State?.Name !== "terminated")].some(({ Tags }) =>
-      subject.marks(Tags),
-    );
+    return (await regionsOf(aws)).filter((region) => region !== aws.region && !skipped.includes(region));
   } catch (error) {
-    // A region that is not enabled rejects the credentials, and a policy may close any.
-    runtime.signal.throwIfAborted();
-    if (error instanceof Failure || isClass(error, "denied")) return false;
-    runtime.warn(`Could not check whether the cluster lives in ${region}: ${messageOf(error)}.`);
-    return false;
+    throw error instanceof CloudError ? unsure(aws, `the regions could not be listed: ${error.message}`, "all") : error;
   }
 }
 
 /** With the wrong region, a run would take the roles, zone and buckets of a cluster that lives on elsewhere. */
 export async function refuseWrongRegion(aws: Aws, owned: readonly Ref[]): Promise<void> {
-  const has = (kinds: readonly string[]): boolean => owned.some(({ kind }) => kinds.includes(kind));
-  if (has(AT_HOME) || !has(SEEN_FROM_AFAR)) return;
-  const others = (await orNone(regionsOf(aws))).filter((region) => region !== aws.region);
-  if (others.length === 0)
-    aws.runtime.warn("The other regions could not be listed, so the cluster may still live in one.");
-  const homes = await gather(others, async (region) => ((await livesIn(aws, region)) ? [region] : []));
-  if (homes.length === 0) return;
-  throw new Failure(
-    "Refused",
-    `The cluster has no machine or network in ${aws.region}, but it has in ${homes.join(" and ")}. Nothing was changed. Run again with that region.`,
-  );
+  const isHome = ({ kind, id }: Ref): boolean =>
+    AT_HOME.includes(kind) || (kind === "aws:shared-tag" && id.startsWith("subnet-"));
+  const fromAfar = owned.filter(({ kind }) => SEEN_FROM_AFAR.includes(kind));
+  if (owned.some(isHome) || fromAfar.length === 0) return;
+  // The living cluster is no part of what a bootstrap run owns.
+  if (aws.scope === "bootstrap" && (await search(aws, aws.region, LIFE)) === "found") return;
+
+  // Two regions that both have only leftovers must not each send the user to the other.
+  const listings = fromAfar.length === owned.length ? [...LIFE, ...LEFTOVERS] : LIFE;
+  const others = await regionsToSearch(aws);
+  const findings = await Promise.all(others.map((region) => search(aws, region, listings)));
+  const homes = others.filter((_, n) => findings[n] === "found");
+  if (homes.length > 0) {
+    throw wrongRegion(
+      aws,
+      `it has resources in ${homes.join(" and ")}. Nothing was changed. Run again with that region.`,
+    );
+  }
+
+  const failed = others.filter((_, n) => findings[n] instanceof CloudError);
+  const error = findings.find((one) => one instanceof CloudError);
+  if (error) {
+    const more = failed.length > 1 ? ` and ${failed.length - 1} more` : "";
+    throw unsure(aws, `${failed[0]}${more} could not be searched: ${error.message}`, more ? "all" : `${failed[0]}`);
+  }
+
+  const closed = others.filter((_, n) => findings[n] === "closed");
+  if (closed.length === 0) return;
+  const served = await regionsOfZones(aws, owned);
+  const likely = served.includes(aws.region) ? undefined : closed.find((region) => served.includes(region));
+  if (likely) {
+    throw wrongRegion(
+      aws,
+      `its zone serves a VPC in ${likely}, which is closed to these credentials. Nothing was changed. Run again with that region and others, or set ${SKIP}=${likely} if ${aws.region} is right.`,
+    );
+  }
+  aws.runtime.warn(`These regions are closed to this run, so the cluster was not sought there: ${closed.join(", ")}.`);
 }
