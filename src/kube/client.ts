@@ -1,14 +1,19 @@
-import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
 import type { KubeConfig } from "@kubernetes/client-node";
-import { CloudError, unless } from "../engine/errors.js";
+import * as z from "zod";
+import { sleep, systemClock } from "../engine/clock.js";
+import { CloudError, isClass, unless } from "../engine/errors.js";
 import type { Runtime } from "../engine/runtime.js";
-import { KubeError } from "./errors.js";
+import { REPLY_TOO_LARGE } from "../net/reply.js";
+import { hasStatus, KubeError, NOT_THE_API } from "./errors.js";
 import type { Draft, KubeObject, ObjectName, ResourceType } from "./objects.js";
+import { deletionShape, eventShape, objectShape, pageShape } from "./shapes.js";
 import { type Exchange, type Reader, Transport } from "./transport.js";
 
 const TIMEOUT_MS = 30_000;
 const PAGE_SIZE = 250;
+const MOST_PAGES = 10_000;
+/** A server says 401 also when it cannot check a token, as while etcd or its webhook is away. */
+const UNAUTHORIZED_DELAYS_MS = [250, 1000];
 const METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
 const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 
@@ -54,12 +59,17 @@ interface Scope {
   readonly runtime?: Runtime;
 }
 
+interface List<T> {
+  readonly items: T[] | null;
+  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
+}
+
 type Call = Omit<Exchange, "timeoutMs" | "signals" | "guard">;
 
 /**
  * Reads and writes objects of any type, as plain JSON without `managedFields`. A failure is a `CloudError` (a
- * `KubeError` if the server answered). Nothing is retried, except by a client from `during`. `T` is the caller's
- * word for a shape that the server's schema enforces.
+ * `KubeError` if the API server answered). Only a 401 is retried, except by a client from `during`. `T` is the
+ * caller's word for a shape that the server's schema enforces.
  */
 export class KubeClient {
   private constructor(
@@ -103,8 +113,9 @@ export class KubeClient {
   }
 
   /** Any JSON path, such as `/apis` or `/version`. */
-  getPath<T>(path: string, options: CallOptions = {}): Promise<T> {
-    return this.send("discover", { method: "GET", path }, options, json) as Promise<T>;
+  getPath<T>(path: string, options: CallOptions & { readonly shape?: z.ZodType } = {}): Promise<T> {
+    const { shape = z.object({}) } = options;
+    return this.send("discover", { method: "GET", path }, options, json<T>(shape));
   }
 
   get<T extends KubeObject>(type: ResourceType, name: ObjectName, options: ReadOptions = {}): Promise<T> {
@@ -119,22 +130,35 @@ export class KubeClient {
 
   /** One consistent listing, a page at a time. A type that is not served is `gone`. */
   async *pages<T extends KubeObject>(type: ResourceType, options: ListOptions = {}): AsyncGenerator<Page<T>> {
-    const { labelSelector, fieldSelector, pageSize = PAGE_SIZE } = options;
+    const { labelSelector, fieldSelector } = options;
     const path = collectionPath(type, options.namespace);
     const accept = options.metadataOnly ? METADATA_LIST : undefined;
+    const read = json<List<T>>(pageShape(type));
+    const tokens = new Set<string>();
+    let limit = options.pageSize ?? PAGE_SIZE;
     let next: string | undefined;
-    do {
-      const query = { labelSelector, fieldSelector, limit: pageSize, continue: next };
-      const page = (await this.send(`list ${type.plural}`, { method: "GET", path, query, accept }, options, json)) as {
-        items: T[] | null;
-        metadata: { resourceVersion: string; continue?: string };
-      };
-      next = page.metadata.continue;
+    for (;;) {
+      const query = { labelSelector, fieldSelector, limit, continue: next };
+      let page: List<T>;
+      try {
+        page = await this.send(`list ${type.plural}`, { method: "GET", path, query, accept }, options, read);
+      } catch (error) {
+        // One tenant's large objects must not keep the operator from listing everybody's.
+        if (!isClass(error, "fatal") || error.code !== REPLY_TOO_LARGE || limit === 1) throw error;
+        limit = Math.ceil(limit / 5);
+        continue;
+      }
       yield {
         items: (page.items ?? []).map((item) => tidy(type, item)),
         resourceVersion: page.metadata.resourceVersion,
       };
-    } while (next);
+      next = page.metadata.continue;
+      if (!next) return;
+      if (tokens.has(next) || tokens.add(next).size >= MOST_PAGES) {
+        const cause = tokens.size < MOST_PAGES ? "repeats a continue token" : `has more than ${MOST_PAGES} pages`;
+        throw new CloudError("fatal", `the listing of ${type.plural} at ${this.server} ${cause}`, NOT_THE_API);
+      }
+    }
   }
 
   async list<T extends KubeObject>(type: ResourceType, options?: ListOptions): Promise<T[]> {
@@ -166,18 +190,12 @@ export class KubeClient {
       },
       accept: options.metadataOnly ? METADATA : undefined,
     };
-    return this.send(`watch ${type.plural}`, call, { ...options, timeoutMs: seconds * 1250 }, async (input, signal) => {
-      try {
-        for await (const line of createInterface({ input })) {
-          signal.throwIfAborted();
-          const event = JSON.parse(line) as
-            | WatchEvent<T>
-            | { type: "ERROR"; object: { code: number; message: string } };
-          if (event.type === "ERROR") throw new KubeError(event.object.code, event.object.message);
-          onEvent({ type: event.type, object: tidy(type, event.object) });
-        }
-      } finally {
-        input.destroy();
+    return this.send(`watch ${type.plural}`, call, { ...options, timeoutMs: seconds * 1250 }, async (reply, signal) => {
+      for await (const line of reply.lines(eventShape)) {
+        signal.throwIfAborted();
+        const event = line as WatchEvent<T> | { type: "ERROR"; object: { code: number; message: string } };
+        if (event.type === "ERROR") throw new KubeError(event.object.code, event.object.message);
+        onEvent({ type: event.type, object: tidy(type, event.object) });
       }
     });
   }
@@ -224,7 +242,8 @@ export class KubeClient {
   async delete(type: ResourceType, name: ObjectName, options: DeleteOptions = {}): Promise<void> {
     const { uid, resourceVersion, propagation = "Background" } = options;
     const body = { propagationPolicy: propagation, preconditions: { uid, resourceVersion } };
-    await this.send(`delete ${type.plural}`, { method: "DELETE", path: objectPath(type, name), body }, options, json);
+    const call: Call = { method: "DELETE", path: objectPath(type, name), body };
+    await this.send(`delete ${type.plural}`, call, options, json(deletionShape(type)));
   }
 
   private async one<T extends KubeObject>(
@@ -233,7 +252,7 @@ export class KubeClient {
     call: Call,
     options: CallOptions,
   ): Promise<T> {
-    return tidy(type, (await this.send(`${verb} ${type.plural}`, call, options, json)) as T);
+    return tidy(type, await this.send(`${verb} ${type.plural}`, call, options, json<T>(objectShape(type))));
   }
 
   private async send<T>(action: string, call: Call, options: CallOptions, read: Reader<T>): Promise<T> {
@@ -243,13 +262,25 @@ export class KubeClient {
     const guard = (): void => {
       if (write) for (const check of guards) check();
     };
-    const attempt = (signal?: AbortSignal): Promise<T> => {
-      guard();
+    const attempt = async (signal?: AbortSignal): Promise<T> => {
       const exchange = { ...call, timeoutMs, guard, signals: [...signals, options.signal, signal] };
-      return this.transport.send(exchange, read);
+      for (const delays = [...UNAUTHORIZED_DELAYS_MS]; ; ) {
+        guard();
+        try {
+          return await this.transport.send(exchange, read);
+        } catch (error) {
+          const delay = hasStatus(error, 401) ? delays.shift() : undefined;
+          if (delay === undefined) throw error;
+          await sleep(systemClock, delay, AbortSignal.any(exchange.signals.filter((one) => one !== undefined)));
+        }
+      }
     };
     return runtime ? runtime.call({ action: `kubernetes:${action}`, write, timeoutMs }, attempt) : attempt();
   }
+}
+
+function json<T>(shape: z.ZodType): Reader<T> {
+  return (reply) => reply.json(shape) as Promise<T>;
 }
 
 function patchCall(path: string, body: object): Call {

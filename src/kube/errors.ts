@@ -9,6 +9,11 @@ const CLASSES: Readonly<Record<number, ErrorClass>> = {
   429: "throttled",
 };
 
+/** The `code` of the error for a reply that is not the API's. */
+export const NOT_THE_API = "NotTheApi";
+
+export const classOf = (status: number): ErrorClass => CLASSES[status] ?? (status >= 500 ? "transient" : "fatal");
+
 /** A refusal by the API server. `code` is its reason: "NotFound", "Conflict", "AlreadyExists", "Invalid", ... */
 export class KubeError extends CloudError {
   constructor(
@@ -16,7 +21,7 @@ export class KubeError extends CloudError {
     message: string,
     reason?: string,
   ) {
-    super(CLASSES[status] ?? (status >= 500 ? "transient" : "fatal"), message, reason);
+    super(classOf(status), message, reason);
   }
 }
 

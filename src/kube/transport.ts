@@ -1,12 +1,10 @@
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest, type RequestOptions } from "node:https";
-import { text } from "node:stream/consumers";
 import { TLSSocket } from "node:tls";
 import type { KubeConfig } from "@kubernetes/client-node";
-import * as z from "zod";
 import { CloudError, messageOf } from "../engine/errors.js";
 import { Agents } from "../net/agent.js";
-import { KubeError } from "./errors.js";
+import { Reply } from "./reply.js";
 
 export interface Exchange {
   readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -23,9 +21,8 @@ export interface Exchange {
 }
 
 /** Reads a successful reply. `signal` aborts when the exchange is given up. */
-export type Reader<T> = (reply: IncomingMessage, signal: AbortSignal) => Promise<T>;
+export type Reader<T> = (reply: Reply, signal: AbortSignal) => Promise<T>;
 
-const statusSchema = z.object({ message: z.string(), reason: z.string().optional() });
 const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
 
 /** HTTP to one API server, with the kubeconfig's credentials. It neither retries nor follows redirects. */
@@ -35,7 +32,7 @@ export class Transport {
   private readonly agents = new Agents(() => {});
 
   constructor(private readonly config: KubeConfig) {
-    this.server = config.getCurrentCluster()?.server.replace(/\/+$/, "") ?? "";
+    this.server = config.getCurrentCluster()?.server.replace(/(?<!\/)\/+$/, "") ?? "";
   }
 
   /** Rejects with a `CloudError`, the reason of an aborted signal, or what the guard threw. */
@@ -56,7 +53,7 @@ export class Transport {
       const message = `${this.server} gave no answer to ${method} ${path} in ${timeoutMs / 1000}s`;
       controller.abort(new CloudError("transient", message, "Timeout"));
       // Whatever silenced this connection has probably silenced the idle ones too.
-      for (const socket of Object.values(this.agents.for(url).freeSockets).flat()) socket?.destroy();
+      this.agents.dropIdle();
     }, timeoutMs);
     try {
       return await Promise.race([givenUp, this.perform(url, exchange, controller, read)]);
@@ -64,7 +61,7 @@ export class Transport {
       controller.signal.throwIfAborted();
       if (error instanceof CloudError) throw error;
       const code = (error as NodeJS.ErrnoException).code ?? "";
-      const cause = error instanceof SyntaxError ? "the reply is not JSON" : messageOf(error) || code;
+      const cause = messageOf(error) || code;
       throw new CloudError(UNTRUSTED.test(code) ? "fatal" : "transient", `${this.server}: ${cause}`, code);
     } finally {
       clearTimeout(timer);
@@ -92,11 +89,13 @@ export class Transport {
       },
     };
     await this.config.applyToHTTPSOptions(options).catch((error: unknown) => {
-      throw new CloudError("badCredentials", `The kubeconfig for ${this.server} cannot be used: ${messageOf(error)}`);
+      // A JSON error would quote what the plugin printed, which may be a token.
+      const cause = error instanceof SyntaxError ? "its credential plugin printed no JSON" : messageOf(error);
+      throw new CloudError("badCredentials", `The kubeconfig for ${this.server} cannot be used: ${cause}`);
     });
     signal.throwIfAborted();
     if (!this.config.getCurrentCluster()?.proxyUrl) options.agent = this.agents.for(url);
-    const reply = await new Promise<IncomingMessage>((resolve, reject) => {
+    const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
       const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, resolve);
       const transmit = (): void => {
         try {
@@ -112,16 +111,8 @@ export class Transport {
         else transmit();
       });
     });
-    const status = reply.statusCode ?? 0;
-    if (status < 300) return read(reply, signal);
-    const isJson = reply.headers["content-type"]?.startsWith("application/json");
-    const refusal = await text(reply);
-    const { data } = statusSchema.safeParse(isJson ? JSON.parse(refusal) : undefined);
-    const said = data?.message ?? `HTTP ${status} to ${exchange.method} ${exchange.path}`;
-    throw new KubeError(
-      status,
-      status === 401 ? `${this.server} refused the credentials: ${said}` : said,
-      data?.reason,
-    );
+    const reply = new Reply(incoming, url, `${exchange.method} ${exchange.path}`, this);
+    if (reply.status >= 300) throw await reply.refusal();
+    return read(reply, signal);
   }
 }

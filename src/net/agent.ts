@@ -51,6 +51,12 @@ export class Agents {
     return agent;
   }
 
+  dropIdle(): void {
+    for (const { freeSockets } of this.agents.values()) {
+      for (const socket of Object.values(freeSockets).flat()) socket?.destroy();
+    }
+  }
+
   close(): void {
     for (const agent of this.agents.values()) agent.destroy();
   }

@@ -3,6 +3,8 @@ import type { Readable } from "node:stream";
 import { CloudError } from "../engine/errors.js";
 
 export const REPLY_LIMIT_BYTES = 32 * 2 ** 20;
+/** The `code` of the error past a limit. */
+export const REPLY_TOO_LARGE = "ReplyTooLarge";
 /** Parsed, `[{},{},…` takes thirty times its size. Real replies reach the limit of size first. */
 const MARKS_LIMIT = 2_000_000;
 const MARKS = Buffer.from("{[,<");
@@ -29,7 +31,7 @@ async function takeTurn(line: unknown): Promise<() => void> {
 
 /** Not retried, since the next reply would be as large. */
 export function tooLarge(endpoint: URL, excess = `is larger than ${REPLY_LIMIT_BYTES / 2 ** 20} MiB`): CloudError {
-  return new CloudError("fatal", `the reply from ${endpoint.origin} ${excess}, which is the limit`, "ReplyTooLarge");
+  return new CloudError("fatal", `the reply from ${endpoint.origin} ${excess}, which is the limit`, REPLY_TOO_LARGE);
 }
 
 function hasTooManyMarks(bytes: Buffer): boolean {
