@@ -1,3 +1,5 @@
+import { closeSync } from "node:fs";
+import { isatty } from "node:tty";
 import type { Outcome } from "../engine/report.js";
 import { printable } from "./text.js";
 
@@ -13,6 +15,14 @@ export const EXIT_CODES: Readonly<Record<Outcome, number>> = {
   Cancelled: 130,
 };
 
+const terminals = [0, 1, 2].filter((fd) => isatty(fd));
+
+/** Node.js aborts at exit if it cannot restore the settings of a terminal that has gone, unless that is closed. */
+export function exit(code: number): never {
+  for (const fd of terminals) if (!isatty(fd)) closeSync(fd);
+  process.exit(code);
+}
+
 const flush = (stream: NodeJS.WriteStream, text: string): Promise<NodeJS.ErrnoException | null | undefined> =>
   new Promise((resolve) => stream.write(text, resolve));
 
@@ -21,5 +31,5 @@ export async function exitWith(code: number, result: string): Promise<never> {
   const error = await flush(process.stdout, result);
   const lost = error && error.code !== "EPIPE";
   await flush(process.stderr, lost ? `Cannot write the result: ${printable(error.message)}\n` : "");
-  process.exit(lost && code === 0 ? EXIT_CODES.Error : code);
+  exit(lost && code === 0 ? EXIT_CODES.Error : code);
 }

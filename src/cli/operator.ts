@@ -107,6 +107,8 @@ export function operatorCommand(): Command {
 async function operate(flags: Flags): Promise<never> {
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
+  // A closing terminal and its shell each send one.
+  process.on("SIGHUP", () => stop.abort());
   const [{ jsonLogger, logEvent }, { runOperator }, { controllers }] = await Promise.all([
     import("./log.js"),
     import("../controllers/operator.js"),

@@ -5,6 +5,7 @@ import { Failure } from "../engine/errors.js";
 import type { Plan, RunEvent } from "../engine/events.js";
 import type { RunOptions } from "../engine/run.js";
 import type { RuntimeOptions } from "../engine/runtime.js";
+import { exit } from "./exit.js";
 import type { RunFlags } from "./flags.js";
 import { logEvent, plainLogger } from "./log.js";
 import { Activity, Footer } from "./progress.js";
@@ -89,12 +90,15 @@ export class Session {
     logEvent(this.log, event);
   }
 
-  /** The first signal cancels the run, which still reports. A second one ends the process. */
+  /**
+   * The first signal cancels the run, which still reports. A second one ends the process, unless it is SIGHUP,
+   * which a closing terminal and its shell each send.
+   */
   private cancelOnSignals(): AbortSignal {
     const controller = new AbortController();
-    for (const [name, code] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
+    for (const [name, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 })) {
       process.on(name, () => {
-        if (controller.signal.aborted) process.exit(code);
+        if (controller.signal.aborted) return name === "SIGHUP" ? undefined : exit(code);
         this.cancelledCode = code;
         controller.abort(new Failure("Cancelled", "The run was cancelled."));
       });
