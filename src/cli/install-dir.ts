@@ -1,11 +1,14 @@
 /** What the installer removes from its directory after a destroy, so that the directory can be used again. */
-import { access, constants, lstat, readdir, readFile, rm, rmdir } from "node:fs/promises";
+import { access, constants, lstat, readdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../engine/errors.js";
+import { readUpTo } from "../metadata/file.js";
 import type { Target } from "../metadata/target.js";
 
 const STATE = ".openshift_install_state.json";
+const STATE_LIMIT_BYTES = 64 * 2 ** 20;
+const STATE_TIMEOUT_MS = 30_000;
 const CREDENTIALS = {
   auth: ["kubeconfig", "kubeadmin-password"],
   tls: ["journal-gatewayd.crt", "journal-gatewayd.key"],
@@ -24,7 +27,7 @@ const succeeds = (work: Promise<unknown>): Promise<boolean> =>
 export async function clearInstallDir(dir: string, { infraID }: Target): Promise<string | undefined> {
   if (!(await succeeds(access(join(dir, STATE)))) || !(await succeeds(access(dir, constants.W_OK)))) return undefined;
   try {
-    const owner = ownerOf(await readFile(join(dir, STATE), "utf8"));
+    const owner = ownerOf(await readUpTo(STATE_LIMIT_BYTES, join(dir, STATE), { timeoutMs: STATE_TIMEOUT_MS }));
     if (owner && owner !== infraID)
       return `The installer's files in ${dir} were left, since they are those of ${owner}.`;
     for (const [name, files] of Object.entries(CREDENTIALS)) {
@@ -46,9 +49,10 @@ export async function clearInstallDir(dir: string, { infraID }: Target): Promise
 }
 
 /** The state holds secrets, and a JSON error would quote them. */
-function ownerOf(state: string): string | undefined {
+function ownerOf(state: Buffer): string | undefined {
+  if (state.length > STATE_LIMIT_BYTES) throw new Error(`${STATE} is larger than ${STATE_LIMIT_BYTES / 2 ** 20} MiB`);
   try {
-    return stateSchema.parse(JSON.parse(state.trim() || "{}"))["*installconfig.ClusterID"]?.InfraID;
+    return stateSchema.parse(JSON.parse(state.toString().trim() || "{}"))["*installconfig.ClusterID"]?.InfraID;
   } catch {
     throw new Error(`${STATE} is damaged, so it does not say whose they are`);
   }

@@ -4,6 +4,7 @@ import { getNodeValue, type Node, parseTree, printParseErrorCode, visit } from "
 import { Failure } from "../engine/errors.js";
 
 const DEEPEST = 64;
+const MOST_VALUES = 10_000;
 
 const CAUSES: Readonly<Record<string, string>> = {
   InvalidSymbol: "a word or sign that JSON does not have (names and text go in straight double quotes)",
@@ -21,7 +22,12 @@ const CAUSES: Readonly<Record<string, string>> = {
 /** Throws `Failure("InvalidInput")`. */
 export function parseJson(text: string): Node {
   let depth = 0;
+  let values = 0;
+  const count = (): void => {
+    if (++values > MOST_VALUES) throw new Failure("InvalidInput", `it has more than ${MOST_VALUES} values.`);
+  };
   const enter = (): void => {
+    count();
     if (++depth > DEEPEST) throw new Failure("InvalidInput", `it is nested more than ${DEEPEST} levels deep.`);
   };
   const leave = (): void => {
@@ -30,6 +36,7 @@ export function parseJson(text: string): Node {
   visit(
     text,
     {
+      onLiteralValue: count,
       onObjectBegin: enter,
       onArrayBegin: enter,
       onObjectEnd: leave,
@@ -62,7 +69,8 @@ export function fieldOf(object: Node, name: string): Node | undefined {
   const [first, ...repeats] = membersOf(object)
     .filter(([written, value]) => written.toLowerCase() === name.toLowerCase() && value.type !== "null")
     .map(([, value]) => value);
-  if (repeats.some((repeat) => !isDeepStrictEqual(valueOf(repeat), valueOf(first)))) {
+  const value = repeats.length > 0 ? valueOf(first) : undefined;
+  if (repeats.some((repeat) => !isDeepStrictEqual(valueOf(repeat), value))) {
     throw new Failure("InvalidInput", `${name} is given more than once, with different values.`);
   }
   return first;

@@ -9,6 +9,10 @@ import type { Target } from "./target.js";
 
 export const METADATA_LIMIT_BYTES = 2 ** 20;
 
+/** Of a field that is used, as written. Patterns and cloud calls cost more than in proportion. */
+const LONGEST_TEXT = 4096;
+const LONGEST_LIST = 32_768;
+
 const SUPPORTED = ["aws", "openstack", "libvirt"] as const;
 const UNSUPPORTED =
   "alibabacloud azure baremetal external gcp ibmcloud kubevirt none nutanix ovirt powervc powervs vsphere".split(" ");
@@ -40,15 +44,22 @@ export function formatMetadata(target: Target): string {
 
 const invalid = (message: string): Failure => new Failure("InvalidInput", message);
 
+function usedField(object: Node, name: string): Node | undefined {
+  const node = fieldOf(object, name);
+  const limit = node?.type === "string" ? LONGEST_TEXT : LONGEST_LIST;
+  if (node && node.length > limit) throw invalid(`${name} is longer than ${limit} characters.`);
+  return node;
+}
+
 const pick = (object: Node, fields: readonly string[]): Record<string, unknown> =>
-  Object.fromEntries(fields.map((field) => [field, valueOf(fieldOf(object, field))]));
+  Object.fromEntries(fields.map((field) => [field, valueOf(usedField(object, field))]));
 
 function targetOf(root: Node, fallback: MetadataFallback): Target {
   if (root.type !== "object") throw invalid("it must hold one JSON object.");
   const [platform, block] = platformOf(root);
   const names = pick(root, NAMES);
   const fields = pick(block, ["region", "cloud", "uri", "clusterDomain", "hostedZoneRole"]);
-  const endpoints = fieldOf(block, "serviceEndpoints");
+  const endpoints = usedField(block, "serviceEndpoints");
   const target = checkTarget(
     {
       platform,
@@ -81,7 +92,7 @@ function platformOf(root: Node): [Target["platform"], Node] {
 
 /** One map or a list of maps, whose keys are data and keep their case. */
 function identifiersOf(platform: "aws" | "openstack", block: Node, names: Record<string, unknown>): unknown[] {
-  const node = fieldOf(block, "identifier");
+  const node = usedField(block, "identifier");
   if (!node) {
     const [infraID, clusterID] = [names.infraID, names.clusterID].map((id) =>
       typeof id === "string" ? id.trim() : "",

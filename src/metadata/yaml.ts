@@ -5,6 +5,7 @@ import { Failure } from "../engine/errors.js";
 
 export const YAML_LIMIT_BYTES = 32 * 2 ** 20;
 const MOST_VALUES = 1_000_000;
+const MOST_LINES = 2_000_000;
 const DEEPEST = 100;
 /** What aliases and merge keys may add to what is written. */
 const ALIASED_VALUES = 100_000;
@@ -31,6 +32,10 @@ export function parseYamlDocuments(input: Uint8Array | string, source: string, {
   };
   if (Buffer.byteLength(input) > YAML_LIMIT_BYTES) refuse(`is larger than ${YAML_LIMIT_BYTES / 2 ** 20} MiB`);
   const decoded = typeof input === "string" ? input : legacyHookDecode(input);
+  // The parser spends memory on each line, even an empty one.
+  if (decoded.length > MOST_LINES && decoded.split(/\r\n?|\n/, MOST_LINES + 1).length > MOST_LINES) {
+    refuse(`has more than ${MOST_LINES / 1e6} million lines`);
+  }
   let written = 0;
   let line = 0;
   const options = {

@@ -3,11 +3,13 @@ import { existsSync } from "node:fs";
 import { sleep, systemClock } from "../engine/clock.js";
 import { CloudError, Failure, isClass, messageOf, unless } from "../engine/errors.js";
 import { type CallOptions, KubeClient } from "../kube/client.js";
-import { loadKubeConfig } from "../kube/config.js";
-import { KubeError } from "../kube/errors.js";
+import { openKubeConfig } from "../kube/config.js";
+import { KubeError, NOT_THE_API } from "../kube/errors.js";
 import { CONFIG_MAPS, type KubeObject, type ResourceType } from "../kube/objects.js";
 import { formatDuration } from "../metadata/duration.js";
 import type { Target } from "../metadata/target.js";
+import { TUNNEL_REFUSED } from "../net/agent.js";
+import { REPLY_TOO_LARGE } from "../net/reply.js";
 import type { BootstrapOptions } from "./bootstrap.js";
 
 const POLL_MS = 2000;
@@ -94,7 +96,7 @@ async function ask(
     return { state: "silent", cause: `there is no ${kubeconfig ?? "kubeconfig"}` };
   let client: KubeClient | undefined;
   try {
-    client = KubeClient.from(loadKubeConfig(kubeconfig));
+    client = KubeClient.from(await openKubeConfig(kubeconfig, undefined, options));
     const infraID = await infraIDOf(client, call);
     if (infraID && target.infraID && infraID !== target.infraID) {
       client.close();
@@ -104,13 +106,20 @@ async function ask(
     return cause ? { state: "unfinished", client, cause } : { state: "ready", client };
   } catch (error) {
     client?.close();
+    call.signal.throwIfAborted();
     if (!(error instanceof CloudError || (force && !client))) throw error;
     const delay = isClass(error, "transient", "throttled") ? delays.shift() : undefined;
-    const state = error instanceof KubeError ? "withheld" : "silent";
+    const state = isAnswer(error) ? "withheld" : "silent";
     if (delay === undefined) return { state, cause: messageOf(error).replace(/\.$/, "") };
     await sleep(clock, delay, call.signal);
     return ask(target, options, call, delays);
   }
+}
+
+/** What stands in front of the cluster may hide one that is still bootstrapping. */
+function isAnswer(error: unknown): boolean {
+  const codes = [NOT_THE_API, TUNNEL_REFUSED, REPLY_TOO_LARGE];
+  return error instanceof KubeError || (error instanceof CloudError && codes.includes(error.code ?? ""));
 }
 
 async function infraIDOf(client: KubeClient, call: CallOptions): Promise<string | undefined> {

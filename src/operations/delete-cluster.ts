@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Failure, messageOf } from "../engine/errors.js";
 import { emptyReport, type Report } from "../engine/report.js";
 import { type RunOptions, run } from "../engine/run.js";
-import { loadKubeConfig } from "../kube/config.js";
+import { openKubeConfig } from "../kube/config.js";
 import { checkOptions } from "../metadata/check.js";
 import { Deletion } from "./deletion.js";
 import { readComponents } from "./move/components.js";
@@ -52,18 +52,20 @@ export async function deleteCluster(name: string, options: DeleteClusterOptions 
       providerComponents,
     } = options;
     const clusterName = checkName("a Cluster", name, /^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/);
-    const source = loadKubeConfig(kubeconfig, context);
+    const source = await openKubeConfig(kubeconfig, context, options);
     const given =
       options.namespace ?? (source.getContextObject(source.getCurrentContext())?.namespace?.trim() || "default");
     const namespace = checkName("a namespace", given, /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/);
     deletion = new Deletion({
       name: { name: clusterName, namespace },
       source,
-      external: (toKubeconfig ?? toContext) === undefined ? undefined : loadKubeConfig(toKubeconfig, toContext),
-      components: providerComponents === undefined ? undefined : readComponents(providerComponents),
+      external:
+        (toKubeconfig ?? toContext) === undefined ? undefined : await openKubeConfig(toKubeconfig, toContext, options),
+      components: providerComponents === undefined ? undefined : await readComponents(providerComponents, options),
       options,
     });
   } catch (error) {
+    if (options.signal?.aborted) return emptyReport("Cancelled", "The run was cancelled.");
     return emptyReport("InvalidInput", messageOf(error));
   }
   const report = await run({}, (runtime) => deletion.connect(runtime), {

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
 import { startAws } from "../support/aws.js";
@@ -131,6 +133,16 @@ describe("destroy bootstrap changes nothing", () => {
   ])("while %s", async (_, arrange, pattern) => {
     await arrange();
     await expectUnchanged(await run(), 5, pattern);
+  });
+
+  test("while a proxy's page comes in place of the cluster's answer", async () => {
+    const proxy = createServer((_, response) => response.end("<html>Sign in</html>"));
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    const address = `server: http://127.0.0.1:${proxy.address().port}\n$1insecure-skip-tls-verify: true`;
+    writeFileSync(kubeconfig, readFileSync(kube.kubeconfig, "utf8").replace(/(?<=^( +))server: .*/m, address));
+    const result = await run();
+    proxy.close();
+    await expectUnchanged(result, 5, /answers, but does not say.*HTTP 200/);
   });
 
   test("when --wait expires, which it does on a cluster that cannot be reached too", async () => {

@@ -21,8 +21,22 @@ beforeAll(async () => {
   const files = {
     good: JSON.stringify(metadataOf("demo-x7k2p")),
     broken: '{"infraID": "demo-x7k2p",\n "aws": {',
+    wordy: JSON.stringify({ infraID: "demo-x7k2p", libvirt: { uri: `test://${":".repeat(1e6)}` } }),
+    many: JSON.stringify({
+      infraID: "a",
+      aws: { region: "us-east-1", identifier: Array(2500).fill({ cluster: "a" }) },
+    }),
+    crowded: `{${'"a":1,'.repeat(150_000)}"a":1}`,
     azure: JSON.stringify({ infraID: "demo-x7k2p", azure: {} }),
   };
+  const cluster = { server: env.AWS_ENDPOINT_URL, "insecure-skip-tls-verify": true };
+  const contexts = Array.from({ length: 500 }, (_, index) => ({
+    name: `c${index}`,
+    context: { cluster: "a", user: "a" },
+  }));
+  const kubeconfig = { clusters: [{ name: "a", cluster }], contexts, "current-context": "c499" };
+  writeFileSync(join(folder.dir, "kubeconfig"), JSON.stringify(kubeconfig));
+  writeFileSync(join(folder.dir, "brackets"), "[".repeat(800_000));
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(join(folder.dir, name));
     writeFileSync(join(folder.dir, name, "metadata.json"), text);
@@ -42,6 +56,15 @@ test.each([
   ["destroy cluster --dir good/metadata.json", "--dir takes a directory"],
   ["destroy cluster --metadata good", "it is a directory"],
   ["destroy cluster --metadata /dev/zero", "larger than 1 MiB"],
+  ["destroy cluster --dir wordy", "uri is longer than 4096 characters"],
+  ["destroy cluster --dir crowded", "it has more than 10000 values"],
+  ["destroy cluster --dir many", "identifier is longer than 32768 characters"],
+  [
+    "delete cluster a --yes --kubeconfig /dev/zero",
+    "/dev/zero cannot be read as a kubeconfig: it is larger than 32 MiB",
+  ],
+  ["delete cluster a --yes --kubeconfig kubeconfig -p /dev/zero", "/dev/zero is larger than 32 MiB"],
+  ["delete cluster a --yes --kubeconfig kubeconfig -p brackets", "brackets is nested more than 100 levels deep"],
   ["destroy cluster --metadata -", "stdin: it is empty"],
   ["destroy cluster --dir=", "It is empty"],
   ["destroy cluster --dir good --dir azure", "already given"],
@@ -119,6 +142,8 @@ test("a pipe is read as a file is, and one that nobody writes to is given up at 
   execFileSync("mkfifo", [join(folder.dir, "pipe")]);
   const args = ["destroy", "cluster", "--metadata", "pipe"];
   expect((await run([...args, "--timeout", "200ms"])).stderr).toContain("did not end before the timeout");
+  const deletion = await run("delete cluster a --yes --kubeconfig pipe --timeout 200ms".split(" "));
+  expect(deletion.stderr).toContain("did not end before the timeout");
   spawn("sh", ["-c", "cat azure/metadata.json >pipe"], { cwd: folder.dir });
   expect((await run(args)).stderr).toContain("the platform azure is not supported");
 });

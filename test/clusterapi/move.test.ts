@@ -338,7 +338,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
 
   test.each([
     ["", /holds no objects/],
-    ["kind: Secret\ndata: {key: hunter2\n", /at line \d+, column \d+\.$/],
+    ["kind: Secret\ndata: {key: hunter2\n", /is not valid YAML at line 3 \(unexpected end/],
     ["kind: Secret\nmetadata: {name: a}", /object 1 is not a Kubernetes object \(apiVersion/],
     [
       '{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {key: "${CREDENTIALS}"}}',

@@ -163,6 +163,8 @@ describe("a kubeconfig", () => {
     const file = saved("broken", "users:\n- user:\n    token: hunter2\n   name: [");
     expect(() => loadKubeConfig(file)).toThrow(`${file} cannot be read as a kubeconfig`);
     expect(() => loadKubeConfig(file)).not.toThrow("hunter2");
+    expect(() => loadKubeConfig(saved("alias", "token: *hunter2"))).toThrow(/line 1 \(unidentified alias\)\.$/);
+    expect(() => loadKubeConfig("/dev/zero")).toThrow("larger than 32 MiB");
     expect(() => loadKubeConfig(saved("empty", ""))).toThrow("no current-context is set");
     expect(() => loadKubeConfig(kube.kubeconfig, "typo")).toThrow('the context "typo"');
   });

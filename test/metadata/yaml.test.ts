@@ -40,6 +40,7 @@ test.each([
     "has aliases that expand to too much",
   ],
   ["too many values", `[${"a,".repeat(1_000_001)}]`, "has more than 1 million values"],
+  ["too many lines", "\n".repeat(3e7), "has more than 2 million lines"],
   ["too many bytes", Buffer.alloc(2 ** 25 + 1), "is larger than 32 MiB"],
   ["two documents", "a: 1\n---\na: 2", "holds several YAML documents, but must hold one"],
   ["a repeated key", "a: 1\na: 2", "is not valid YAML at line 2 (duplicated mapping key)"],

@@ -1,9 +1,9 @@
 /** Hive's spec has no room for our options, so they are `teardown.dev/<field>` annotations on the ClusterDeployment. */
-import { parse } from "yaml";
 import { type Options, optionsSchema } from "../../api/clusterdeprovision.js";
 import { GROUP } from "../../api/definition.js";
 import { Failure, messageOf } from "../../engine/errors.js";
 import { parseDuration } from "../../metadata/duration.js";
+import { parseYaml } from "../../metadata/yaml.js";
 
 export const OPTION_PREFIX = `${GROUP}/`;
 
@@ -21,7 +21,7 @@ const list =
   (separator: RegExp) =>
   (text: string): unknown =>
     /^(\[|- )/.test(text)
-      ? parse(text, { schema: "failsafe" })
+      ? parseYaml(text, "it", { text: true })
       : text
           .split(separator)
           .map((item) => item.trim())

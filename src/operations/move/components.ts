@@ -1,8 +1,5 @@
 /** The provider components: Cluster API's and its providers' controllers, as a file gives them or a cluster runs them. */
-import { readFileSync } from "node:fs";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { V1PodSpec } from "@kubernetes/client-node";
-import { parseAllDocuments } from "yaml";
 import * as z from "zod";
 import { Failure, messageOf } from "../../engine/errors.js";
 import type { KubeClient } from "../../kube/client.js";
@@ -17,6 +14,8 @@ import {
   type ResourceType,
   SECRETS,
 } from "../../kube/objects.js";
+import { type Patience, readUpTo } from "../../metadata/file.js";
+import { parseYamlDocuments, YAML_LIMIT_BYTES } from "../../metadata/yaml.js";
 import { CLUSTERCTL, isCore, PROVIDER_LABEL } from "../../platforms/clusterapi/objects.js";
 import { inputsOf } from "../../platforms/kubernetes/pod-spec.js";
 import { portable } from "./objects.js";
@@ -72,26 +71,14 @@ const manifestSchema = z.looseObject({
 });
 
 /** Reads what `clusterctl generate provider` prints: YAML documents, or lists of them. */
-export function readComponents(file: string): Manifest[] {
+export async function readComponents(file: string, patience: Patience): Promise<Manifest[]> {
   const invalid = (cause: string): Failure => new Failure("InvalidInput", `${file}: ${cause}.`);
-  let documents: unknown[];
-  try {
-    documents = parseAllDocuments(legacyHookDecode(readFileSync(file)), {
-      version: "1.1",
-      schema: "core",
-      merge: true,
-    }).map((document) => {
-      // The later lines of a YAML error quote the file, and so its credentials.
-      if (document.errors[0]) throw new Error(document.errors[0].message.replace(/:?\n.*/s, ""));
-      return document.toJS();
-    });
-  } catch (error) {
+  const bytes = await readUpTo(YAML_LIMIT_BYTES, file, patience).catch((error: unknown) => {
     throw invalid(messageOf(error));
-  }
+  });
+  const documents = parseYamlDocuments(bytes, file);
   const list = z.object({ kind: z.string().endsWith("List"), items: z.array(z.unknown()) });
-  const objects = documents
-    .filter((document) => document !== null)
-    .flatMap((document) => list.safeParse(document).data?.items ?? [document]);
+  const objects = documents.flatMap((document) => list.safeParse(document).data?.items ?? [document]);
   if (objects.length === 0) throw invalid("it holds no objects");
   return objects.map((object, index) => {
     const { data, error } = manifestSchema.safeParse(object);

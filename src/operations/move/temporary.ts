@@ -7,7 +7,7 @@ import { join } from "node:path";
 import type { KubeConfig } from "@kubernetes/client-node";
 import * as z from "zod";
 import { Failure, messageOf } from "../../engine/errors.js";
-import { loadKubeConfig } from "../../kube/config.js";
+import { openKubeConfig } from "../../kube/config.js";
 import { objectKey } from "../../kube/objects.js";
 import type { ClusterName } from "../../platforms/clusterapi/objects.js";
 
@@ -99,7 +99,7 @@ export class TemporaryCluster {
         await tool.start(run, name, exists);
       }
       await tool.export(run, name, file);
-      return loadKubeConfig(file);
+      return openKubeConfig(file, undefined, { signal });
     });
   }
 

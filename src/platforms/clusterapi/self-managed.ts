@@ -1,12 +1,12 @@
 /** Tells whether a Cluster is the very cluster that manages it. Addresses say nothing: one cluster has many. */
 import { KubeConfig } from "@kubernetes/client-node";
-import { parse } from "yaml";
 import * as z from "zod";
 import { CloudError, Failure, isClass, unless } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { findType } from "../../kube/discovery.js";
 import { CONFIG_MAPS, type KubeObject, NAMESPACES, NODES, SECRETS } from "../../kube/objects.js";
+import { parseYaml } from "../../metadata/yaml.js";
 import { type ApiObject, CLUSTER_LABEL, describe, GROUP } from "./objects.js";
 import { listSummaries, type StoredCluster } from "./types.js";
 
@@ -89,9 +89,7 @@ export async function selfManagement(
 function readKubeconfig(secret: ApiObject): KubeConfig | undefined {
   let file: z.infer<typeof kubeconfigSchema>;
   try {
-    file = kubeconfigSchema.parse(
-      parse(Buffer.from(secret.data?.value ?? "", "base64").toString(), { logLevel: "error" }),
-    );
+    file = kubeconfigSchema.parse(parseYaml(Buffer.from(secret.data?.value ?? "", "base64"), "it"));
   } catch {
     return undefined;
   }
