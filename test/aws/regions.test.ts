@@ -2,7 +2,7 @@
 import { beforeEach, expect, test } from "@jest/globals";
 import { role, subnet, tagList, volume, vpc } from "./build.js";
 import { refusal, startRelay } from "./relay.js";
-import { aws, expectOutcome, metadataDir, OWNED, route53, run, SHARED, useAws } from "./world.js";
+import { aws, expectOutcome, metadataDir, OWNED, OWNER_KEY, route53, run, SHARED, useAws } from "./world.js";
 
 useAws();
 
@@ -40,6 +40,15 @@ test("a region that a policy closes, or that is not enabled, is named and passed
     const { warnings } = expectOutcome(await destroyThrough(there(refusal("ec2", code)), DRY), "Planned");
     expect(warnings).toEqual([expect.stringMatching(/closed.*eu-west-1/)]);
   }
+});
+
+test("a stopped machine that a service manages shows the right region", async () => {
+  const tags = `<tagSet><item><key>${OWNER_KEY}</key><value>owned</value></item></tagSet>`;
+  const machine = `<instancesSet><item><instanceState><name>stopped</name></instanceState>${tags}</item></instancesSet>`;
+  const body = `<DescribeInstancesResponse><reservationSet><item>${machine}</item></reservationSet></DescribeInstancesResponse>`;
+  const isAsked = (call) => call.action === "DescribeInstances" && call.body.includes("IncludeManagedResources=true");
+  const result = await destroyThrough((call) => call.region === OTHER && isAsked(call) && { status: 200, body });
+  expect(expectOutcome(result, "Refused").message).toContain(OTHER);
 });
 
 test("a closed region is the cluster's home if its private zone serves a VPC there", async () => {

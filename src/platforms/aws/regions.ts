@@ -10,6 +10,7 @@ import { GetHostedZoneCommand } from "@aws-sdk/client-route-53";
 import { CloudError, Failure, unless } from "../../engine/errors.js";
 import type { Ref } from "../../engine/model.js";
 import { type Aws, gather } from "./context.js";
+import { withManaged } from "./managed.js";
 import { namesMadeUpHost } from "./sdk/endpoints.js";
 import { REJECTED_ALONE } from "./sdk/errors.js";
 import { partitionOf } from "./sdk/partitions.js";
@@ -42,12 +43,16 @@ export async function regionsOf({ ec2, region }: Aws): Promise<string[]> {
 
 type Listing = (ec2: Service, Filters: Filter[]) => Promise<{ readonly Tags?: TagList }[]>;
 
-/** Stopped machines count too. */
+/** Stopped machines count too, and those that a service manages. */
 const LIFE: readonly Listing[] = [
   (ec2, Filters) => ec2.all(DescribeVpcsCommand, { Filters }, (page) => page.Vpcs),
   (ec2, Filters) =>
-    ec2.all(DescribeInstancesCommand, { Filters }, (page) =>
-      page.Reservations?.flatMap(({ Instances = [] }) => Instances).filter(({ State }) => State?.Name !== "terminated"),
+    withManaged(ec2, (managed) =>
+      ec2.all(DescribeInstancesCommand, { Filters, ...managed }, (page) =>
+        page.Reservations?.flatMap(({ Instances = [] }) => Instances).filter(
+          ({ State }) => State?.Name !== "terminated",
+        ),
+      ),
     ),
 ];
 
