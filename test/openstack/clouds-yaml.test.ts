@@ -104,6 +104,19 @@ describe("the files", () => {
     ["no URL", cloudsOf({ auth: { password: "s3cret" } }), 2, /clouds.lab.auth.auth_url must be/],
     ["a method that needs a browser", cloudsOf({ auth_type: "v3oidcauthcode" }), 2, /auth_type must be/],
     ["an entry that contains itself", "clouds:\n  lab: &lab\n    auth: *lab", 2, /nested/],
+    [
+      "a file of 90,000 keys",
+      `clouds:\n${Array.from({ length: 90_000 }, (_, n) => ` k${n}:`).join("\n")}`,
+      4,
+      /It has: k0, .{0,200} and 89980 more/,
+    ],
+    ["800 KB of brackets", "[".repeat(800_000), 2, /nested more than/],
+    [
+      "a URL that is too long",
+      cloudsOf({ auth: { auth_url: `http://127.0.0.1:1${"/".repeat(800_000)}x` } }),
+      2,
+      /auth_url is too long/,
+    ],
     ["a file that is too large", "#".repeat(2 ** 20 + 1), 2, /larger than 1 MiB/],
   ])("%s is named as the cause, and no secret is shown", async (_, content, exit, message) => {
     const { code, report, stdout, stderr } = await runWith(content ? { "clouds.yaml": content } : {}, {
@@ -111,6 +124,18 @@ describe("the files", () => {
     });
     expect([code, report.message]).toEqual([exit, expect.stringMatching(message)]);
     expect(stdout + stderr).not.toContain("s3cret");
+  });
+
+  test("secure.yaml and clouds-public.yaml have the same bounds, and a field in 30,000 spellings is merged once", async () => {
+    const entry = { "clouds.yaml": cloudsOf({ profile: "vendor", auth: stub.auth }) };
+    const deep = "[".repeat(800_000);
+    expect((await runWith({ ...entry, "clouds-public.yaml": deep })).report.message).toMatch(/public.yaml is nested/);
+    expect((await runWith({ "secure.yaml": deep })).report.message).toMatch(/secure.yaml is nested/);
+    const spelling = (n) =>
+      "abcdefghijklmno".split("").map((letter, at) => ((n >> at) & 1 ? letter.toUpperCase() : letter));
+    const fields = Array.from({ length: 30_000 }, (_, n) => `  ${spelling(n).join("")}: {k${n}: a}`);
+    const files = { "clouds-public.yaml": "", "secure.yaml": `clouds:\n lab:\n${fields.join("\n")}` };
+    expect((await runWith(files)).report.outcome).toBe("NothingFound");
   });
 
   test("cacert, cert and key are read from the paths given", async () => {

@@ -2,29 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "@jest/globals";
 import { stringify } from "yaml";
-import { destroy } from "../../src/index.js";
 import { scratch, teardown } from "../support/command.js";
-import { manila, octavia } from "./support/stand-ins.js";
-import { PROJECT, startStub } from "./support/stub.js";
+import { ID, idsIn, ok, useStub } from "./support/run.js";
+import { PROJECT } from "./support/stub.js";
 
-const ID = "demo-x7k2p";
-const ok = (body, headers) => ({ status: 200, headers, body });
 let stub;
-
-beforeAll(async () => {
-  stub = await startStub();
-});
-afterAll(() => stub.stop());
-beforeEach(() => stub.clear());
-
-function run(options = {}) {
-  const access = { secret: { "clouds.yaml": stringify({ clouds: { lab: { auth: stub.auth } } }) }, ambient: false };
-  const target = { platform: "openstack", cloud: "lab", infraID: ID, identifiers: [{ openshiftClusterID: ID }] };
-  return destroy(target, { access, ...options });
-}
-const planned = async () => (await run({ dryRun: true })).planned.map(({ id }) => id).sort();
+const { run, planned } = useStub((started) => (stub = started));
 const image = (id, fields) => ({ id, owner: PROJECT, tags: [`openshiftClusterID=${ID}`], ...fields });
 
 describe("a listing", () => {
@@ -169,59 +154,204 @@ describe("Swift", () => {
   });
 });
 
-describe("Octavia and Manila", () => {
-  let balancers, shares;
-  const balancer = (fields) => balancers.add({ project_id: PROJECT, name: `kube_service_${ID}_shop_web`, ...fields });
-  beforeEach(() => {
-    [balancers, shares] = [octavia(), manila()];
+describe("what is no answer", () => {
+  const PAGE = "<!DOCTYPE html><html>Sign in</html>";
+  const LISTED = {
+    compute: "nova:server",
+    network: "neutron:network",
+    volumev3: "cinder:volume",
+    image: "glance:image",
+    "object-store": "swift:container",
+    "load-balancer": "octavia:load-balancer",
+    sharev2: "manila:share",
+  };
+  const uncheckedIn = ({ unchecked }) => Object.fromEntries(unchecked.map(({ kind, reason }) => [kind, reason]));
+
+  test.each([
+    [200, PAGE],
+    [200, ""],
+    [200, { status: "ok" }],
+    [302, PAGE],
+    [403, PAGE],
+    [404, PAGE],
+    [407, PAGE],
+  ])("%i with %j leaves every service unchecked, with the status and the endpoint", async (status, body) => {
+    stub.services = Object.fromEntries(Object.keys(LISTED).map((type) => [type, () => ({ status, body })]));
+    const named = expect.stringContaining(`at ${stub.url} answered ${status}`);
+    const report = await run();
+    expect(report.outcome).toBe("Incomplete");
+    expect(uncheckedIn(report)).toMatchObject(Object.fromEntries(Object.values(LISTED).map((kind) => [kind, named])));
+    expect(report.message).not.toContain("role");
+
+    stub.intercept = () => ({ status, body });
+    expect(await run()).toMatchObject({ outcome: "Incomplete", message: named });
+  });
+
+  test("a proxy's page is neither a missing extension nor a container with no mark, and Keystone must give a token", async () => {
+    const empty = { networks: [], subnets: [], ports: [], routers: [], security_groups: [], trunks: [] };
     stub.services = {
-      "load-balancer": (call) => balancers.serve(call),
-      sharev2: (call) => shares.serve({ ...call, path: call.path.replace("/v2", `/v2/${PROJECT}`) }),
+      network: ({ path }) => (path.endsWith("floatingips") ? { status: 404, body: PAGE } : ok(empty)),
+      "object-store": ({ path, query }) => (path ? ok(PAGE) : ok(query.get("marker") ? [] : [{ name: "c" }])),
     };
+    expect(Object.keys(uncheckedIn(await run()))).toEqual([
+      "neutron:floating-ip",
+      "neutron:floating-ip-association",
+      "swift:container",
+    ]);
+    stub.intercept = () => ok({ token: { project: { id: PROJECT } } });
+    expect((await run()).message).toContain("X-Subject-Token");
   });
 
-  test("a balancer is the cluster's by its generated name, description or tag, and not by a mention", async () => {
-    const ours = [
-      balancer(),
-      balancer({ name: "a", description: `Kubernetes external service shop/web from cluster ${ID}` }),
-      balancer({ name: "b", description: `openshiftClusterID=${ID}` }),
-      balancer({ name: "c", tags: [`kube_service_${ID}_shop_web`] }),
+  test("is not a deletion", async () => {
+    const replies = { page: ok(PAGE), empty: ok(""), json: ok({}), missing: { status: 404, body: PAGE } };
+    const images = Object.keys(replies).map((id) => image(id));
+    const marked = { "x-container-meta-openshiftclusterid": ID };
+    stub.services = {
+      image: ({ method, path }) => (method === "GET" ? ok({ images }) : replies[path.split("/").at(-1)]),
+      "object-store": ({ method, query }) =>
+        ok(method === "GET" ? (query.get("marker") ? [] : [{ name: "c" }]) : "", marked),
+    };
+    const report = await run();
+    expect(report).toMatchObject({ outcome: "Incomplete", deleted: [] });
+    expect(idsIn(report.remaining)).toEqual(["c", ...idsIn(images)]);
+    expect(stub.writes()).toHaveLength(5);
+  });
+
+  test("does not count as having taken a kept volume out of its server's cascade", async () => {
+    const attached = { "os-extended-volumes:volumes_attached": [{ id: "data", delete_on_termination: true }] };
+    const servers = [
+      { id: "s", status: "ACTIVE", tenant_id: PROJECT, metadata: { openshiftClusterID: ID }, ...attached },
     ];
-    balancer({
-      name: `kube_service_${ID}-2_shop_web`,
-      description: `Kubernetes external service a/b from cluster ${ID}-2`,
+    stub.services = {
+      compute: ({ method }) => (method === "GET" ? ok({ servers, server_groups: [] }) : ok(PAGE)),
+      volumev3: () =>
+        ok({ volumes: [{ id: "data", metadata: { openshiftClusterID: ID } }], snapshots: [], backups: [] }),
+    };
+    expect((await run({ keep: ["data"], timeoutMs: 60_000 })).outcome).toBe("Incomplete");
+    expect(stub.writes().map(({ method }) => method)).toEqual(["PUT"]);
+  });
+
+  test("pages that go round in a ring, or past a size limit, end the listing by name", async () => {
+    const after = (query) => (query.get("marker") === "a" ? "b" : "a");
+    const full = Array.from({ length: 1000 }, (_, n) => ({ id: `share-${n}` }));
+    stub.services = {
+      image: ({ query }) => ok({ images: [], next: `?marker=${after(query)}` }),
+      "object-store": ({ path, query }) => ok(path ? [] : [{ name: after(query) }]),
+      sharev2: () => ok({ shares: full, snapshots: [] }),
+      "load-balancer": () => ok("{", { "content-length": String(2 ** 30) }),
+    };
+    const repeats = expect.stringContaining(`at ${stub.url} repeats a page`);
+    expect(uncheckedIn(await run({ timeoutMs: 60_000 }))).toMatchObject({
+      "glance:image": repeats,
+      "swift:container": repeats,
+      "manila:share": repeats,
+      "octavia:load-balancer": expect.stringContaining("larger than 32 MiB"),
     });
-    balancer({ name: "d", description: `Kubernetes external service ${ID}/web from cluster guest` });
-    balancer({ name: ID, description: ID });
-    balancer({ tags: ["kube_service_guest_shop_web"] });
-    balancer({ project_id: "another" });
-    expect(await planned()).toEqual(ours.map(({ id }): string => id).sort());
   });
 
-  test("a busy balancer is tried again, and one that is on its way out is only waited for", async () => {
-    const [busy, leaving] = [
-      balancer({ provisioning_status: "PENDING_UPDATE" }),
-      balancer({ provisioning_status: "PENDING_DELETE" }),
-    ];
-    stub.onServed = ({ status }) => {
-      if (status === 409) busy.provisioning_status = "ACTIVE";
-      if (status === 204) balancers.forget(leaving.id);
+  test("one passing 401, of a service and then of Keystone, does not end the run, but a lasting one does", async () => {
+    const refuse = (times) => {
+      stub.calls.length = 0;
+      stub.intercept = (call) => {
+        const turn = stub.calls.filter(({ service }) => service === call.service).indexOf(call);
+        return (call.service === "identity" ? turn > 0 && turn <= times : turn === 0) ? { status: 401 } : undefined;
+      };
     };
-    expect((await run()).outcome).toBe("Completed");
-    expect(stub.writes().map(({ status, path }) => [status, path.endsWith(busy.id)])).toEqual([
-      [409, true],
-      [204, true],
+    refuse(1);
+    expect((await run()).outcome).toBe("NothingFound");
+    refuse(Infinity);
+    expect((await run()).outcome).toBe("AuthenticationFailed");
+  });
+});
+
+describe("copies and leftovers", () => {
+  const csi = { "cinder.csi.openstack.org/cluster": ID };
+  const server = (id, metadata) => ({ id, status: "ACTIVE", tenant_id: PROJECT, metadata });
+  function cloud({ servers = [], groups = [], volumes = [], snapshots = [], backups = [] }) {
+    stub.services.compute = ({ query }) => ok({ servers, server_groups: query.has("offset") ? [] : groups });
+    stub.services.volumev3 = () => ok({ volumes, snapshots, backups });
+  }
+
+  test("a volume with a copied mark is a backup, unless one of the cluster's machines has it", async () => {
+    const restored = { name: `${randomUUID()}.backup.12`, description: "Velero backup from snapshot", metadata: csi };
+    cloud({
+      servers: [server("node", { openshiftClusterID: ID }), server("successor", { openshiftClusterID: "new" })],
+      volumes: [
+        { id: "clone", metadata: { ...csi, "velero.io/backup": "nightly" } },
+        { id: "from backup", metadata: { ...csi, src_backup_id: randomUUID() } },
+        { id: "restored", ...restored },
+        { id: "restored elsewhere", ...restored, attachments: [{ server_id: "successor" }] },
+        { id: "restored here", ...restored, attachments: [{ server_id: "node" }] },
+      ],
+    });
+    const report = await run({ dryRun: true });
+    expect([idsIn(report.planned), report.remaining]).toEqual([["node", "restored here"], []]);
+    expect(idsIn(report.kept)).toEqual(["clone", "from backup", "restored", "restored elsewhere"]);
+  });
+
+  test("what is very likely the cluster's is named, and a neighbour's is not", async () => {
+    const attachments = [{ server_id: "node" }];
+    cloud({
+      servers: [server("node", { openshiftClusterID: ID })],
+      groups: [
+        { id: "custom group", name: `${ID}-infra` },
+        { id: "filled group", name: "gpu", members: ["node"] },
+        { id: "-", name: `${ID}-b2c4d-infra` },
+        { id: "--", name: `${ID}-2-infra` },
+      ],
+      volumes: [
+        { id: "own", metadata: csi },
+        { id: "root", name: `${ID}-infra-0-b2c4d-root` },
+        { id: "unnamed claim", metadata: { "cinder.csi.openstack.org/cluster": "kubernetes" }, attachments },
+        { id: "user's clone", source_volid: "own" },
+        { id: "-", name: `${ID}2-data`, attachments },
+      ],
+      backups: [
+        { id: "backup", volume_id: "own" },
+        { id: "marked backup", volume_id: "long gone", metadata: csi },
+        { id: "-", volume_id: "-" },
+      ],
+    });
+    const names = ["registry", "registry_segments", "old", "other_segments"].map((name) => ({ name }));
+    const marked = { "x-container-meta-openshiftclusterid": ID, "x-versions-location": "old" };
+    stub.services["object-store"] = ({ path, query }) =>
+      path ? ok([], path === "/registry" ? marked : {}) : ok(query.get("marker") ? [] : names);
+    const report = await run({ dryRun: true });
+    expect([report.outcome, idsIn(report.planned)]).toEqual(["Planned", ["node", "own", "registry"]]);
+    expect(idsIn(report.related)).toEqual([
+      "backup",
+      "custom group",
+      "filled group",
+      "marked backup",
+      "old",
+      "registry_segments",
+      "root",
+      "unnamed claim",
+      "user's clone",
     ]);
   });
 
-  test("a deletion that the service gives up on is reported, and not waited for", async () => {
-    balancer({ stuck: true });
-    shares.add("shares", { project_id: PROJECT, metadata: { "manila.csi.openstack.org/cluster": ID }, stuck: true });
-    const { outcome, remaining } = await run();
-    expect(outcome).toBe("Incomplete");
-    expect(remaining.map(({ reason }) => /gave up.*(ERROR|error_deleting)/.exec(reason)?.[1])).toEqual([
-      "ERROR",
-      "error_deleting",
-    ]);
+  test("backups that cannot be listed cost a warning, and a thousand groups that lose a rule cost a few", async () => {
+    const group = { id: "own", tenant_id: PROJECT, tags: [`openshiftClusterID=${ID}`] };
+    const rules = Array.from({ length: 1000 }, (_, n) => ({
+      id: `r${n}`,
+      security_group_id: `g${n}`,
+      remote_group_id: "own",
+    }));
+    const empty = { networks: [], subnets: [], ports: [], routers: [], trunks: [], floatingips: [] };
+    stub.services = {
+      network: () => ok({ ...empty, security_groups: [group], security_group_rules: rules }),
+      volumev3: ({ path }) => (path.includes("backups") ? { status: 403 } : ok({ volumes: [], snapshots: [] })),
+    };
+    const { outcome, warnings } = await run({ dryRun: true });
+    expect([outcome, warnings.length]).toEqual(["Planned", 7]);
+    expect(warnings.join("\n")).toMatch(/1000 in all/);
+  });
+
+  test("a server that is stuck in its deletion is deleted again", async () => {
+    const servers = [{ ...server("node", { openshiftClusterID: ID }), "OS-EXT-STS:task_state": "deleting" }];
+    stub.services.compute = ({ method }) =>
+      method === "DELETE" ? (servers.pop(), { status: 204 }) : ok({ servers, server_groups: [] });
+    expect((await run({ timeoutMs: 60_000 })).outcome).toBe("Completed");
   });
 });

@@ -5,6 +5,7 @@ import { blockers } from "./parts/blockers.js";
 import { bootstrap } from "./parts/bootstrap.js";
 import { credentials } from "./parts/credentials.js";
 import { deprovision } from "./parts/deprovision.js";
+import { users } from "./parts/users.js";
 import { whole } from "./parts/whole.js";
 import { startCloud } from "./support/cloud.js";
 import { maker, metadataOf, seedCloud, seedCluster } from "./support/seed.js";
@@ -27,11 +28,11 @@ describeOn("openstack", "on OpenStack's real services", () => {
     });
     await seedCloud(cloud);
     const twin = maker(cloud, cloud.other, ID);
-    await Promise.all([
-      seedCluster(cloud, cloud.demo, `${ID}-b2c4d`, 1),
+    const [volume, container] = await Promise.all([
       world.user.volume(`${ID}-backup`),
-      world.user.serverGroup(`${ID}2-master`),
       world.user.container(`${ID}-notes`, ["a"]),
+      seedCluster(cloud, cloud.demo, `${ID}-b2c4d`, 1),
+      world.user.serverGroup(`${ID}2-master`),
       twin.routedNetwork().then(async ({ network }) => twin.address(await twin.port("api-port", network))),
       twin.server("master-0", {}),
       twin.group("master"),
@@ -40,6 +41,7 @@ describeOn("openstack", "on OpenStack's real services", () => {
       twin.volume(`${ID}-master-0`),
       twin.container("image-registry", ["a"]),
     ]);
+    world.namesakes = [volume, container];
   });
   afterAll(() => world.cloud?.stop());
   beforeEach(async () => {
@@ -49,6 +51,7 @@ describeOn("openstack", "on OpenStack's real services", () => {
 
   describe("a cluster", () => whole(world));
   describe("what must stay", () => blockers(world));
+  describe("what is served from afar", () => users(world));
   describe("destroy bootstrap", () => bootstrap(world));
   describe("credentials", () => credentials(world));
   describe("a ClusterDeprovision", () => deprovision(world));

@@ -14,10 +14,10 @@ export type KindName =
   | `nova:${"server" | "server-group"}`
   | `neutron:${"network" | "subnet" | "port" | "trunk" | "router" | "router-interface" | "route" | "tag"}`
   | `neutron:${"floating-ip" | "floating-ip-association" | "security-group" | "security-group-membership"}`
-  | `cinder:${"volume" | "snapshot"}`
+  | `cinder:${"volume" | "snapshot" | "backup"}`
   | `manila:${"share" | "snapshot"}`
   | `swift:${"container" | "object"}`
-  | "octavia:load-balancer"
+  | `octavia:${"load-balancer" | "listener" | "pool" | "tag"}`
   | "glance:image";
 
 export interface OpenStackKind<Data = unknown> extends Kind<Context, Data> {

@@ -2,6 +2,7 @@
 import type { Claim, Ref, Resource, Tags } from "../../engine/model.js";
 import type { OpenStackTarget } from "../../metadata/target.js";
 import type { Connection } from "../connection.js";
+import { mentionOf, RANDOM_END } from "./mentions.js";
 
 /** Not a map, since Neutron allows one key twice. */
 export type Pair = readonly [key: string, value: string];
@@ -12,11 +13,11 @@ const CSI_KEYS = ["cinder.csi.openstack.org/cluster", "manila.csi.openstack.org/
 const KUBERNETES_PREFIX = "kubernetes.io/cluster/";
 const BOOTSTRAP_ROLE = { openshiftRole: "bootstrap" };
 /** What the cloud provider and the CSI drivers call a cluster that was given no name. */
-const UNNAMED = "kubernetes";
+export const UNNAMED = "kubernetes";
 /** The installer puts these tags on what it only borrows from the user. */
 const LOAN = /^(.+)-(?:primaryClusterNetwork|dual-stack-vips-port)$/;
 /** A survey has no ID to compare with, so it believes a label, or a mere name, only if it has an infraID's ending. */
-const INFRA_ID = { label: /-[a-z0-9]{5}$/, name: /-[bcdfghjklmnpqrstvwxz2456789]{5}$/ };
+const INFRA_ID = { label: /-[a-z0-9]{5}$/, name: new RegExp(`${RANDOM_END}$`) };
 
 /** Words that name a cluster. */
 export interface Label {
@@ -27,6 +28,7 @@ export interface Label {
 export interface Marks {
   readonly id: string;
   readonly name: string;
+  readonly description?: string;
   /** Absent where a listing holds one project only. */
   readonly project?: string;
   readonly createdAt?: Date;
@@ -36,6 +38,8 @@ export interface Marks {
   readonly fold?: (key: string) => string;
   /** What a cluster's own controllers wrote. */
   readonly labels?: readonly Label[];
+  /** Other clusters that use it without owning it. */
+  readonly borrowers?: readonly Label[];
   /** The cluster for which exactly this name would be generated. */
   readonly generatedFor?: string;
   /** Of a kind that the bootstrap machine has: what follows `<cluster>-` in `text`, or else in the name. */
@@ -84,6 +88,7 @@ export class Owner {
   /** What the cluster is called in names and labels. */
   readonly ids: readonly string[];
   private readonly aliases: ReadonlySet<string | undefined>;
+  private readonly mentionIn: (text: string) => string | undefined;
 
   constructor(
     private readonly project: string,
@@ -95,6 +100,7 @@ export class Owner {
     this.ids = [...new Set([target?.infraID ?? [], ...named.map((tags) => tags.openshiftClusterID ?? [])].flat())];
     const values = this.identifiers.flatMap((tags) => INSTALLER_KEYS.map((key) => tags[key]));
     this.aliases = new Set([...this.ids, ...values, target?.clusterID]);
+    this.mentionIn = mentionOf(scope === "cluster" ? this.ids : []);
   }
 
   /** What makes a later run of the same scope find a resource. */
@@ -118,14 +124,25 @@ export class Owner {
     const ours = claims.some(({ by }) => by === (this.scope === "survey" ? "other" : "us"));
     const hasTag = (key: string, value?: string): boolean =>
       pairs.some((pair) => fold(pair[0]) === fold(key) && (value === undefined || pair[1] === value));
-    const entry = { id, name, createdAt, claims, tags: Object.fromEntries(pairs), hasTag };
+    const related = local && claims.length + loans.length === 0 ? this.likeness(marks) : undefined;
+    const entry = { id, name, createdAt, claims, tags: Object.fromEntries(pairs), hasTag, related };
     const ofCluster = ours && claims.every(({ by }) => by === "us");
-    const item = { entry, ours, local, ofCluster, loans: loans.filter((loan) => !lent.includes(loan)) };
+    const item = { entry, ours, local, ofCluster, loans: loans.filter(({ claim }) => claim.by !== "shared") };
     if (this.scope !== "bootstrap") return item;
     const role = ours && this.bootstrapEvidence(marks, pairs);
     if (role) return { ...item, loans: [], entry: { ...entry, claims: [...claims, { by: "us", evidence: role }] } };
     const rest = { claims: claims.filter(({ by }) => by !== "us"), keep: "part of the running cluster" };
     return { ...item, ours: false, loans: [], entry: ours ? { ...entry, ...rest } : entry };
+  }
+
+  /** Of something with no mark: an installer that was killed before it tagged, or a MachineSet of the user's, leaves such. */
+  private likeness({ name, description = "", generatedFor }: Marks): Resource["related"] {
+    const [named, described] = generatedFor ? [] : [name, description].map(this.mentionIn);
+    if (!named && !described) return undefined;
+    const where = named ? `name has ${named}` : `description has ${described}`;
+    return {
+      reason: `its ${where} in it, but it has no mark of the cluster; if it is the cluster's, delete it by its ID`,
+    };
   }
 
   private loanOf([tag, value]: Pair): Item["loans"] {
@@ -144,10 +161,14 @@ export class Owner {
       .filter((wanted) => wanted.every(([key, value]) => pairs.some((pair) => pair[0] === key && pair[1] === value)))
       .map((wanted): Claim => ({ by: "us", evidence: wanted.map(quote).join(", ") }));
     const labels = [...(marks.labels ?? [])];
+    for (const borrower of marks.borrowers ?? []) {
+      claims.push({ by: "shared", cluster: borrower.cluster, evidence: borrower.evidence });
+    }
+    const modern = pairs.some(([key]) => key === "openshiftClusterID");
     for (const pair of pairs) {
       const [[key, value], evidence] = [pair, quote(pair)];
       if (CSI_KEYS.includes(key)) labels.push({ cluster: value, evidence });
-      const superseded = key === "tectonicClusterID" && pairs.some(([other]) => other === "openshiftClusterID");
+      const superseded = key === "tectonicClusterID" && modern;
       if (INSTALLER_KEYS.includes(key) && value && !superseded && !this.aliases.has(value)) {
         claims.push({ by: "other", cluster: value, evidence });
       }

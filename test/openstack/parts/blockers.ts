@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
+import { idsIn } from "../support/run.js";
 import { maker } from "../support/seed.js";
 
-const idsIn = (entries) => entries.map(({ id }) => id).sort();
 const rowsOf = (inventory, ...things) => inventory.filter((row) => things.some(({ id }) => row.split(" ")[1] === id));
 
 export function blockers(world) {

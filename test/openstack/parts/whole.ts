@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { idsIn } from "../support/run.js";
 import { seedCluster } from "../support/seed.js";
 
 export const kindsIn = (entries) => [...new Set<string>(entries.map(({ kind }) => kind))].sort();
@@ -15,6 +16,7 @@ export function whole(world) {
 
     const plan = await destroy("--dry-run");
     expect(plan.report).toMatchObject({ outcome: "Planned", remaining: [], kept: [], unchecked: [], warnings: [] });
+    expect(idsIn(plan.report.related)).toEqual(idsIn(world.namesakes));
     expect(kindsIn(plan.report.planned)).toEqual([
       "cinder:snapshot",
       "cinder:volume",
@@ -63,8 +65,7 @@ export function whole(world) {
     const { code, report } = await cloud.run(["destroy", "cluster", "--dir", join(found, ID)], asAdmin);
     expect({ code, ...report }).toMatchObject({ code: 0, outcome: "Completed", target: { account: demo.project } });
     expect(await cloud.inventory()).toEqual(world.before);
-    const ids = (entries) => entries.map(({ id }) => id).sort();
-    expect(ids(report.deleted)).toEqual(ids(plan.report.planned));
+    expect(idsIn(report.deleted)).toEqual(idsIn(plan.report.planned));
     const writes = front.writes();
     expect(writes.filter(({ status }) => status >= 400 && status !== 404)).toEqual([]);
     const deletions = writes.filter(({ method }) => method === "DELETE");

@@ -181,8 +181,17 @@ async function seedStorage(cloud, user, infraID) {
   const make = maker(cloud, user, infraID);
   const csi = { "cinder.csi.openstack.org/cluster": infraID };
   const metadata = { "manila.csi.openstack.org/cluster": infraID };
-  const share = cloud.manila.add("shares", { name: `pvc-${randomUUID()}`, project_id: user.project, metadata });
-  cloud.manila.add("snapshots", { share_id: share.id, project_id: user.project });
+  const share = cloud.manila.add("shares", {
+    name: `pvc-${randomUUID()}`,
+    project_id: user.project,
+    metadata,
+    access: ["0.0.0.0/0"],
+  });
+  cloud.manila.add("snapshots", {
+    share_id: share.id,
+    project_id: user.project,
+    description: "snapshotted-by=manila.csi.openstack.org",
+  });
   const [claimed, root] = await Promise.all([
     make.volume(`pvc-${randomUUID()}`, csi),
     make.volume(""),
@@ -221,6 +230,13 @@ export async function seedCluster(cloud, user, infraID, machines = 2) {
     make.address(api),
     user.neutron("PUT", `networks/${network.id}/tags/${infraID}-primaryClusterNetwork`),
   ]);
+  const [{ ip_address: address }] = parent.fixed_ips;
+  balancer.tags.push(balancer.name);
+  cloud.octavia.listen(
+    balancer,
+    { name: `listener_0_${balancer.name}`, tags: [balancer.name] },
+    { name: `pool_0_${balancer.name}`, members: [{ address, subnet_id: subnet.id }] },
+  );
   const sub_ports = [{ port_id: subport.id, segmentation_type: "vlan", segmentation_id: 7 }];
   await plain.neutron("trunk", { port_id: parent.id, sub_ports });
   await Promise.all([

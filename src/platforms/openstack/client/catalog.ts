@@ -2,6 +2,8 @@ import { CloudError, Failure } from "../../../engine/errors.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import type { CloudConfig } from "./config.js";
 
+const SAMPLE = 20;
+
 export interface Endpoint {
   readonly type: string;
   readonly interface: string;
@@ -21,6 +23,12 @@ const SERVICES = {
 };
 
 export type Service = keyof typeof SERVICES;
+
+/** For a message: the first few of what may be many. */
+export function sample(names: readonly string[]): string {
+  const shown = names.slice(0, SAMPLE).map((name) => name.slice(0, 100));
+  return shown.join(", ") + (names.length > SAMPLE ? ` and ${names.length - SAMPLE} more` : "");
+}
 
 /** The services of one region. */
 export class Catalog {
@@ -43,11 +51,11 @@ export class Catalog {
     this.endpoints = known.filter((endpoint) => endpoint.region === this.region);
     // Otherwise a mistyped region would look like a cloud with nothing in it.
     if (this.endpoints.length === 0) {
-      const cure = regions.length > 0 ? `Set region_name in clouds.yaml to one of: ${regions.join(", ")}.` : "";
+      const cure = regions.length > 0 ? `Set region_name in clouds.yaml to one of: ${sample(regions)}.` : "";
       throw new Failure("Refused", `The catalog has no service in region "${this.region}". ${cure}`.trim());
     }
     if (!config.region_name && regions.length > 1) {
-      runtime.warn(`clouds.yaml has no region_name, so only ${this.region} is searched, of ${regions.join(", ")}.`);
+      runtime.warn(`clouds.yaml has no region_name, so only ${this.region} is searched, of ${sample(regions)}.`);
     }
   }
 

@@ -4,7 +4,7 @@ import { Agents } from "../../../net/agent.js";
 import type { Access } from "../../connection.js";
 import { Catalog, type Service } from "./catalog.js";
 import { readConfig, readTls } from "./config.js";
-import { exchange, hasStatus, type Reply } from "./http.js";
+import { confirmWrite, exchange, hasStatus, type Reply } from "./http.js";
 import { authenticate, type Token } from "./keystone.js";
 import { sourceOf } from "./sources.js";
 
@@ -13,14 +13,21 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const RENEW_AT_SHARE = 0.75;
 /** After this many fresh tokens, a 401 is the service's denial and not an expiry. */
 const RENEWALS = 2;
+/** Keystone may refuse once what it has accepted before, as while its keys rotate or its directory is away. */
+const SECOND_ASKING_MS = 1000;
 
-export const novaVersion = (version: string): Record<string, string> => ({ "x-openstack-nova-api-version": version });
-
-/** The oldest microversions that show all that the kinds read. */
-const VERSIONS: Partial<Record<Service, Record<string, string>>> = {
-  nova: novaVersion("2.26"),
-  manila: { "x-openstack-manila-api-version": "2.7" },
+/** The microversions to ask for, the best first. A service answers 406 to one that it lacks. */
+const VERSIONS: Partial<Record<Service, readonly string[]>> = {
+  nova: ["2.26"],
+  // They add, in turn: a snapshot's metadata, the listing of access rules, a share's group.
+  manila: ["2.73", "2.45", "2.31", "2.7"],
 };
+
+function versionHeader(service: Service, version: string | undefined): Record<string, string> {
+  if (!version) return {};
+  if (service === "cinder") return { "openstack-api-version": `volume ${version}` };
+  return { [`x-openstack-${service}-api-version`]: version };
+}
 
 export type Query = Readonly<Record<string, string | readonly string[]>>;
 
@@ -30,6 +37,8 @@ export interface Collection {
   readonly path: string;
   /** What logs and metrics call it, if not `path`. */
   readonly label?: string;
+  /** In place of the service's microversions. */
+  readonly versions?: readonly string[];
 }
 
 export interface Call {
@@ -38,7 +47,7 @@ export interface Call {
   readonly query?: Query;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: unknown;
-  /** Throws the `CloudError` of a failure that a successful reply reports. */
+  /** Throws a `CloudError` unless the reply means success. By default a write's must echo the field of `body`. */
   readonly check?: (reply: Reply) => void;
 }
 
@@ -51,6 +60,8 @@ interface Session {
 export class Client {
   readonly project: Token["project"];
   private session: Promise<Session>;
+  /** The microversions that were refused, each after its service's name. */
+  private readonly lacking = new Set<string>();
 
   private constructor(
     private readonly runtime: Runtime,
@@ -74,7 +85,8 @@ export class Client {
     return new Client(runtime, agents, signIn, token, new Catalog(token.endpoints, config, token.project.id, runtime));
   }
 
-  async send(method: string, { service, path, label = path }: Collection, call: Call = {}): Promise<Reply> {
+  async send(method: string, collection: Collection, call: Call = {}): Promise<Reply> {
+    const { service, path, label = path, versions = VERSIONS[service] ?? [] } = collection;
     const { at = [], query = {}, body, check } = call;
     const action = `${service}:${method} ${label}`;
     const request = { action, write: method !== "GET", timeoutMs: REQUEST_TIMEOUT_MS };
@@ -84,18 +96,21 @@ export class Client {
     const segments = [...(path ? [path] : []), ...at.map(encodeURIComponent)].map((segment) => `/${segment}`);
     const target = segments.join("") + (search.length > 0 ? `?${search.join("&")}` : "");
     const base = this.catalog.urlOf(service);
-    for (let renewals = 0; ; renewals++) {
+    for (let renewals = 0; ; ) {
       const { token } = await this.current();
-      const headers = { "x-auth-token": token.id, ...VERSIONS[service], ...call.headers };
+      const [version, fallback] = versions.filter((one) => !this.lacking.has(service + one));
+      const headers = { "x-auth-token": token.id, ...versionHeader(service, version), ...call.headers };
       try {
         return await this.runtime.call(request, async (signal) => {
           const reply = await exchange(this.agents, { action, method, base, path: target, headers, body }, signal);
-          check?.(reply);
+          if (check) check(reply);
+          else if (request.write) confirmWrite(reply, Object.keys(body ?? {})[0]);
           return reply;
         });
       } catch (error) {
-        if (!hasStatus(error, 401) || renewals === RENEWALS) throw error;
-        await this.current(token);
+        if (hasStatus(error, 406) && fallback) this.lacking.add(service + version);
+        else if (hasStatus(error, 401) && renewals++ < RENEWALS) await this.current(token);
+        else throw error;
       }
     }
   }
@@ -120,7 +135,11 @@ export class Client {
   private async renew(old: Session): Promise<Session> {
     let token: Token;
     try {
-      token = await this.signIn();
+      token = await this.signIn().catch(async (error: unknown) => {
+        if (!(error instanceof Failure)) throw error;
+        await this.runtime.sleep(SECOND_ASKING_MS);
+        return this.signIn();
+      });
     } catch (error) {
       if (error instanceof Failure) throw error;
       // While Keystone is away the old token may still be good, and a 401 leads here again.

@@ -1,12 +1,13 @@
 /** One entry of clouds.yaml, merged with secure.yaml and its profile. No `OS_*` variable changes it. */
 import { createSecureContext, rootCertificates } from "node:tls";
-import { parse, YAMLParseError } from "yaml";
 import * as z from "zod";
 import { Failure, messageOf } from "../../../engine/errors.js";
+import { parseYaml } from "../../../metadata/yaml.js";
 import type { TlsOptions } from "../../../net/agent.js";
+import { sample } from "./catalog.js";
 import type { Source } from "./sources.js";
 
-const NESTING_LIMIT = 64;
+const URL_LIMIT = 2048;
 const AUTH_TYPE = /^((v[23])?(password|token)|(v3)?applicationcredential)$/i;
 
 const secret = z.string("must be text").optional();
@@ -14,7 +15,9 @@ const text = z.string("must be text").trim().optional();
 
 const authSchema = z.object(
   {
-    auth_url: z.url({ protocol: /^https?$/, error: "must be Keystone's http or https URL" }),
+    auth_url: z
+      .url({ protocol: /^https?$/, error: "must be Keystone's http or https URL" })
+      .max(URL_LIMIT, "is too long"),
     username: text,
     user_id: text,
     password: secret,
@@ -60,30 +63,22 @@ const isMap = (value: unknown): value is Fields => typeof value === "object" && 
 const invalid = (message: string): Failure => new Failure("InvalidInput", message);
 
 /** Later layers win. Field names lose their case, and empty fields count as absent. */
-function merge(layers: readonly unknown[], depth = 0): Fields {
-  if (depth > NESTING_LIMIT) throw invalid(`clouds.yaml is nested more than ${NESTING_LIMIT} deep.`);
-  const merged = new Map<string, unknown>();
+function merge(layers: readonly unknown[]): Fields {
+  const merged = new Map<string, { readonly value?: unknown; readonly maps?: Fields[] }>();
   for (const [field, value] of layers.filter(isMap).flatMap((layer) => Object.entries(layer))) {
     const name = field.toLowerCase();
-    if (isMap(value)) merged.set(name, merge([merged.get(name), value], depth + 1));
-    else if (value !== null && value !== "") merged.set(name, value);
+    if (value === null || value === "") continue;
+    if (!isMap(value)) merged.set(name, { value });
+    else if (!merged.get(name)?.maps?.push(value)) merged.set(name, { maps: [value] });
   }
-  return Object.fromEntries(merged);
+  return Object.fromEntries([...merged].map(([name, { value, maps }]) => [name, maps ? merge(maps) : value]));
 }
 
 /** The entries of a file, by name. Every scalar stays text, since a password may look like a number. */
 async function readEntries(source: Source, stem: Parameters<Source["find"]>[0], section: string) {
   const file = await source.find(stem);
   if (!file) return undefined;
-  let root: unknown;
-  try {
-    root = parse(file.text, { schema: "failsafe", customTags: ["null"], merge: true, logLevel: "error" });
-  } catch (error) {
-    // The parser's own message quotes the line, which may hold a password.
-    const where = error instanceof YAMLParseError ? ` at line ${error.linePos?.[0].line}` : "";
-    const cause = error instanceof YAMLParseError ? error.code.toLowerCase().replaceAll("_", " ") : "bad alias";
-    throw invalid(`${file.name} is not valid YAML${where} (${cause}).`);
-  }
+  const root = parseYaml(file.text, file.name, { text: true });
   const entries = Object.entries(isMap(root) ? root : {}).find(([field]) => field.toLowerCase() === section)?.[1];
   return { name: file.name, entries: new Map(Object.entries(isMap(entries) ? entries : {})) };
 }
@@ -100,7 +95,7 @@ export async function readConfig(cloud: string, source: Source): Promise<CloudCo
   const main = await readEntries(source, "clouds", "clouds");
   if (!main) throw new Failure("AuthenticationFailed", `There is no clouds.yaml in ${source.place}.`);
   if (!main.entries.has(cloud)) {
-    const others = [...main.entries.keys()].join(", ") || "none, under the key clouds";
+    const others = sample([...main.entries.keys()]) || "none, under the key clouds";
     throw new Failure("AuthenticationFailed", `${main.name} has no cloud named ${cloud}. It has: ${others}.`);
   }
   const secure = await readEntries(source, "secure", "clouds");

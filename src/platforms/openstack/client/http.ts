@@ -5,9 +5,11 @@ import { request as https } from "node:https";
 import * as z from "zod";
 import { CloudError, type ErrorClass, messageOf } from "../../../engine/errors.js";
 import type { Agents } from "../../../net/agent.js";
+import { readReply } from "../../../net/reply.js";
 
-const REPLY_LIMIT_BYTES = 64 * 2 ** 20;
 const MESSAGE_LIMIT = 300;
+/** Every service puts one of these on its answers. Swift's errors are web pages too. */
+const REQUEST_IDS = ["x-openstack-request-id", "x-compute-request-id", "x-trans-id"];
 
 export interface Exchange {
   /** For messages: "neutron:DELETE ports". */
@@ -22,14 +24,17 @@ export interface Exchange {
 }
 
 export interface Reply {
+  /** For messages: "neutron:DELETE ports at https://cloud.example:9696". */
   readonly action: string;
+  readonly status: number;
   readonly headers: IncomingHttpHeaders;
   readonly text: string;
 }
 
-/** Throws `CloudError`, whose `code` is the HTTP status if there was one. */
+/** Throws `CloudError`, whose `code` is the HTTP status if the service itself gave one. */
 export async function exchange(agents: Agents, sent: Exchange, signal: AbortSignal): Promise<Reply> {
-  const { action, method, base, body } = sent;
+  const { method, base, body } = sent;
+  const action = `${sent.action} at ${base.origin}`;
   const headers = {
     accept: "application/json",
     "user-agent": "teardown",
@@ -44,22 +49,31 @@ export async function exchange(agents: Agents, sent: Exchange, signal: AbortSign
     const request = send(base, { method, path, headers, signal, agent: agents.for(base) });
     request.on("error", () => {}).end(typeof body === "string" ? body : JSON.stringify(body));
     [response] = (await once(request, "response")) as [IncomingMessage];
-    text = await readBody(response);
+    text = (await readReply(response, base, agents)).toString();
   } catch (error) {
-    throw connectionError(`${action} at ${base.origin}`, error);
+    throw connectionError(action, error);
   }
-  const status = response.statusCode ?? 0;
-  if (status >= 300) throw statusError(action, status, faultIn(text));
-  return { action, headers: response.headers, text };
+  const reply = { action, status: response.statusCode ?? 0, headers: response.headers, text };
+  if (reply.status >= 300) throw refusalIn(reply);
+  return reply;
 }
 
-async function readBody(response: IncomingMessage): Promise<string> {
-  let text = "";
-  for await (const chunk of response.setEncoding("utf8")) {
-    text += chunk;
-    if (text.length > REPLY_LIMIT_BYTES) throw new CloudError("fatal", "the reply is larger than 64 MiB");
+const isPage = ({ text }: Reply): boolean => text.trimStart().startsWith("<");
+
+function refusalIn(reply: Reply): CloudError {
+  const { action, status, headers, text } = reply;
+  const answered = `${action} answered ${status} ${STATUS_CODES[status] ?? ""}`.trim();
+  if (status < 400) {
+    const to = URL.parse(headers.location ?? "")?.origin;
+    const cure = "Redirects are not followed; check the URL and the proxy";
+    return new CloudError("fatal", `${answered}${to ? `, to ${to}` : ""}. ${cure}`);
   }
-  return text;
+  const ofProxy = status === 407 || (isPage(reply) && !REQUEST_IDS.some((header) => header in headers));
+  if (!ofProxy || status === 401) return statusError(action, status, faultIn(text));
+  // A proxy's 404 does not say that anything is gone, nor its 403 that a role is missing.
+  const errorClass = classOf(status, "");
+  const passing = errorClass === "throttled" || errorClass === "transient";
+  return new CloudError(passing ? errorClass : "fatal", `${answered}, from a proxy or gateway and not from the API`);
 }
 
 function connectionError(what: string, error: unknown): CloudError {
@@ -86,8 +100,11 @@ const fault = z.union([
 const faultIn = (text: string): string | undefined => fault.safeParse(jsonOf(text)).data;
 
 function classOf(status: number, message: string): ErrorClass {
+  // No wait ends these of Manila's.
+  if (/Resource lock|dependent (backups|share group)|has replicas/.test(message)) return "fatal";
   // Cinder says 400, and Manila 403, of what is attached, has snapshots or is busy.
-  if (/^Invalid (volume|snapshot|share)\b/.test(message) || status === 409 || status === 412) return "inUse";
+  if (/^(Invalid (volume|snapshot|share)|Share is busy)\b/.test(message) || status === 409 || status === 412)
+    return "inUse";
   if (status === 404 || status === 410) return "gone";
   if (status === 401 || status === 403) return "denied";
   if (status === 429 || status === 498) return "throttled";
@@ -105,10 +122,39 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Cloud
   return error instanceof CloudError && statuses.includes(Number(error.code));
 }
 
+export function notOfApi({ action, status }: Reply, field?: string): CloudError {
+  const where = field ? ` (at ${field.slice(0, MESSAGE_LIMIT)})` : "";
+  return new CloudError("fatal", `${action} answered ${status} with a reply that is not of its API${where}`);
+}
+
 /** A reply that is not what the API promises is a failure, and never an empty listing. */
-export function read<T>(schema: z.ZodType<T>, { action, text }: Reply): T {
-  const result = schema.safeParse(jsonOf(text));
+export function read<T>(schema: z.ZodType<T>, reply: Reply): T {
+  const result = schema.safeParse(jsonOf(reply.text));
   if (result.success) return result.data;
-  const field = result.error.issues[0]?.path.join(".");
-  throw new CloudError("fatal", `${action} gave a reply that is not of its API${field ? ` (at ${field})` : ""}`);
+  throw notOfApi(reply, result.error.issues[0]?.path.join("."));
+}
+
+/**
+ * A list that stops at its first bad item. zod's own describes each of them, which for a million takes a gigabyte.
+ */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.custom<unknown[]>(Array.isArray).transform((values, context) => {
+    const items: T[] = [];
+    for (const value of values) {
+      const { success, data, error } = item.safeParse(value);
+      if (!success) {
+        context.addIssue({ code: "custom", path: [items.length, ...(error.issues[0]?.path ?? [])] });
+        return z.NEVER;
+      }
+      items.push(data);
+    }
+    return items;
+  });
+}
+
+/** The services answer a write with 201, 202 or 204, or with 200 and what they have changed, under `field`. */
+export function confirmWrite(reply: Reply, field?: string): void {
+  if ([201, 202, 204].includes(reply.status) && !isPage(reply)) return;
+  if (field === undefined) throw notOfApi(reply);
+  if (read(z.record(z.string(), z.unknown()), reply)[field] === undefined) throw notOfApi(reply, field);
 }

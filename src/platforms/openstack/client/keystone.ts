@@ -5,7 +5,7 @@ import type { Runtime } from "../../../engine/runtime.js";
 import type { Agents } from "../../../net/agent.js";
 import type { Endpoint } from "./catalog.js";
 import type { CloudConfig } from "./config.js";
-import { type Exchange, exchange, hasStatus, read, type Reply } from "./http.js";
+import { type Exchange, exchange, hasStatus, listOf, notOfApi, read, type Reply } from "./http.js";
 
 type Auth = CloudConfig["auth"];
 
@@ -71,7 +71,7 @@ const project = z.object({ id: z.string().min(1), name: z.string().default("") }
 const time = z.string().optional();
 const label = z.string().nullish();
 const catalogOf = <T>(endpoint: z.ZodType<T>) =>
-  z.array(z.object({ type: z.string().default(""), endpoints: z.array(endpoint) })).default([]);
+  listOf(z.object({ type: z.string().default(""), endpoints: listOf(endpoint) })).default([]);
 
 const replyV3 = z.object({
   token: z.object({
@@ -97,7 +97,9 @@ function tokenV3(reply: Reply): Issued {
     endpoints.map((one) => ({ ...one, type, region: one.region_id ?? one.region ?? "" })),
   );
   const lifetimeMs = Date.parse(expires_at) - Date.parse(issued_at) || Infinity;
-  return { id: String(reply.headers["x-subject-token"]), project, endpoints, lifetimeMs };
+  const id = String(reply.headers["x-subject-token"] ?? "");
+  if (project && !id) throw notOfApi(reply, "X-Subject-Token");
+  return { id, project, endpoints, lifetimeMs };
 }
 
 function tokenV2(reply: Reply): Issued {

@@ -3,12 +3,18 @@ import * as z from "zod";
 import { CloudError } from "../../../engine/errors.js";
 import { chunks } from "../../listing.js";
 import type { Client, Collection, Query } from "./client.js";
-import { hasStatus, read } from "./http.js";
+import { hasStatus, listOf, read } from "./http.js";
 
 /** How often a listing begins again because the item that marks its page has been deleted. */
 const RESTARTS = 4;
 /** Keeps a URL under the 8 KiB that servers accept. */
 const VALUES_PER_QUERY = 80;
+/** The most that the services put on a page, unless they are configured otherwise. */
+const FULL_PAGE = 1000;
+const AT_ONCE = 10;
+const MOST_PAGES = 20_000;
+const MOST_ITEMS = 250_000;
+const MOST_CHARACTERS = 256 * 2 ** 20;
 
 export interface Listing<Item> extends Collection {
   /** The field of the reply that holds the items. */
@@ -16,6 +22,8 @@ export interface Listing<Item> extends Collection {
   readonly item: z.ZodType<Item>;
   /** It has a second path, `detail`, which gives more than names. */
   readonly detail?: boolean;
+  /** The segments that follow `path`, for a collection inside a resource. */
+  readonly at?: readonly string[];
   /** It pages by `offset`, and gives no usable link. */
   readonly byOffset?: boolean;
   /** It is an extension, so 404 means that the cloud has none. */
@@ -28,18 +36,68 @@ interface Identified {
   readonly id: string;
 }
 
-const links = z.array(z.object({ rel: z.string(), href: z.string() })).nullish();
+const links = listOf(z.object({ rel: z.string(), href: z.string() })).nullish();
 
 async function readPage<Item>(client: Client, listing: Listing<Item>, query: Query) {
-  const { key, item, detail } = listing;
-  const reply = await client.send("GET", listing, { at: detail ? ["detail"] : [], query });
-  const page = read(z.object({ [key]: z.array(item), [`${key}_links`]: links, next: z.string().nullish() }), reply);
+  const { key, item, detail, at = [] } = listing;
+  const reply = await client.send("GET", listing, { at: detail ? ["detail"] : at, query });
+  const page = read(z.object({ [key]: listOf(item), [`${key}_links`]: links, next: z.string().nullish() }), reply);
   const fields: Record<string, unknown> = page;
   const next = (fields[`${key}_links`] as z.output<typeof links>)?.find(({ rel }) => rel === "next")?.href ?? page.next;
   // Only the query of a link is used: behind a proxy its host is often wrong, and the token must not go there.
   const link = typeof next === "string" ? new URLSearchParams(next.split("?")[1]) : undefined;
   const position = [...(link ?? [])].filter(([name]) => ["marker", "limit", "offset"].includes(name));
-  return { items: fields[key] as Item[], next: link && Object.fromEntries(position) };
+  return { items: fields[key] as Item[], next: link && Object.fromEntries(position), size: reply.text.length };
+}
+
+/** Ends a listing that would never end by itself. */
+export class PageGuard {
+  private readonly positions = new Set<string>();
+
+  constructor(private readonly what: string) {}
+
+  /** Call it before each page. */
+  visit(position: string): void {
+    if (this.positions.has(position)) throw this.repeats();
+    if (this.positions.add(position).size > MOST_PAGES) throw this.exceeds(`${MOST_PAGES} pages`);
+  }
+
+  /** For a listing that is held in memory. */
+  hold(items: number, characters = 0): void {
+    if (items > MOST_ITEMS) throw this.exceeds(`${MOST_ITEMS} items`);
+    if (characters > MOST_CHARACTERS) throw this.exceeds(`${MOST_CHARACTERS / 2 ** 20} MiB`);
+  }
+
+  repeats(): CloudError {
+    return new CloudError("fatal", `${this.what} repeats a page, so it has no end`);
+  }
+
+  private exceeds(limit: string): CloudError {
+    return new CloudError("fatal", `${this.what} has more than ${limit}, which is the limit`);
+  }
+}
+
+/** Adds to `found`, which so shows how far it came if it fails. */
+async function readPages<Item extends Identified>(
+  client: Client,
+  listing: Listing<Item>,
+  query: Query,
+  found: Map<string, Item>,
+): Promise<void> {
+  const guard = new PageGuard(`the list of ${listing.key} at ${client.catalog.urlOf(listing.service).origin}`);
+  let characters = 0;
+  for (let position: Query | undefined = {}; position; ) {
+    guard.visit(JSON.stringify(position));
+    const { items, next, size } = await readPage(client, listing, { ...query, ...position });
+    const before = found.size;
+    for (const item of items) found.set(item.id, item);
+    characters += size;
+    guard.hold(found.size, characters);
+    const grew = found.size > before;
+    if (items.length > 0 && !grew && (next || items.length >= FULL_PAGE)) throw guard.repeats();
+    if (listing.byOffset) position = grew ? { offset: String(found.size) } : undefined;
+    else position = next;
+  }
 }
 
 export async function listAll<Item extends Identified>(
@@ -48,27 +106,16 @@ export async function listAll<Item extends Identified>(
   filter: Query = {},
 ): Promise<Item[]> {
   if (!client.catalog.has(listing.service)) return [];
-  const found = new Map<string, Item>();
-  let position: Query | undefined = {};
-  for (let restarts = 0; position; ) {
-    const before = found.size;
+  for (let restarts = 0; ; restarts++) {
+    const found = new Map<string, Item>();
     try {
-      const { items, next } = await readPage(client, listing, { ...listing.query, ...filter, ...position });
-      for (const item of items) found.set(item.id, item);
-      if (listing.byOffset) position = found.size > before ? { offset: String(found.size) } : undefined;
-      else position = items.length > 0 ? next : undefined;
+      await readPages(client, listing, { ...listing.query, ...filter }, found);
+      return [...found.values()];
     } catch (error) {
-      if (before === 0 && listing.optional && hasStatus(error, 404)) return [];
-      if (before === 0 || !hasStatus(error, 400, 404) || restarts++ === RESTARTS) throw error;
-      found.clear();
-      position = {};
-      continue;
-    }
-    if (position && found.size === before) {
-      throw new CloudError("fatal", `${listing.service} repeats a page of ${listing.key}, so the list has no end`);
+      if (found.size === 0 && listing.optional && hasStatus(error, 404)) return [];
+      if (found.size === 0 || !hasStatus(error, 400, 404) || restarts === RESTARTS) throw error;
     }
   }
-  return [...found.values()];
 }
 
 /** What matches any of these filters, each item once. */
@@ -77,7 +124,7 @@ export async function listAny<Item extends Identified>(
   listing: Listing<Item>,
   filters: readonly Query[],
 ): Promise<Item[]> {
-  const lists = await Promise.all(filters.map((filter) => listAll(client, listing, filter)));
+  const lists = await mapEach(filters, (filter) => listAll(client, listing, filter));
   return distinct(lists.flat());
 }
 
@@ -86,6 +133,20 @@ export function distinct<Item extends Identified>(items: readonly Item[]): Item[
 }
 
 /** The filters for "`field` is one of `values`". No values give no filter, since an empty one matches everything. */
-export function whereIn(field: string, values: readonly string[]): Query[] {
+export function whereIn(field: string, values: Iterable<string>): Query[] {
   return chunks([...new Set(values)], VALUES_PER_QUERY).map((some) => ({ [field]: some }));
+}
+
+/** For what costs one request an item: a few at a time. The results are in the items' order. */
+export async function mapEach<T, R>(items: readonly T[], visit: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  const queue = items.entries();
+  let ended = false;
+  const worker = async (): Promise<void> => {
+    for (const [index, item] of queue) if (!ended) results[index] = await visit(item);
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, worker)).finally(() => {
+    ended = true;
+  });
+  return results;
 }

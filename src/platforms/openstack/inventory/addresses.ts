@@ -3,12 +3,20 @@ import { perDiscovery } from "../../../engine/discovery.js";
 import { type Context, ref } from "../context.js";
 import { isHeir, partOf } from "../owner.js";
 import { serviceLabel } from "./balancers.js";
-import { byId, text } from "./fields.js";
+import { byId, many, text } from "./fields.js";
 import { collection, find, inProject } from "./neutron.js";
 import { ports } from "./ports.js";
 
 export const FLOATING_IPS = {
-  ...collection("floatingips", z.object({ floating_ip_address: text, port_id: text })),
+  ...collection(
+    "floatingips",
+    z.object({
+      floating_ip_address: text,
+      floating_network_id: text,
+      port_id: text,
+      port_forwardings: many(z.object({ internal_port_id: text })),
+    }),
+  ),
   optional: true,
 };
 

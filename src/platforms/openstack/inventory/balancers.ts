@@ -1,65 +1,122 @@
 import * as z from "zod";
 import { ifListed } from "../../listing.js";
 import { perDiscovery } from "../../../engine/discovery.js";
-import { listAll } from "../client/pages.js";
+import type { Lingering } from "../../../engine/model.js";
+import { listAll, type Listing } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
-import { type Label, pairsOf, partOf } from "../owner.js";
-import { date, id, idsOfOurs, text, texts } from "./fields.js";
+import { type Label, pairsOf, partOf, UNNAMED } from "../owner.js";
+import { date, id, idsOfOurs, many, text, texts } from "./fields.js";
 import { networks } from "./networks.js";
 
-export const BALANCERS = {
-  service: "octavia",
-  path: "lbaas/loadbalancers",
-  key: "loadbalancers",
-  item: z.object({
-    id,
-    name: text,
-    description: text,
-    project_id: z.string().optional(),
-    tags: texts,
-    created_at: date,
-    provisioning_status: text,
+/** A balancer refuses every change while one is under way, and Octavia waits this long for an amphora to boot. */
+export const OCTAVIA_PATIENCE_MS = 15 * 60_000;
+
+const common = z.object({
+  id,
+  name: text,
+  description: text,
+  project_id: z.string().optional(),
+  tags: texts,
+  created_at: date,
+  provisioning_status: text,
+});
+type Common = z.output<typeof common>;
+
+export const idList = many(z.object({ id }).transform((one) => one.id));
+
+export function octavia<Own extends object>(key: string, own: z.ZodType<Own>): Listing<Common & Own> {
+  return { service: "octavia", path: `lbaas/${key}`, key, item: common.and(own) };
+}
+
+export const BALANCERS = octavia(
+  "loadbalancers",
+  z.object({
     vip_address: text,
     vip_port_id: text,
     vip_subnet_id: text,
     vip_network_id: text,
+    listeners: idList,
+    pools: idList,
   }),
-} as const;
+);
 
-/** How the cloud provider describes a Service's load balancer or address. */
+export async function live<Raw extends Common>(
+  { client }: Context,
+  listing: Listing<Raw>,
+): Promise<(Raw & { createdAt?: Date; deleting: boolean })[]> {
+  const all = await listAll(client, listing, { project_id: client.project.id });
+  return all
+    .filter(({ provisioning_status }) => provisioning_status !== "DELETED")
+    .map((raw) => ({ ...raw, createdAt: raw.created_at, deleting: raw.provisioning_status === "PENDING_DELETE" }));
+}
+
+export function pollOctavia(listing: Listing<Common>) {
+  return async (context: Context): Promise<Lingering[]> =>
+    (await live(context, listing)).map(({ id, deleting, provisioning_status: status }) =>
+      deleting ? { id, status } : { id, failed: `Octavia gave up deleting it (it is ${status})` },
+    );
+}
+
+/** How the cloud provider describes a Service's load balancer or address when it makes one. */
 export function serviceLabel(description: string): Label | undefined {
   const match = /^(?:Floating IP for )?Kubernetes external service\b.*?(?: from cluster (\S+))?$/.exec(description);
   return match ? { cluster: match[1], evidence: `description "${description}"` } : undefined;
 }
 
-export async function liveBalancers({ client }: Context): Promise<z.output<typeof BALANCERS.item>[]> {
-  const all = await listAll(client, BALANCERS, { project_id: client.project.id });
-  return all.filter(({ provisioning_status }) => provisioning_status !== "DELETED");
+const clusterOfService = (name: string): string | undefined => /^kube_service_(.+)_[^_]+_[^_]+$/.exec(name)?.[1];
+
+/** Each Service that uses a balancer or listener tags it with its name. */
+export function serviceMarks(tags: readonly string[]): (Label & { readonly cluster: string; readonly tag: string })[] {
+  return tags.flatMap((tag) => {
+    const cluster = clusterOfService(tag);
+    return cluster ? [{ cluster, tag, evidence: `tag ${tag}` }] : [];
+  });
+}
+
+/** The cluster that made it. The name comes first, as the cloud provider changes only that when a cluster is renamed. */
+function makerOf({ name, description }: Common): Label | undefined {
+  const cluster = /^kube_(?:service|ingress)_(.+)_[^_]+_[^_]+$/.exec(name)?.[1];
+  return cluster ? { cluster, evidence: `name ${name}` } : serviceLabel(description);
+}
+
+/** The tag of the balancer's own Service under a cloud provider that was given no cluster name, as after some upgrades. */
+function namelessTag({ name, description }: Common): string | undefined {
+  const service =
+    /^kube_service_.+_([^_]+_[^_]+)$/.exec(name) ?? /^Kubernetes external service (\S+)/.exec(description);
+  return service?.[1] && `kube_service_${UNNAMED}_${service[1].replace("/", "_")}`;
 }
 
 export const balancers = perDiscovery(async (context: Context) => {
-  const [all, known] = await Promise.all([liveBalancers(context), ifListed(networks(context))]);
+  const { owner } = context;
+  const [all, known] = await Promise.all([live(context, BALANCERS), ifListed(networks(context))]);
   const owned = idsOfOurs(known);
   return all.map((raw) => {
     const { name, description, tags, vip_network_id: network } = raw;
-    const service = serviceLabel(description);
-    // A balancer that several Services share has one such tag for each.
-    const names = [...new Set([name, ...tags])].map((text) => ({
-      cluster: /^kube_service_([^_]+)_[^_]+_[^_]+$/.exec(text)?.[1],
-      evidence: `${text === name ? "name" : "tag"} ${text}`,
-    }));
-    const item = context.owner.describe({
-      id: raw.id,
-      name,
+    const maker = makerOf(raw);
+    const ofService = Boolean(serviceLabel(description) ?? clusterOfService(name));
+    const nameless = namelessTag(raw);
+    const users = owner.scope === "survey" ? [] : serviceMarks(tags).filter(({ tag }) => tag !== nameless);
+    const isUs = ({ cluster }: Label): boolean => owner.ids.includes(cluster ?? "");
+    const described = owner.describe({
+      ...raw,
       project: raw.project_id,
-      createdAt: raw.created_at,
       // Where Octavia has no tags, Kuryr lists them in the description.
       tags: pairsOf([...tags, ...description.split(",").filter((part) => /^[^\s=]+=\S+$/.test(part))]),
-      labels: service ? [service, ...names] : names,
+      labels: maker ? [maker] : [],
+      borrowers: users.filter((user) => !isUs(user) && user.cluster !== maker?.cluster),
     });
-    const inside = service && owned.includes(network);
+    const item = { ...described, entry: { ...described.entry, state: raw.deleting ? "deleting" : undefined } } as const;
+    const inside = serviceLabel(description) && owned.has(network);
     const evidence = `a Kubernetes Service's, in network ${network}`;
-    return { ...raw, ...(inside ? partOf(item, ref("neutron:network", network), evidence) : item) };
+    return {
+      ...raw,
+      ...(inside ? partOf(item, ref("neutron:network", network), evidence) : item),
+      ofService,
+      nameless,
+      maker: maker?.cluster,
+      /** The tags of the cluster's Services. They say that it uses the balancer, and not that it owns it. */
+      borrowedAs: item.local ? users.filter(isUs).map(({ tag }) => tag) : [],
+    };
   });
 });
 

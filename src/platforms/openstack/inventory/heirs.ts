@@ -4,7 +4,8 @@ import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
 import type { Collection } from "../client/client.js";
 import type { Context } from "../context.js";
-import { isHeir, tagsOf } from "../owner.js";
+import { isHeir, type Item, tagsOf } from "../owner.js";
+import { byId, groupBy } from "./fields.js";
 import { SECURITY_GROUPS } from "./networks.js";
 import { type Port, PORTS, ports, securityGroups } from "./ports.js";
 import { VOLUMES, volumes } from "./storage.js";
@@ -24,20 +25,27 @@ function tag(context: Context, collection: Collection, id: string): Promise<void
   });
 }
 
+const parentsOf = ({ entry }: Item): string[] =>
+  entry.claims.flatMap((claim) => (claim.by === "parent" ? [claim.parent.id] : []));
+
+const heirGroups = perDiscovery(async (context: Context) => byId((await securityGroups(context)).filter(isHeir)));
+const volumesOf = perDiscovery(async (context: Context) => groupBy(await orNone(volumes(context)), parentsOf));
+const portsOf = perDiscovery(async (context: Context) =>
+  groupBy(await orNone(ports(context)), (port) => [port.device_id]),
+);
+
 export async function markHeirsOfPort(context: Context, port: Port): Promise<void> {
-  const heirs = (await securityGroups(context)).filter((one) => isHeir(one) && port.security_groups.includes(one.id));
-  for (const { id } of heirs) await tag(context, SECURITY_GROUPS, id);
+  const heirs = await heirGroups(context);
+  for (const id of port.security_groups) if (heirs.has(id)) await tag(context, SECURITY_GROUPS, id);
 }
 
 export async function markHeirsOfServer(context: Context, server: string): Promise<void> {
-  const isItsHeir = ({ entry }: Pick<Port, "entry">): boolean =>
-    entry.claims.some((claim) => claim.by === "parent" && claim.parent.id === server);
-  for (const port of await orNone(ports(context))) {
-    if (port.ours && port.device_id === server) await markHeirsOfPort(context, port);
-    if (isItsHeir(port)) await tag(context, PORTS, port.id);
+  for (const port of (await portsOf(context))(server)) {
+    if (port.ours) await markHeirsOfPort(context, port);
+    if (parentsOf(port).includes(server)) await tag(context, PORTS, port.id);
   }
   // Nova says nothing if it fails to delete one, as it does while the volume has a snapshot.
-  for (const { id } of (await orNone(volumes(context))).filter(isItsHeir)) {
+  for (const { id } of (await volumesOf(context))(server)) {
     const body = { metadata: context.owner.mark };
     await once(context, id, () => context.client.send("POST", VOLUMES, { at: [id, "metadata"], body }));
   }

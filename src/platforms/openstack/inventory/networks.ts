@@ -1,11 +1,11 @@
 /** The networks, subnets, routers and groups that the cluster has marked, which lead to its ports. */
 import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
-import { distinct, whereIn } from "../client/pages.js";
+import { distinct, type Listing, whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { partOf } from "../owner.js";
 import { id, idsOfOurs, many, text } from "./fields.js";
-import { COMMON_FIELDS, collection, find, inProject, related, tagged } from "./neutron.js";
+import { type Common, COMMON_FIELDS, collection, find, inProject, related, tagged } from "./neutron.js";
 
 export const NETWORKS = collection("networks", z.object({}));
 export const SUBNETS = collection("subnets", z.object({ network_id: id, cidr: text }));
@@ -15,27 +15,42 @@ export const ROUTERS = { ...collection("routers", z.object({ routes: many(route)
 /** Asked for by field, since the rules are most of the cost. */
 export const SECURITY_GROUPS = { ...collection("security-groups", z.object({})), query: { fields: COMMON_FIELDS } };
 
+/** What Cluster API calls the network and the router that it makes for the installer, before the infraID. */
+const GENERATED = "k8s-clusterapi-cluster-openshift-cluster-api-guests-";
+
+/** It tags them in a second request, which a failed install may never have sent. */
+async function findOwn<Raw extends Common>(context: Context, listing: Listing<Raw>, loans?: readonly string[]) {
+  const byName = ({ name }: Raw) => (name.startsWith(GENERATED) ? { generatedFor: name.slice(GENERATED.length) } : {});
+  const marked = await find(context, listing, tagged(context, loans), byName);
+  if (context.owner.scope !== "cluster" || marked.some(({ ours }) => ours)) return marked;
+  const filters = context.owner.ids.map((id) => ({ ...inProject(context), name: GENERATED + id }));
+  return distinct([...marked, ...(await find(context, listing, filters, byName))]);
+}
+
 export const networks = perDiscovery((context: Context) => {
   const loans = context.owner.ids.map((id) => `${id}-primaryClusterNetwork`);
-  return find(context, NETWORKS, tagged(context, loans));
+  return findOwn(context, NETWORKS, loans);
 });
 
 export const subnets = perDiscovery(async (context: Context) => {
   const [marked, all] = await Promise.all([find(context, SUBNETS, tagged(context)), networks(context)]);
-  const owned = new Set(idsOfOurs(all));
-  const inside = await find(context, SUBNETS, related(context, whereIn("network_id", [...owned])));
+  const owned = idsOfOurs(all);
+  const inside = await find(context, SUBNETS, related(context, whereIn("network_id", owned)));
   return distinct([...marked, ...inside]).map((subnet) => {
     const { network_id: network } = subnet;
     return owned.has(network) ? partOf(subnet, ref("neutron:network", network), `subnet of ${network}`) : subnet;
   });
 });
 
-export const markedRouters = perDiscovery((context: Context) => find(context, ROUTERS, tagged(context)));
+export const markedRouters = perDiscovery((context: Context) => findOwn(context, ROUTERS));
+
+const OF_CONTROLLER =
+  /^Security (?:Group for .*Service LoadBalancer in|group created for Ingress \S+ from) cluster (\S+)$/;
 
 /** All of the project's, since the cloud provider marks its groups only in their descriptions. */
 export const projectGroups = perDiscovery((context: Context) =>
   find(context, SECURITY_GROUPS, [inProject(context)], ({ description }) => {
-    const cluster = /^Security Group for .*Service LoadBalancer in cluster (\S+)$/.exec(description)?.[1];
+    const cluster = OF_CONTROLLER.exec(description)?.[1];
     return { labels: [{ cluster, evidence: `description "${description}"` }], bootstrap: { suffix: /^bootstrap$/ } };
   }),
 );

@@ -8,7 +8,7 @@ import { date, id, text, texts } from "./fields.js";
 
 const common = z.object({ id, name: text, description: text, tenant_id: text, tags: texts, created_at: date });
 export const COMMON_FIELDS = Object.keys(common.shape);
-type Common = z.output<typeof common>;
+export type Common = z.output<typeof common>;
 
 export function collection<Own extends object>(path: string, own: z.ZodType<Own>): Listing<Common & Own> {
   return { service: "neutron", path, key: path.replaceAll("-", "_"), item: common.and(own) };
@@ -37,8 +37,9 @@ export async function find<Raw extends Common>(
   more?: (raw: Raw) => Partial<Marks>,
 ): Promise<(Raw & Item)[]> {
   return (await listAny(client, listing, filters)).map((raw) => {
-    const { id, name, tenant_id: project, created_at: createdAt } = raw;
-    return { ...raw, ...owner.describe({ id, name, project, createdAt, tags: pairsOf(raw.tags), ...more?.(raw) }) };
+    const { id, name, description, tenant_id: project, created_at: createdAt } = raw;
+    const marks = { id, name, description, project, createdAt, tags: pairsOf(raw.tags) };
+    return { ...raw, ...owner.describe({ ...marks, ...more?.(raw) }) };
   });
 }
 

@@ -7,7 +7,7 @@ import { distinct, whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { isContested, isUnmarked, partOf } from "../owner.js";
 import { type Balancer, balancers } from "./balancers.js";
-import { byId, id, idsOfOurs, many, text, texts } from "./fields.js";
+import { byId, groupBy, id, idsOfOurs, many, text, texts } from "./fields.js";
 import { isServiceGroup, markedRouters, networks, projectGroups, subnets } from "./networks.js";
 import { collection, find, related, tagged } from "./neutron.js";
 import { type Server, servers } from "./servers.js";
@@ -45,7 +45,10 @@ const listedPorts = perDiscovery(async (context: Context) => {
     ifListed(servers(context)),
     ifListed(balancers(context)),
   ]);
-  const homes = [...idsOfOurs(allNetworks), ...allSubnets.filter(({ ours }) => ours).map((one) => one.network_id)];
+  const homes = new Set([
+    ...idsOfOurs(allNetworks),
+    ...allSubnets.filter(({ ours }) => ours).map((one) => one.network_id),
+  ]);
   const suspects = groups.filter((group) => group.ours || (isUnmarked(group) && isServiceGroup(group)));
   const loans = context.owner.ids.map((id) => `${id}-dual-stack-vips-port`);
   const near = await findPorts(context, [
@@ -54,15 +57,15 @@ const listedPorts = perDiscovery(async (context: Context) => {
       context,
       whereIn("network_id", homes),
       whereIn("device_id", [...idsOfOurs(routers), ...idsOfOurs(allServers)]),
-      whereIn("security_groups", [...byId(suspects).keys()]),
+      whereIn("security_groups", byId(suspects).keys()),
     ),
   ]);
   // Whoever is behind one of the cluster's routers uses it too.
-  const ownRouters = new Set(idsOfOurs(routers));
+  const ownRouters = idsOfOurs(routers);
   const routed = near
     .filter((port) => INTERFACE.test(port.device_owner) && ownRouters.has(port.device_id))
     .map((port) => port.network_id)
-    .filter((network) => !homes.includes(network));
+    .filter((network) => !homes.has(network));
   const all = distinct([...near, ...(await findPorts(context, related(context, whereIn("network_id", routed))))]);
   const isOwnGateway = (port: ListedPort): boolean =>
     port.device_owner === "network:router_gateway" && ownRouters.has(port.device_id);
@@ -75,10 +78,11 @@ export async function interfacePorts(context: Context): Promise<ListedPort[]> {
 
 /** The devices of Octavia's own project that serve one of these balancers, known by the address that they answer. */
 function amphoraeOf(all: readonly ListedPort[], known: readonly Balancer[]): Set<string> {
-  const serves = (port: ListedPort, { vip_network_id, vip_address }: Balancer): boolean =>
-    port.network_id === vip_network_id && port.allowed_address_pairs.some((pair) => pair.ip_address === vip_address);
+  const addresses = new Set(known.map(({ vip_network_id, vip_address }) => vip_network_id + vip_address));
+  const serves = (port: ListedPort): boolean =>
+    port.allowed_address_pairs.some((pair) => addresses.has(port.network_id + pair.ip_address));
   const fronts = all.filter((port) => !port.local && port.device_id && port.name.startsWith("octavia-lb-vrrp-"));
-  return new Set(fronts.filter((port) => known.some((one) => serves(port, one))).map((port) => port.device_id));
+  return new Set(fronts.filter(serves).map((port) => port.device_id));
 }
 
 export interface Port extends ListedPort {
@@ -93,7 +97,7 @@ export interface Port extends ListedPort {
 
 export const ports = perDiscovery(async (context: Context): Promise<Port[]> => {
   const all = await listedPorts(context);
-  const owned = new Set(idsOfOurs(await networks(context)));
+  const owned = idsOfOurs(await networks(context));
   const serverOf = byId(await ifListed(servers(context)));
   const allBalancers = await orNone(balancers(context));
   const fronted = new Map(allBalancers.map((one) => [one.vip_port_id, one]));
@@ -121,12 +125,26 @@ export const ports = perDiscovery(async (context: Context): Promise<Port[]> => {
   return all.filter((port) => !INTERFACE.test(port.device_owner) && !amphorae.has(port.device_id)).map(classify);
 });
 
-/** The project's groups. One that was made for a Service is the cluster's if it is on a port of the cluster. */
+/**
+ * The project's groups. One that was made for a Service is the cluster's if it is on a port of the cluster's machines
+ * or balancers, and on no foreign device's. A port that merely lies in the cluster's network proves nothing of it.
+ */
 export const securityGroups = perDiscovery(async (context: Context) => {
   const [groups, all] = await Promise.all([projectGroups(context), ports(context)]);
+  const portsIn = groupBy(all, (port) => port.security_groups);
   return groups.map((group) => {
     if (context.owner.scope === "bootstrap" || !isServiceGroup(group)) return group;
-    const port = all.find((one) => one.ours && one.security_groups.includes(group.id));
-    return port ? partOf(group, ref("neutron:port", port.id), `a Kubernetes Service's, on port ${port.id}`) : group;
+    const members = portsIn(group.id);
+    const port = members.find(
+      (one) =>
+        one.ours && (context.owner.scope === "survey" || one.ofCluster || one.server?.ours || one.balancer?.ours),
+    );
+    if (!port) return group;
+    const parent = ref("neutron:port", port.id);
+    if (!members.some((one) => one.attached && !one.ours && !one.borrowed)) {
+      return partOf(group, parent, `a Kubernetes Service's, on port ${port.id}`);
+    }
+    const reason = `a Kubernetes Service's, on the cluster's ports and on foreign ones; once nothing needs it: openstack security group delete ${group.id}`;
+    return { ...group, entry: { ...group.entry, related: { reason, to: [parent] } } };
   });
 });

@@ -3,7 +3,7 @@ import { perDiscovery } from "../../../engine/discovery.js";
 import type { Ref } from "../../../engine/model.js";
 import { whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
-import { byId } from "./fields.js";
+import { byId, groupBy } from "./fields.js";
 import { markedRouters, ROUTERS, SUBNETS, subnets } from "./networks.js";
 import { find, related } from "./neutron.js";
 import { interfacePorts } from "./ports.js";
@@ -39,9 +39,7 @@ export const interfaces = perDiscovery(async (context: Context) => {
 
 /** Gives the interfaces through which these addresses are reached. */
 export async function interfacesFor(context: Context): Promise<(ips: readonly { subnet_id: string }[]) => Ref[]> {
-  const all = await interfaces(context);
+  const onSubnet = groupBy(await interfaces(context), (one) => [one.subnet_id]);
   return (ips) =>
-    all
-      .filter((one) => ips.some((ip) => ip.subnet_id === one.subnet_id))
-      .map((one) => ref("neutron:router-interface", one.id));
+    [...new Set(ips.map((ip) => ip.subnet_id))].flatMap(onSubnet).map((one) => ref("neutron:router-interface", one.id));
 }

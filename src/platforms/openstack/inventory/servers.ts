@@ -19,6 +19,10 @@ export const SERVERS = {
     // Not optional: a server in a cell that is down comes without it, and could be anybody's.
     metadata: z.record(z.string(), text),
     tags: texts,
+    addresses: z
+      .record(z.string(), many(z.object({ addr: text })))
+      .nullish()
+      .transform((networks) => Object.values(networks ?? {}).flatMap((all) => all.map(({ addr }) => addr))),
     locked: z.boolean().optional(),
     /** Empty text if it boots from a volume. */
     image: z.union([z.object({ id }).transform((image) => image.id), text]),

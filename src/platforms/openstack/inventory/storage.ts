@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { orNone } from "../../listing.js";
 import { perDiscovery } from "../../../engine/discovery.js";
-import type { Lingering, Resource } from "../../../engine/model.js";
+import type { Lingering, Ref, Resource } from "../../../engine/model.js";
 import { clusterOfMachine } from "../../machine-names.js";
 import { listAll, type Listing } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
@@ -11,7 +11,23 @@ import { date, id, many, metadata, text } from "./fields.js";
 import { servers } from "./servers.js";
 
 const BACKUP_KEY = /^velero\.io\//;
-const common = z.object({ id, name: text, status: text, metadata, created_at: date, project_id: z.string().nullish() });
+/** Velero's plugin names its copies `SOURCE.clone.N`, `SOURCE.snap.N` and, when it restores, `SOURCE.backup.N`. */
+const VELERO_NAME = /^[0-9a-f-]{36}\.(backup|clone|image|snap)\.\d+$/;
+const DELETING = ["deleting", "deferred_deleting"];
+/** Statuses that refuse a deletion until somebody acts. */
+const STUCK = /^(error_(deferred_)?deleting|awaiting.transfer|maintenance)$/;
+/** A copy, a backup or a detachment that is under way refuses a deletion. */
+export const STORAGE_PATIENCE_MS = 10 * 60_000;
+
+const common = z.object({
+  id,
+  name: text,
+  description: text,
+  status: text,
+  metadata,
+  created_at: date,
+  project_id: z.string().nullish(),
+});
 type Common = z.output<typeof common>;
 
 export function store<Own extends object>(
@@ -35,12 +51,28 @@ export async function findStored<Raw extends Common>(
       createdAt: raw.created_at,
       ...more?.(raw),
     });
-    return { ...raw, ...item, entry: { ...item.entry, state: raw.status === "deleting" ? "deleting" : undefined } };
+    const { status } = raw;
+    const cure = status.startsWith("awaiting") ? "cancel the transfer" : "have an administrator reset its state";
+    const obstacle = STUCK.test(status) ? `it is ${status}; ${cure}, then run again` : undefined;
+    const state = DELETING.includes(status) ? "deleting" : undefined;
+    return { ...raw, ...item, entry: { ...item.entry, state, obstacle } };
   });
 }
 
-export function backupMark(snapshot: Common): string | undefined {
-  return Object.keys(snapshot.metadata).find((key) => BACKUP_KEY.test(key));
+/** What shows it to be a backup or restored from one, either of which has a copy of the original's metadata. */
+export function backupMark({ name, description, metadata }: Common): string | undefined {
+  const key = Object.keys(metadata).find((one) => BACKUP_KEY.test(one));
+  if (key) return key;
+  if (VELERO_NAME.test(name) || /^Velero (snapshot|backup from|(volume|share) clone)/.test(description)) {
+    return "made by Velero";
+  }
+  return metadata.src_backup_id ? `restored from ${metadata.src_backup_id}` : undefined;
+}
+
+/** On most back ends a foreign copy needs nothing of its source, so it blocks nothing. */
+export function madeFrom(to: readonly Ref[], command: string): Resource["related"] {
+  const reason = `a copy of the cluster's data, which on Ceph may keep its source from being deleted; to remove it: ${command}`;
+  return { reason, to };
 }
 
 /** A deletion that the back end gives up on ends in `error_deleting`, or back in `available`. */
@@ -50,7 +82,7 @@ export function pollStored(listing: Listing<Common>) {
       .filter(({ status }) => status !== "deleted")
       .map(({ id, status }) => {
         const failed = `${listing.service} gave up deleting it (it is ${status}); its log has the cause`;
-        return status === "deleting" ? { id, status } : { id, failed };
+        return DELETING.includes(status) ? { id, status } : { id, failed };
       });
 }
 
@@ -60,6 +92,7 @@ export const VOLUMES = store(
   z.object({
     attachments: many(z.object({ server_id: text })),
     snapshot_id: text,
+    source_volid: text,
     volume_image_metadata: z.object({ image_id: text }).optional(),
   }),
 );
@@ -84,6 +117,3 @@ export const volumes = perDiscovery(async (context: Context) => {
     return server ? partOf(volume, ref("nova:server", server), `set to be deleted with ${server}`) : volume;
   });
 });
-
-export const SHARES = store("manila", "shares", z.object({ snapshot_id: text }));
-export const shares = perDiscovery((context: Context) => findStored(context, SHARES));

@@ -2,8 +2,10 @@ import * as z from "zod";
 import { CloudError, unless } from "../../../engine/errors.js";
 import type { Client } from "../client/client.js";
 import { read, type Reply, statusError } from "../client/http.js";
-import type { OpenStackKind } from "../context.js";
-import { CONTAINERS, containers, forEachName, OBJECTS, pagesOfNames, pathOfObject } from "../inventory/swift.js";
+import { mapEach } from "../client/pages.js";
+import { type OpenStackKind, refs } from "../context.js";
+import { groupBy } from "../inventory/fields.js";
+import { CONTAINERS, containers, entriesOf, guardOf, OBJECTS, pagesOfNames, pathOfObject } from "../inventory/swift.js";
 
 /** Few enough for a slow Swift to answer in time, and for the limit of Ceph's gateway. */
 const BULK_SIZE = 500;
@@ -15,9 +17,9 @@ const bulkReply = z.object({
   Errors: z.array(z.tuple([z.string(), z.string()])),
 });
 
-/** A bulk delete answers 200 even when it fails. One that answers nothing is not supported. */
+/** A bulk delete answers 200 even when it fails. One that answers 204 is not supported. */
 function check(reply: Reply): void {
-  if (reply.text === "") return;
+  if (reply.status === 204) return;
   const { Errors, "Response Status": whole } = read(bulkReply, reply);
   const [path, status] = Errors[0] ?? ["the request", whole];
   if (!status.startsWith("2")) throw statusError(reply.action, Number.parseInt(status), `${status} for ${path}`);
@@ -29,9 +31,10 @@ async function deleteObjects(client: Client, container: string, names: readonly 
     const body = batch.map((name) => [container, name].map(encodeURIComponent).join("/")).join("\n");
     const headers = { "content-type": "text/plain" };
     const reply = await client.send("POST", OBJECTS, { query: { "bulk-delete": "true" }, headers, body, check });
-    if (reply.text === "") {
+    if (reply.status === 204) {
       const deleteOne = (name: string) => client.send("DELETE", OBJECTS, { at: pathOfObject(container, name) });
-      return forEachName(names.slice(done), (name) => unless("gone", deleteOne(name)));
+      await mapEach(names.slice(done), (name) => unless("gone", deleteOne(name)));
+      return;
     }
     // It may stop early, and only its counts say so.
     const { "Number Deleted": deleted, "Number Not Found": absent } = read(bulkReply, reply);
@@ -40,11 +43,39 @@ async function deleteObjects(client: Client, container: string, names: readonly 
   }
 }
 
+/** Deleting such an object only hides it behind a marker, which is one more version. */
+async function deleteVersions(client: Client, container: string): Promise<void> {
+  const guard = guardOf(client, "versions");
+  for (let position = {}; ; ) {
+    guard.visit(JSON.stringify(position));
+    const versions = await entriesOf(client, [container], { versions: "", ...position });
+    const last = versions.at(-1);
+    if (!last) return;
+    await mapEach(versions, ({ name, version_id = "null" }) => {
+      const call = { at: pathOfObject(container, name), query: { "version-id": version_id } };
+      return unless("gone", client.send("DELETE", OBJECTS, call));
+    });
+    position = { marker: last.name, version_marker: last.version_id ?? "null" };
+  }
+}
+
 /** Its objects go first, a page at a time, so that their number costs no memory. */
-export const container: OpenStackKind = {
+export const container: OpenStackKind<{ versioned: boolean }> = {
   name: "swift:container",
-  list: async (context) => (await containers(context)).map(({ entry }) => entry),
-  async remove({ client }, { id }) {
+  async list(context) {
+    const all = await containers(context);
+    const archivedIn = groupBy(all, ({ archive }) => (archive ? [archive] : []));
+    return all.map(({ entry, archive, versioned }) => {
+      // The clients put the parts of a large object in a container that they name after its own.
+      const whole = /^(.+)[_+]segments$/.exec(entry.id)?.[1];
+      const to = refs("swift:container", whole, ...archivedIn(entry.id).map((one) => one.entry.id));
+      const reason = `it holds segments or old versions of the cluster's objects; to remove it: openstack container delete --recursive`;
+      const related = entry.related ?? { reason, to };
+      return { ...entry, related, uses: refs("swift:container", archive), data: { versioned } };
+    });
+  },
+  async remove({ client }, { id, data }) {
+    if (data?.versioned) await deleteVersions(client, id);
     for await (const names of pagesOfNames(client, id)) await deleteObjects(client, id, names);
     await client.delete(CONTAINERS, id);
   },

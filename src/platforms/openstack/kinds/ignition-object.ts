@@ -1,5 +1,5 @@
 import type { OpenStackKind } from "../context.js";
-import { containers, namesIn, OBJECTS } from "../inventory/swift.js";
+import { containers, entriesOf, OBJECTS } from "../inventory/swift.js";
 
 const NAME = "bootstrap.ign";
 
@@ -10,7 +10,7 @@ export const ignitionObject: OpenStackKind<string[]> = {
     const own = (await containers(context)).filter(({ ofCluster }) => ofCluster);
     const found = await Promise.all(
       own.map(async ({ entry: { id, tags, hasTag } }) => {
-        if (!(await namesIn(context.client, [id], { prefix: NAME })).includes(NAME)) return [];
+        if (!(await entriesOf(context.client, [id], { prefix: NAME })).some(({ name }) => name === NAME)) return [];
         const evidence = `named ${NAME}, in a container of the cluster`;
         return [{ id: `${id}/${NAME}`, tags, hasTag, claims: [{ by: "us", evidence } as const], data: [id, NAME] }];
       }),

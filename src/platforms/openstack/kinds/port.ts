@@ -30,7 +30,7 @@ export const port: OpenStackKind<Port> = {
           ...refs("neutron:network", network_id),
           ...refs("neutron:subnet", ...fixed_ips.map((ip) => ip.subnet_id)),
           // A borrowed port's membership uses the cluster's groups in its place.
-          ...refs("neutron:security-group", ...security_groups.filter((id) => !borrowed || !ownGroups.includes(id))),
+          ...refs("neutron:security-group", ...security_groups.filter((id) => !borrowed || !ownGroups.has(id))),
           ...(ours || (attached && !borrowed) ? interfacesOf(fixed_ips) : []),
         ],
         needs: borrowed ? [] : refs("neutron:port", ...virtual),

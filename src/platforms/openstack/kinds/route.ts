@@ -1,36 +1,43 @@
 import { BlockList, isIPv6 } from "node:net";
 import * as z from "zod";
+import { orNone } from "../../listing.js";
 import { hasStatus, read } from "../client/http.js";
 import { type OpenStackKind, ref } from "../context.js";
 import { ROUTERS } from "../inventory/networks.js";
 import { interfaces } from "../inventory/routing.js";
+import { routeOf, strayRoutes } from "../inventory/stray-routes.js";
 
 const familyOf = (address: string) => (isIPv6(address) ? "ipv6" : "ipv4");
 
-function contains(cidr: string, address: string): boolean {
+function within(cidr: string): (address: string) => boolean {
   const [first = "", bits] = cidr.split("/");
   const range = new BlockList();
   range.addSubnet(first, Number(bits), familyOf(first));
-  return range.check(address, familyOf(address));
+  return (address) => range.check(address, familyOf(address));
 }
 
 /** A static route pins the interface that leads to its next hop, and cannot exist without it. */
 export const route: OpenStackKind<{ router: string; destination: string; nexthop: string }> = {
   name: "neutron:route",
   mayUse: ["neutron:router-interface"],
-  list: async (context) =>
-    (await interfaces(context)).flatMap(({ id, port, router, subnet }) => {
+  async list(context) {
+    const [stray, all] = await Promise.all([orNone(strayRoutes(context)), interfaces(context)]);
+    const pinning = all.flatMap(({ id, port, router, subnet }) => {
+      if (!subnet || !router?.routes.length) return [];
       const parent = ref("neutron:router-interface", id);
-      return (router?.routes ?? [])
-        .filter(({ nexthop }) => subnet && contains(subnet.cidr, nexthop))
-        .map(({ destination, nexthop }) => ({
-          id: `${port.device_id}:${destination}:${nexthop}`,
-          name: `${destination} via ${nexthop}`,
-          claims: [{ by: "parent", parent, evidence: `its next hop is behind interface ${id}` }],
+      const isBehind = within(subnet.cidr);
+      return router.routes
+        .filter(({ nexthop }) => isBehind(nexthop))
+        .map((one) => ({
+          ...routeOf(port.device_id, one),
+          claims: [{ by: "parent", parent, evidence: `its next hop is behind interface ${id}` } as const],
           uses: [parent],
-          data: { router: port.device_id, destination, nexthop },
+          data: { router: port.device_id, ...one },
         }));
-    }),
+    });
+    // Of two with one ID the later counts.
+    return [...stray, ...pinning];
+  },
   async remove({ client }, { data }) {
     if (!data) return;
     const { router: id, destination, nexthop } = data;

@@ -12,7 +12,7 @@ export const securityGroupMembership: OpenStackKind<{ port: string; groups: read
   async list(context) {
     const own = idsOfOurs(await securityGroups(context));
     return (await ports(context)).flatMap(({ id, name, borrowed, server, loans, security_groups }) => {
-      const groups = security_groups.filter((group) => own.includes(group));
+      const groups = security_groups.filter((group) => own.has(group));
       if (!borrowed || groups.length === 0) return [];
       const claims: Claim[] = server
         ? [{ by: "parent", parent: ref("nova:server", server.id), evidence: `on a port of ${server.id}` }]

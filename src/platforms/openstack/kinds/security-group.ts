@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { listAny, whereIn } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
-import { byId, id, idsOfOurs, text } from "../inventory/fields.js";
+import { byId, groupBy, id, idsOfOurs, text } from "../inventory/fields.js";
 import { SECURITY_GROUPS } from "../inventory/networks.js";
 import { related } from "../inventory/neutron.js";
 import { securityGroups } from "../inventory/ports.js";
@@ -20,15 +20,18 @@ export const securityGroup: OpenStackKind = {
     const groups = await securityGroups(context);
     const own = idsOfOurs(groups);
     const listed = await listAny(context.client, RULES, related(context, whereIn("remote_group_id", own)));
-    const rules = listed.filter((rule) => own.includes(rule.remote_group_id));
+    const rules = listed.filter((rule) => own.has(rule.remote_group_id));
     const groupOf = byId(groups);
-    for (const { security_group_id: holder, remote_group_id: named } of rules) {
-      if (own.includes(holder)) continue;
-      const [theirs, ours] = [holder, named].map((one) => groupOf.get(one)?.name || one);
-      context.runtime.warn(`Security group ${theirs} stays, but loses its rule that names ${ours} when that goes.`);
-    }
+    const losses = rules
+      .filter((rule) => !own.has(rule.security_group_id))
+      .map(({ security_group_id: holder, remote_group_id: named }) => {
+        const [theirs, ours] = [holder, named].map((one) => groupOf.get(one)?.name || one);
+        return `Security group ${theirs} stays, but loses its rule that names ${ours} when that goes.`;
+      });
+    context.runtime.warnEach([...new Set(losses)]);
+    const rulesOf = groupBy(rules, (rule) => [rule.security_group_id]);
     return groups.map(({ entry, id, name, ours }) => {
-      const named = rules.filter((rule) => ours && rule.security_group_id === id).map((rule) => rule.remote_group_id);
+      const named = ours ? rulesOf(id).map((rule) => rule.remote_group_id) : [];
       const keep = ours && name === "default" ? "the project's default group" : entry.keep;
       return { ...entry, keep, needs: refs("neutron:security-group", ...named) };
     });

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ifListed } from "../../listing.js";
+import { orNone } from "../../listing.js";
 import { listAll } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
-import { id, text, texts } from "../inventory/fields.js";
+import { id, idsOfOurs, text, texts } from "../inventory/fields.js";
 import { servers } from "../inventory/servers.js";
 
 const SERVER_GROUPS = {
@@ -22,10 +22,14 @@ export const serverGroup: OpenStackKind = {
   name: "nova:server-group",
   async list(context) {
     // After the servers, so that no member had gone when they were listed.
-    await ifListed(servers(context));
+    const own = idsOfOurs(await orNone(servers(context)));
     return (await listAll(context.client, SERVER_GROUPS)).map(({ id, name, project_id, members }) => {
       const { entry, ours } = context.owner.describe({ id, name, project: project_id, generatedFor: clusterOf(name) });
-      return { ...entry, usedBy: ours ? refs("nova:server", ...members) : [] };
+      const to = refs("nova:server", ...members);
+      // The machine API makes whatever group a MachineSet names.
+      const reason = `only the cluster's machines are in it; to remove it: openstack server group delete ${id}`;
+      const filled = members.length > 0 && members.every((member) => own.has(member));
+      return { ...entry, usedBy: ours ? to : [], related: entry.related ?? (filled ? { reason, to } : undefined) };
     });
   },
   remove: ({ client }, { id }) => client.delete(SERVER_GROUPS, id),

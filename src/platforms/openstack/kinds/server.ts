@@ -1,6 +1,8 @@
 import { ifListed } from "../../listing.js";
-import { novaVersion } from "../client/client.js";
+import { unless } from "../../../engine/errors.js";
+import { mapEach } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
+import { groupBy } from "../inventory/fields.js";
 import { markHeirsOfServer } from "../inventory/heirs.js";
 import { type Port, PORTS, ports } from "../inventory/ports.js";
 import { interfacesFor } from "../inventory/routing.js";
@@ -22,8 +24,9 @@ export const server: OpenStackKind = {
       ifListed(ports(context)),
       ifListed(interfacesFor(context)),
     ]);
+    const portsOf = groupBy(allPorts ?? [], (port) => [port.device_id]);
     return all.map(({ entry, ours, id, status, locked, image, volumes, leaving }) => {
-      const own = allPorts?.filter((port) => port.device_id === id);
+      const own = allPorts && portsOf(id);
       // Where the ports are unknown, one stands for them all, so that their failed listing holds the server.
       const spared = own?.filter(isWorthSparing).map((port) => port.id) ?? ["unknown"];
       const cascade = volumes.filter((volume) => volume.delete_on_termination).map((volume) => volume.id);
@@ -49,6 +52,8 @@ export const server: OpenStackKind = {
         : { id, status: task || status },
     );
   },
+  // A request that a compute host lost is not repeated by Nova.
+  urge: ({ client }, lingering) => mapEach(lingering, ({ id }) => unless("gone", client.delete(SERVERS, id))),
   unprotect: ({ client }, { id }) => client.send("POST", SERVERS, { at: [id, "action"], body: { unlock: null } }),
   async spare(context, { id }, survivors) {
     const { client } = context;
@@ -57,7 +62,7 @@ export const server: OpenStackKind = {
       if (survivor.kind === "cinder:volume") {
         const body = { volumeAttachment: { volumeId: survivor.id, delete_on_termination: false } };
         const at = [id, "os-volume_attachments", survivor.id];
-        await client.send("PUT", SERVERS, { at, body, headers: novaVersion("2.85") });
+        await client.send("PUT", { ...SERVERS, versions: ["2.85"] }, { at, body });
       } else if (await ifListed(ports(context))) {
         // Nova finds the ports to delete by their device.
         await client.send("PUT", PORTS, { at: [survivor.id], body: { port: { device_id: "", device_owner: "" } } });

@@ -9,7 +9,7 @@ export const subnet: OpenStackKind = {
     const owned = idsOfOurs(await networks(context));
     return (await subnets(context)).map(({ entry, network_id }) => {
       const network = refs("neutron:network", network_id);
-      return { ...entry, uses: network, neededBy: owned.includes(network_id) ? network : [] };
+      return { ...entry, uses: network, neededBy: owned.has(network_id) ? network : [] };
     });
   },
   remove: ({ client }, { id }) => client.delete(SUBNETS, id),

@@ -1,10 +1,11 @@
 import type { Collection } from "../client/client.js";
 import type { OpenStackKind } from "../context.js";
+import { idsOfOurs } from "../inventory/fields.js";
 import { NETWORKS, networks } from "../inventory/networks.js";
 import { PORTS, ports } from "../inventory/ports.js";
 import type { Item } from "../owner.js";
 
-const loansOf = (collection: Collection, items: readonly Item[]) =>
+const loansOf = (collection: Collection, items: readonly Item[], keep?: string) =>
   items
     .filter(({ ours }) => !ours)
     .flatMap(({ entry: { id, name }, loans }) =>
@@ -12,6 +13,7 @@ const loansOf = (collection: Collection, items: readonly Item[]) =>
         id: `${id}:${tag}`,
         name,
         claims: [claim],
+        keep,
         data: { collection, at: [id, "tags", tag] },
       })),
     );
@@ -20,6 +22,16 @@ const loansOf = (collection: Collection, items: readonly Item[]) =>
 export const tag: OpenStackKind<{ collection: Collection; at: string[] }> = {
   name: "neutron:tag",
   role: "last",
-  list: async (context) => [...loansOf(NETWORKS, await networks(context)), ...loansOf(PORTS, await ports(context))],
+  async list(context) {
+    const [allNetworks, allPorts] = await Promise.all([networks(context), ports(context)]);
+    const owned = idsOfOurs(allNetworks);
+    const inside = allPorts.filter((port) => owned.has(port.network_id));
+    const outside = allPorts.filter((port) => !owned.has(port.network_id));
+    return [
+      ...loansOf(NETWORKS, allNetworks),
+      ...loansOf(PORTS, outside),
+      ...loansOf(PORTS, inside, "without it, the user's port would pass for a part of the cluster's network"),
+    ];
+  },
   remove: async ({ client }, { data }) => data && client.send("DELETE", data.collection, { at: data.at }),
 };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type OpenStackKind, refs } from "../context.js";
 import { id } from "../inventory/fields.js";
-import { backupMark, findStored, pollStored, store } from "../inventory/storage.js";
+import { backupMark, findStored, pollStored, STORAGE_PATIENCE_MS, store } from "../inventory/storage.js";
 
 const SNAPSHOTS = store("cinder", "snapshots", z.object({ volume_id: id }));
 
@@ -9,6 +9,7 @@ const SNAPSHOTS = store("cinder", "snapshots", z.object({ volume_id: id }));
 export const volumeSnapshot: OpenStackKind = {
   name: "cinder:snapshot",
   mayUse: ["cinder:volume"],
+  patienceMs: STORAGE_PATIENCE_MS,
   list: async (context) =>
     (await findStored(context, SNAPSHOTS)).map((snapshot) => ({
       ...snapshot.entry,
