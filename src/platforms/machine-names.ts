@@ -6,6 +6,12 @@ const INDEX = "(?:0|[1-9][0-9]*)";
 const MACHINE = new RegExp(
   `^(.+)-(?:bootstrap|master-${INDEX}|master-${NO_WORD}-${INDEX}|worker-${INDEX}-${RANDOM}|worker-${NO_WORD})$`,
 );
+const GENERATED = new RegExp(`.-(?:${INDEX}-${RANDOM}|${NO_WORD})$`);
+
+/** Whether it ends as the name of a machine of a MachineSet does, whatever that set is called. */
+export function hasGeneratedEnd(name: string): boolean {
+  return GENERATED.test(name);
+}
 
 /**
  * The cluster for which this machine name was generated, if it was. There is at most one, so `test1-master-master-0`

@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "@jest/globals";
 import { teardown } from "../support/command.js";
-import { ids, killAfter, Libvirt } from "../support/libvirt.js";
+import { blockers, ids, killAfter, Libvirt } from "../support/libvirt.js";
 import { describeOn } from "../support/rigs.js";
 
 const EVERY_STATE = {
@@ -17,8 +16,6 @@ const ERAS = [
   ["with a pool of its own", { early: false }],
   ["from 2018", { early: true }],
 ];
-const blockers = ({ remaining }) =>
-  Object.fromEntries(remaining.map((entry) => [ids([entry])[0], entry.blockedBy.map(({ id }) => id).sort()]));
 
 describeOn("libvirt", "destroy cluster on libvirt", () => {
   let host;
@@ -137,9 +134,8 @@ describeOn("libvirt", "destroy cluster on libvirt", () => {
 
     test("of the backing image holds it, though libvirt had not yet seen its disk", async () => {
       const { dir, base } = host.cluster("test1", { "master-0": "off" }, { early: true });
-      const overlay = (path) => execFileSync("qemu-img", ["create", "-f", "qcow2", "-F", "qcow2", "-b", base, path]);
       const [inPool, outside] = [host.path("default", "my  disk"), host.path("outside.qcow2")];
-      for (const path of [inPool, outside]) overlay(path);
+      for (const path of [inPool, outside]) host.overlay(path, base);
       host.domain("stopped", { disk: inPool });
       host.domain("started", { disk: outside, state: "paused" });
       const { code, report } = await destroy(dir);
@@ -153,13 +149,6 @@ describeOn("libvirt", "destroy cluster on libvirt", () => {
       host.virsh(`attach-disk later ${base} vdb --config`, "pool-destroy test1");
       const { code, report } = await destroy(dir);
       expect([code, blockers(report)]).toEqual([3, { "volume test1/test1-base": ["later"], "pool test1": ["later"] }]);
-    });
-
-    test("whose backing image cannot be seen gets a warning", async () => {
-      const { dir } = host.cluster("test1", {});
-      host.domain("elsewhere", { disk: host.path("no-pool.qcow2") });
-      const { report } = await destroy(dir, ["--dry-run"]);
-      expect(report.warnings).toEqual([expect.stringMatching(/elsewhere .*no-pool.qcow2/)]);
     });
   });
 
@@ -180,7 +169,7 @@ describeOn("libvirt", "destroy cluster on libvirt", () => {
       host.volume("copies", "test1-master-0");
       const { code, report } = await destroy(dir);
       expect([code, blockers(report)]).toEqual([3, { "pool test1": ["test1/test10-master-1"] }]);
-      expect(report.warnings).toEqual([expect.stringContaining("copies/test1-master-0 is left")]);
+      expect(ids(report.related)).toEqual(["volume copies/test1-master-0"]);
       expect(left()).toEqual(expect.arrayContaining(["file copies/test1-master-0", "file test1/test10-master-1"]));
     });
 

@@ -16,14 +16,23 @@ describeOn("libvirt", "scan on libvirt", () => {
     host.pool("default");
     host.cluster("test1", { "master-0": "paused" });
     host.volume("test1", "pvc-1");
-    host.cluster("test1-2", { "master-0": "off" }, { early: true });
+    host.cluster("test1-2", { "master-0": "off", "infra-0-x7k2p": "off" }, { early: true });
     utimesSync(host.path("default", "test1-2-base"), LONG_AGO, LONG_AGO);
-    // The last remains of four clusters.
+    // The last remains of five clusters.
     host.network("ci-x7k2p");
     host.network("old", (net) => ({ dns: `<host ip='${net}.11'><hostname>old-api</hostname></host>` }));
     host.pool("demo-bcdfg", host.path("openshift-images/demo-bcdfg"));
     host.volume("default", "gone-worker.ign");
-    // Nobody's.
+    host.domain("web-bcdfg-master-0");
+    // Nobody's: a kubeadm cluster with every name that the installer would give it, and some more.
+    host.network("k8s", (net) => ({ dns: `<host ip='${net}.11'><hostname>k8s-apiserver</hostname></host>` }));
+    host.pool("k8s");
+    host.domain("k8s-master-0", {
+      network: "k8s",
+      disk: host.volume("k8s", "k8s-master-0", host.volume("k8s", "k8s-base")),
+    });
+    host.volume("default", "k3s-master-0_cloud-init");
+    host.domain("puppet-bootstrap");
     host.network("default");
     host.network("lab-https");
     host.pool("images");
@@ -46,7 +55,8 @@ describeOn("libvirt", "scan on libvirt", () => {
       ["gone", false, dated, { "libvirt:volume": 1 }],
       ["old", false, null, { "libvirt:network": 1 }],
       ["test1", true, dated, { ...whole, "libvirt:pool": 1, "libvirt:volume": 4 }],
-      ["test1-2", false, LONG_AGO.toISOString(), { ...whole, "libvirt:volume": 3 }],
+      ["test1-2", false, LONG_AGO.toISOString(), { ...whole, "libvirt:domain": 2, "libvirt:volume": 5 }],
+      ["web-bcdfg", false, null, { "libvirt:domain": 1 }],
     ]);
     expect([code, host.inventory()]).toEqual([0, before]);
   });

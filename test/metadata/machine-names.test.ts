@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { clusterOfMachine } from "../../src/platforms/machine-names.js";
+import { clusterOfMachine, hasGeneratedEnd } from "../../src/platforms/machine-names.js";
 
 test.each([
   ["test1-bootstrap", "test1"],
@@ -15,4 +15,9 @@ test.each([
   ["test1-jumpbox", undefined],
 ])("the machine name %s was generated for %s", (name, cluster) => {
   expect(clusterOfMachine(name)).toBe(cluster);
+});
+
+test("a name has a generated end only if that cannot be a word", () => {
+  const names = ["gpu-x7k2p", "test1-infra-0-abcde", "test1-proxy", "test1-worker-0-x7k2p-clone", "x7k2p"];
+  expect(names.filter(hasGeneratedEnd)).toEqual(["gpu-x7k2p", "test1-infra-0-abcde"]);
 });

@@ -1,12 +1,12 @@
 /** A private libvirtd, clusters on it as the installer makes them, and an inventory that owes nothing to the product. */
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { ROOT, scratch, teardown } from "./command.js";
 
 const RIG = join(ROOT, "test/rigs/libvirt.sh");
 /** Only root can start a network. For anyone else networks stay defined, and guests join them at their next start. */
-const NETWORKS_START = process.getuid() === 0;
+export const NETWORKS_START = process.getuid() === 0;
 
 export class Libvirt {
   #folder = scratch();
@@ -69,11 +69,25 @@ export class Libvirt {
     return this.path(pool, name);
   }
 
-  /** `describe` gets the first three bytes of the network's addresses, and gives its DNS and DHCP hosts. */
+  /** A disk made behind libvirt's back, as people do. */
+  overlay(path, backing) {
+    mkdirSync(dirname(path), { recursive: true });
+    const base = backing ? ["-u", "-F", "qcow2", "-b", backing] : [];
+    execFileSync("qemu-img", ["create", "-f", "qcow2", ...base, path, "64K"]);
+    return path;
+  }
+
+  /** What the machine API makes for a machine: a disk on the base image, Ignition data and a domain. */
+  machine(name, { pool, base, ...options }) {
+    const [disk, ignition] = [this.volume(pool, name, base), this.volume(pool, `${name}.ignition`)];
+    return this.domain(name, { disk, ignition, ...options });
+  }
+
+  /** `describe` gets the first three bytes of the network's addresses, and gives its DNS and DHCP hosts and more XML. */
   network(name, describe = () => ({})) {
     const net = `10.${++this.#serial >> 8}.${this.#serial & 255}`;
-    const { dns = "", dhcp = "" } = describe(net);
-    const xml = `<network><name>${name}</name><bridge name='tt${this.#serial}' stp='off'/><dns>${dns}</dns>
+    const { dns = "", dhcp = "", head = "" } = describe(net);
+    const xml = `<network><name>${name}</name>${head}<bridge name='tt${this.#serial}' stp='off'/><dns>${dns}</dns>
       <ip address='${net}.1' prefix='24'><dhcp>${dhcp}</dhcp></ip></network>`;
     const bridge = `tt${this.#serial}`;
     this.virsh(`net-define ${this.#file(xml)}`, `net-autostart ${name}`, NETWORKS_START ? `net-start ${name}` : "echo");
@@ -117,14 +131,16 @@ export class Libvirt {
     const pool = early ? "default" : name;
     if (!early) this.pool(name);
     const nodes = Object.entries(machines).map(([role, state], index) => ({ role, state, last: 10 + index }));
+    const byInstaller = (role) => /^(bootstrap|master-\d+)$/.test(role);
     const macOf = (net, last) => `52:54:00:00:${Number(net.split(".")[2]).toString(16).padStart(2, "0")}:${last}`;
     const hostnames = early ? [`${name}-api`] : [`api.${name}.example.test`, `api-int.${name}.example.test`];
     const names = hostnames.map((hostname) => `<hostname>${hostname}</hostname>`).join("");
     const { net, bridge } = this.network(name, (net) => ({
+      head: `<domain name='${early ? "" : `${name}.`}example.test' localOnly='yes'/>`,
       dns: nodes.map(({ last }) => `<host ip='${net}.${last}'>${names}</host>`).join(""),
       dhcp: nodes
         .map(({ role, last }) => {
-          const host = `${name}-${role}${early ? "" : `.${name}.example.test`}`;
+          const host = `${name}-${role}${early || !byInstaller(role) ? "" : `.${name}.example.test`}`;
           return `<host mac='${macOf(net, last)}' name='${host}' ip='${net}.${last}'/>`;
         })
         .join(""),
@@ -132,7 +148,7 @@ export class Libvirt {
     const base = this.volume(pool, `${name}-base`);
     const ignitions = new Set();
     for (const { role, state, last } of nodes) {
-      const file = role.startsWith("worker") ? `${name}-${role}.ignition` : `${name}-${role.split("-")[0]}.ign`;
+      const file = byInstaller(role) ? `${name}-${role.split("-")[0]}.ign` : `${name}-${role}.ignition`;
       if (!ignitions.has(file)) this.volume(pool, file);
       ignitions.add(file);
       const [disk, ignition] = [this.volume(pool, `${name}-${role}`, base), this.path(pool, file)];
@@ -202,9 +218,10 @@ export class Libvirt {
 
   /**
    * Runs `teardown destroy WHAT` on an install directory, and adds the `writes` that reached virsh, as "command flags".
-   * `hook` is shell code that runs after each virsh, with its command in $3, and `$writes` so far.
+   * `hook` is shell code that runs after each virsh, with its command in $3, and `$writes` so far. `call` is
+   * the code that runs virsh itself.
    */
-  async destroy(what, dir, flags = [], hook = "") {
+  async destroy(what, dir, flags = [], hook = "", call = 'virsh "$@"') {
     const bin = join(this.dir, `bin-${++this.#serial}`);
     const log = join(bin, "writes");
     mkdirSync(bin);
@@ -212,7 +229,7 @@ export class Libvirt {
     const script = `#!/bin/sh
       PATH=\${PATH#*:}
       case $3 in uri | *list | *dumpxml) ;; *) echo "$*" >>${log}; writes=$(wc -l <${log}) ;; esac
-      virsh "$@"; status=$?
+      ${call}; status=$?
       ${hook}
       exit $status`;
     writeFileSync(join(bin, "virsh"), script, { mode: 0o755 });
@@ -228,3 +245,7 @@ export const killAfter = (count) =>
   `[ -z "$writes" ] || [ "$(grep -vc pool-refresh "\${0%/*}/writes")" -lt ${count} ] || kill -KILL $PPID`;
 
 export const ids = (entries) => entries.map(({ kind, id }) => `${kind.replace("libvirt:", "")} ${id}`).sort();
+
+/** Who holds each resource that is left. */
+export const blockers = ({ remaining }) =>
+  Object.fromEntries(remaining.map((entry) => [ids([entry])[0], entry.blockedBy.map(({ id }) => id).sort()]));

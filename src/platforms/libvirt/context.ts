@@ -7,10 +7,24 @@ export interface Context {
   /** What the cluster's names begin with. A survey has none. */
   readonly cluster?: string;
   readonly scope: "cluster" | "bootstrap";
-  readonly warn: Runtime["warn"];
-  readonly undoAtEnd: Runtime["undoAtEnd"];
-  /** Outlives a discovery. A cluster that has had a pool of its own keeps nothing in `default`. */
-  readonly seen: { ownPool: boolean };
+  readonly runtime: Pick<Runtime, "warn" | "warnEach" | "undoAtEnd">;
+  /** Outlives a discovery. */
+  readonly seen: {
+    /** A cluster that has had a pool of its own keeps nothing in `default`. */
+    ownPool: boolean;
+    /** By path, once the run has read the disks that no pool lists. */
+    images?: ReadonlyMap<string, Image>;
+  };
+}
+
+/** What is known of a file of the host. Of one that does not exist, nothing is. */
+export interface Image {
+  /** The path of its backing image. */
+  readonly backing?: string;
+  /** When its inode last changed, to the nanosecond. A copy cannot keep that. */
+  readonly changedAt?: string;
+  /** Why it could not be read. */
+  readonly unreadable?: string;
 }
 
 type Found<Data> = Resource<Data> & { readonly data: Data };

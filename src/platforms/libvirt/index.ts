@@ -5,8 +5,8 @@ import type { LibvirtTarget } from "../../metadata/target.js";
 import type { Connection, Survey } from "../connection.js";
 import type { Context } from "./context.js";
 import { openEndpoint } from "./endpoint.js";
-import { dhcpHosts } from "./kinds/dhcp-host.js";
-import { dnsHosts } from "./kinds/dns-host.js";
+import { bootstrapDhcpHosts, dhcpHosts } from "./kinds/dhcp-host.js";
+import { bootstrapDnsHosts, dnsHosts } from "./kinds/dns-host.js";
 import { domains } from "./kinds/domain.js";
 import { networks } from "./kinds/network.js";
 import { pools } from "./kinds/pool.js";
@@ -15,8 +15,8 @@ import { reveal } from "./reveal.js";
 import { Virsh } from "./virsh.js";
 
 const KINDS: Record<Connection["scope"], Platform<Context>["kinds"]> = {
-  cluster: [domains, networks, volumes, pools],
-  bootstrap: [dnsHosts, domains, dhcpHosts, volumes],
+  cluster: [domains, dnsHosts, dhcpHosts, networks, volumes, pools],
+  bootstrap: [bootstrapDnsHosts, domains, bootstrapDhcpHosts, volumes],
 };
 
 async function open(uri: string, { runtime, scope, access }: Connection, cluster?: string): Promise<Platform<Context>> {
@@ -25,9 +25,12 @@ async function open(uri: string, { runtime, scope, access }: Connection, cluster
     if (!(error instanceof CloudError)) throw error;
     throw new CloudError(error.errorClass, `Cannot reach libvirt at ${uri}: ${error.message}.`);
   });
-  const [warn, undoAtEnd] = [runtime.warn.bind(runtime), runtime.undoAtEnd.bind(runtime)];
-  const context = { virsh, cluster, scope, warn, undoAtEnd, seen: { ownPool: false } };
-  return { kinds: KINDS[scope], context: () => ({ ...context }), place: `libvirt at ${uri}`, lagMs: 0, reveal };
+  const seen = { ownPool: false };
+  function context(): Context {
+    virsh.beginDiscovery();
+    return { virsh, cluster, scope, runtime, seen };
+  }
+  return { kinds: KINDS[scope], context, place: `libvirt at ${uri}`, lagMs: 0, reveal };
 }
 
 /** A cluster from 2018 has no infraID, and its names begin with its cluster name. */

@@ -1,23 +1,31 @@
 import { unless } from "../../../engine/errors.js";
-import { clusterOfMachine } from "../../machine-names.js";
 import { DOMAIN, type LibvirtKind } from "../context.js";
-import { claimsOfName } from "../evidence.js";
-import { listDomains } from "../listings/domains.js";
+import { machinesOf } from "../custom-machines.js";
+import { claimsOfName, lookAlike } from "../evidence.js";
+import { indexBy } from "../index-by.js";
 
 /** A running domain that is only undefined keeps running, and one with saved state refuses without the flags. */
 export const domains: LibvirtKind<{ uuid: string; sharesNvram: boolean }> = {
   name: DOMAIN,
   role: "machine",
   async list(context) {
-    const all = await listDomains(context);
-    return all.map(({ id, uuid, running, nvram }) => {
-      const cluster = clusterOfMachine(id);
-      const claims = claimsOfName(context, cluster, id);
-      const outlivesBootstrap = cluster !== undefined && claims.length === 0;
-      const sharesNvram = all.some((other) => other.uuid !== uuid && other.paths.includes(nvram));
-      const keep = outlivesBootstrap ? "a node of the cluster" : undefined;
-      return { id, name: id, claims, running, keep, data: { uuid, sharesNvram } };
-    });
+    const all = await machinesOf(context);
+    const naming = indexBy(all, ({ domain }) => domain.sources.filter((source) => typeof source === "string"));
+    return Promise.all(
+      all.map(async ({ domain: { id, uuid, running, nvram }, cluster, evidence }) => {
+        const claims = await claimsOfName(context, cluster, id, evidence);
+        const outlivesBootstrap = cluster !== undefined && cluster === context.cluster && claims.length === 0;
+        return {
+          id,
+          name: id,
+          claims,
+          running,
+          keep: outlivesBootstrap ? "a node of the cluster" : undefined,
+          related: claims.length > 0 ? undefined : await lookAlike(context, id, "virsh undefine"),
+          data: { uuid, sharesNvram: naming(nvram).length > 1 },
+        };
+      }),
+    );
   },
   async remove({ virsh }, { data }) {
     const domain = data.uuid;

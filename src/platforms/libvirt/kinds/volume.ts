@@ -1,83 +1,109 @@
 import { posix } from "node:path";
 import { CloudError } from "../../../engine/errors.js";
-import type { Claim } from "../../../engine/model.js";
-import { clusterOfMachine } from "../../machine-names.js";
-import { type Context, type LibvirtKind, POOL, VOLUME } from "../context.js";
-import { claimsOfName, DEFAULT, isCluster, isOwnPool } from "../evidence.js";
-import { type Domain, listDomains } from "../listings/domains.js";
-import { listPools, listVolumes, type Pool, type Volume } from "../listings/storage.js";
+import type { Resource } from "../../../engine/model.js";
+import { type Context, DOMAIN, type LibvirtKind, POOL, refsTo, VOLUME } from "../context.js";
+import { machinesOf } from "../custom-machines.js";
+import { DEFAULT, isHomeOf, isOwnPool, lookAlike } from "../evidence.js";
+import { listDomains } from "../listings/domains.js";
+import { isFile, listImages, openChains } from "../listings/images.js";
+import { listPools, listVolumes, type Pool } from "../listings/storage.js";
 import { usersByPath } from "../listings/users.js";
-import { clusterOfVolume } from "../volume-names.js";
+import { volumeEvidence } from "../volume-evidence.js";
 
-/** Early clusters keep their volumes in `default`, later ones in a pool of their own. */
-export const volumes: LibvirtKind<Volume> = {
+/** A file in no pool is listed only to be named, and has no `data`. */
+export const volumes: LibvirtKind<{ pool: string; vol: string } | undefined> = {
   name: VOLUME,
   mayUse: [POOL],
   async list(context) {
-    const [all, usersOf] = await Promise.all([listVolumes(context), usersByPath(context)]);
-    checkStoppedPools(context, await listPools(context));
+    const [all, pools, domains, usersOf, evidenceOf, attached, doubt] = await Promise.all([
+      listVolumes(context),
+      listPools(context),
+      listDomains(context),
+      usersByPath(context),
+      volumeEvidence(context),
+      disksOfMachines(context),
+      unreadDisks(context),
+    ]);
+    checkStoppedPools(context, pools);
+    const own = pools.find((pool) => isOwnPool(context, pool));
+    const sharing = refsTo(DOMAIN, own ? domains.filter(({ folders }) => folders.includes(own.path)) : []);
     const found = await Promise.all(
       all.map(async (volume) => {
-        const { id, name, path, createdAt } = volume;
+        const { id, name, path, pool, createdAt } = volume;
+        const evidence = await evidenceOf(volume);
+        const ours = evidence.claims.some(({ by }) => by === "us");
+        // The cluster's bare name is that of its pool's folder, as a pool above it lists that.
+        const alike = ours || name === context.cluster ? undefined : await lookAlike(context, name, "virsh vol-delete");
         return {
           id,
           name,
-          claims: await claimsOf(context, volume, all),
-          usedBy: usersOf(path),
+          ...evidence,
+          ...(ours && !/(\.ign|\.ignition|_cloud-init)$/.test(name) && doubt),
+          usedBy: [...usersOf(path), ...(pool === own ? sharing : [])],
+          related: attached.get(path) ?? alike,
           createdAt,
-          data: volume,
+          data: { pool: pool.uuid, vol: name },
         };
       }),
     );
-    const anyOwned = found.some(({ claims }) => claims.some(({ by }) => by === "us"));
-    if (anyOwned) warnOfUnseenDisks(context, await listDomains(context), all);
-    return found;
+    if (found.some(({ claims }) => claims.some(({ by }) => by === "us"))) await warnOfUnreadDisks(context);
+    const listed = new Set(all.map(({ path }) => path));
+    // What is in these is seen once the run has started or refreshed them.
+    const homes = new Set(pools.filter((pool) => isHomeOf(context.cluster, pool)).map(({ path }) => path));
+    const outside = [...attached].filter(([path]) => !listed.has(path) && !homes.has(posix.dirname(path)));
+    return [...found, ...outside.map(([id, related]) => ({ id, claims: [], related, data: undefined }))];
   },
-  remove: ({ virsh }, { data }) => virsh.write("vol-delete", { pool: data.pool.uuid, vol: data.name }),
+  remove: async ({ virsh }, { data }) => data && virsh.write("vol-delete", data),
 };
 
-async function claimsOf(context: Context, volume: Volume, all: readonly Volume[]): Promise<Claim[]> {
-  const { id, name, pool } = volume;
-  const cluster = clusterOfVolume(name);
-  if (cluster !== undefined) {
-    if (name.endsWith("-base") && !(await isCluster(context, cluster))) return [];
-    const claims = claimsOfName(context, cluster, name);
-    if (pool.id === cluster || pool.id === DEFAULT) return claims;
-    if (claims[0]?.by === "us") context.warn(`Volume ${id} is left, since it is not in pool ${cluster} or ${DEFAULT}.`);
-    return [];
+/** By path, the disks that only the cluster's machines write to, such as one that somebody added for storage. */
+async function disksOfMachines(context: Context): Promise<Map<string, Resource["related"]>> {
+  const [machines, { pathOf }] = await Promise.all([machinesOf(context), listImages(context)]);
+  const disks = new Map<string, Resource["related"]>();
+  if (context.cluster === undefined) return disks;
+  for (const { domain } of machines.filter(({ cluster }) => cluster === context.cluster)) {
+    const reason = `it is a disk of ${domain.id} that nothing proves the cluster's; delete it unless its data is wanted`;
+    for (const path of domain.disks.map(pathOf).filter(isFile))
+      disks.set(path, { reason, to: refsTo(DOMAIN, [domain]) });
   }
-  const disk = snapshotted(volume, all);
-  if (disk) return [{ by: "parent", parent: { kind: VOLUME, id: disk.id }, evidence: `snapshot of ${disk.id}` }];
-  // A pool that was pointed at some other folder says nothing about the files there.
-  if (posix.basename(pool.path) !== pool.id) return [];
-  return [{ by: "parent", parent: { kind: POOL, id: pool.id }, evidence: `in pool ${pool.id}` }];
-}
-
-/** libvirt puts an external snapshot on top of a disk, beside it, as `DISK.SNAPSHOT`. */
-function snapshotted({ name, pool, backing }: Volume, all: readonly Volume[]): Volume | undefined {
-  const stem = (file: string): string => file.replace(/\.[^.]*$/, "");
-  if (clusterOfMachine(stem(name)) === undefined) return undefined;
-  return all.find((disk) => disk.path === backing && disk.pool === pool && stem(disk.name) === stem(name));
+  for (const { domain } of machines.filter(({ cluster }) => cluster !== context.cluster)) {
+    for (const source of domain.sources) disks.delete(pathOf(source));
+  }
+  return disks;
 }
 
 /** A stopped pool shows no volumes until a run has started it, which a dry run and a scan never do. */
 function checkStoppedPools(context: Context, pools: readonly Pool[]): void {
-  const { cluster, seen, warn } = context;
+  const { cluster, seen, runtime } = context;
   const own = pools.find((pool) => isOwnPool(context, pool));
   seen.ownPool ||= own !== undefined;
-  if (own?.active === false) warn(`Pool ${own.id} is stopped, so its volumes are seen only once a run has started it.`);
+  if (own?.active === false) {
+    runtime.warn(`Pool ${own.id} is stopped, so its volumes are seen only once a run has started it.`);
+  }
   if (seen.ownPool || !pools.some(({ id, active }) => id === DEFAULT && !active)) return;
   const advice = `is stopped and may hide volumes; run "virsh pool-start ${DEFAULT}", then run again`;
   if (cluster !== undefined) throw new CloudError("fatal", `pool ${DEFAULT} ${advice}`);
-  warn(`Pool ${DEFAULT} ${advice}.`);
+  runtime.warn(`Pool ${DEFAULT} ${advice}.`);
 }
 
-/** libvirt knows the backing image only of a volume, or of a disk that is in use. */
-function warnOfUnseenDisks(context: Context, domains: readonly Domain[], all: readonly Volume[]): void {
-  const known = new Set(all.map(({ path }) => path));
-  for (const { id, running, overlays } of domains) {
-    const unseen = overlays.find((path) => !known.has(path));
-    if (running || unseen === undefined || clusterOfMachine(id) !== undefined) continue;
-    context.warn(`Domain ${id} is shut off and no active pool lists ${unseen}, so what backs that disk is unknown.`);
-  }
+/** A disk that the run could not read may rest on any of the cluster's, and so holds them all. */
+async function unreadDisks(context: Context): Promise<Pick<Resource, "obstacle" | "neededBy">> {
+  const open = await openChains(context);
+  const [first] = open;
+  if (!first || !context.seen.images) return {};
+  const { domain, path, unreadable = "it appeared during this run" } = first;
+  return {
+    obstacle: `it may back ${path} of domain ${domain.id}, which could not be read (${unreadable}); make that file readable through an active pool, then run again`,
+    neededBy: refsTo(DOMAIN, [...new Set(open.map((chain) => chain.domain))].slice(0, 25)),
+  };
+}
+
+/** Reading them takes writes. The warning waits for the end, where it is due only if the run was a plan. */
+async function warnOfUnreadDisks(context: Context): Promise<void> {
+  const { runtime, seen } = context;
+  const warnings = (await openChains(context)).map(
+    ({ domain, path }) =>
+      `Domain ${domain.id} has the disk ${path}, which no active pool lists. Only a run reads what backs it, and may then leave more.`,
+  );
+  runtime.undoAtEnd("Disks were not read", async () => seen.images || runtime.warnEach(warnings));
 }

@@ -1,41 +1,94 @@
+import { isIP } from "node:net";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
 import type { Context } from "../context.js";
 import type { Virsh } from "../virsh.js";
-import { attributesAt, type Element, parseXml, select, textAt } from "../xml.js";
+import { attributesAt, type Element, select, textAt } from "../xml.js";
 
 export interface Network {
   /** Its name. */
   readonly id: string;
   readonly uuid: string;
+  /** Whether this is the network as it runs, or as it will start next time. */
+  readonly version: "live" | "config";
+  /** The bridge that it makes. */
   readonly bridge?: string;
-  /** Whether it only leads to a bridge that something else has made. */
-  readonly borrowsBridge: boolean;
+  /** The host's devices that it leads to, which something else has made. */
+  readonly uplinks: readonly string[];
+  /** The host's own address in each of its subnets. */
+  readonly addresses: readonly { readonly ip: string; readonly prefix: number }[];
+  readonly domain?: string;
+  /** The name servers that it asks: about one domain, or about everything. */
+  readonly forwarders: readonly { readonly ip: string; readonly domain?: string }[];
+  /** How many interfaces are plugged into it. */
+  readonly connections: number;
   readonly dnsHosts: readonly { readonly ip: string; readonly names: readonly string[] }[];
   /** `range` counts the network's `<ip>` elements. */
   readonly dhcpHosts: readonly { readonly ip: string; readonly name?: string; readonly mac?: string; range: number }[];
 }
 
-/** The network as it runs, or with `inactive` as it will start next time. */
-export async function describeNetwork(virsh: Virsh, uuid: string, flags: { inactive?: true } = {}): Promise<Network> {
-  const xml = parseXml(await virsh.read("net-dumpxml", { network: uuid, ...flags }));
-  const namesOf = (host: Element): string[] => select(host, "hostname").map(({ text }) => text);
+function addressOf({ attributes: { address: ip = "", prefix, netmask } }: Element): Network["addresses"] {
+  const bits = netmask?.split(".").reduce((sum, byte) => sum + Number(byte).toString(2).replaceAll("0", "").length, 0);
+  return isIP(ip) ? [{ ip, prefix: Number(prefix ?? bits ?? (isIP(ip) === 4 ? 24 : 64)) }] : [];
+}
+
+function forwardersOf(xml: Element): Network["forwarders"] {
+  const options = select(xml, "dnsmasq:options/dnsmasq:option").map(({ attributes: { value = "" } }) => {
+    const [, domain, addr] = /^server=(?:\/([^/]+)\/)?([^/]+)$/.exec(value) ?? [];
+    return { domain, addr };
+  });
+  return [...select(xml, "dns/forwarder").map(({ attributes }) => attributes), ...options].flatMap(
+    ({ addr, domain }) => (addr ? { ip: addr, domain } : []),
+  );
+}
+
+async function describe(virsh: Virsh, uuid: string, version: Network["version"]): Promise<Network> {
+  const xml = await virsh.xml(
+    "net-dumpxml",
+    { network: uuid, ...(version === "config" && { inactive: true }) },
+    "network",
+  );
+  const { mode, dev } = attributesAt(xml, "forward");
+  const bridge = attributesAt(xml, "bridge").name;
+  const devices = select(xml, "forward/interface").map(({ attributes }) => attributes.dev);
   return {
-    id: textAt(xml, "network/name"),
+    id: textAt(xml, "name"),
     uuid,
-    bridge: attributesAt(xml, "network/bridge").name,
-    borrowsBridge: attributesAt(xml, "network/forward").mode === "bridge",
-    dnsHosts: select(xml, "network/dns/host").map((host) => ({ ip: host.attributes.ip ?? "", names: namesOf(host) })),
-    dhcpHosts: select(xml, "network/ip").flatMap((address, range) =>
-      select(address, "dhcp/host").flatMap(({ attributes: { ip, name, mac } }) =>
-        ip ? { ip, name, mac: mac?.toLowerCase(), range } : [],
+    version,
+    bridge: mode === "bridge" ? undefined : bridge,
+    uplinks: [mode === "bridge" ? bridge : undefined, dev, ...devices].filter((name) => name !== undefined),
+    addresses: select(xml, "ip").flatMap(addressOf),
+    domain: attributesAt(xml, "domain").name,
+    forwarders: forwardersOf(xml),
+    connections: Number(xml.attributes.connections ?? 0),
+    dnsHosts: select(xml, "dns/host").flatMap((host) => {
+      const { ip = "" } = host.attributes;
+      return isIP(ip) ? { ip, names: select(host, "hostname").map(({ text }) => text) } : [];
+    }),
+    dhcpHosts: select(xml, "ip").flatMap((address, range) =>
+      select(address, "dhcp/host").flatMap(({ attributes: { ip = "", name, mac } }) =>
+        isIP(ip) ? { ip, name, mac: mac?.toLowerCase(), range } : [],
       ),
     ),
   };
 }
 
 export const listNetworks = perDiscovery(async ({ virsh }: Context): Promise<Network[]> => {
-  const uuids = await virsh.uuids("net-list", "all");
-  const networks = await Promise.all(uuids.map((uuid) => unless("gone", describeNetwork(virsh, uuid))));
+  const uuids = await virsh.uuids("net-list", { all: true });
+  const networks = await Promise.all(uuids.map((uuid) => unless("gone", describe(virsh, uuid, "live"))));
   return networks.filter((network) => network !== undefined);
 });
+
+/** A listed network as it runs and as it is saved, which may differ: the machine API changes only the first. */
+export async function versionsOf(virsh: Virsh, network: Network): Promise<Network[]> {
+  const saved = await unless("gone", describe(virsh, network.uuid, "config"));
+  return saved ? [network, saved] : [network];
+}
+
+/** The names of the guests that are plugged in, whichever of libvirt's drivers runs them. */
+export async function portOwners(virsh: Virsh, { uuid: network }: Network): Promise<string[]> {
+  const ports = (await unless("gone", virsh.uuids("net-port-list", { network }))) ?? [];
+  const read = (port: string): Promise<Element | undefined> =>
+    unless("gone", virsh.xml("net-port-dumpxml", { network, port }, "networkport", "owner"));
+  return (await Promise.all(ports.map(read))).flatMap((port) => (port ? textAt(port, "owner/name") : []));
+}

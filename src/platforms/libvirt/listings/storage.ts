@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
-import type { Context } from "../context.js";
-import type { Virsh } from "../virsh.js";
+import type { Context, Image } from "../context.js";
+import { noAnswer, type Virsh } from "../virsh.js";
 import { clusterOfVolume } from "../volume-names.js";
-import { attributesAt, parseXml, textAt } from "../xml.js";
+import { textAt } from "../xml.js";
 
 export interface Pool {
   /** Its name. */
@@ -15,54 +15,64 @@ export interface Pool {
   readonly active: boolean;
 }
 
-export interface Volume {
+export interface Volume extends Image {
   /** `POOL/NAME` */
   readonly id: string;
   readonly name: string;
   readonly pool: Pool;
   readonly path: string;
-  /** The path of its backing image. */
-  readonly backing?: string;
   readonly createdAt?: Date;
 }
 
 const FILE_POOLS = ["dir", "fs", "netfs", "vstorage"];
 
-const plain = (path: string): string => path && posix.resolve("/", path);
+/** What the names of the pools begin with that a run creates for a moment, to read a folder. */
+export const PROBE = "teardown-probe-";
+
+/** The one spelling of an absolute path. Anything else, such as a URL, gives the empty string. */
+export const plain = (path: string): string => (path.startsWith("/") ? posix.resolve(path) : "");
 
 export const listPools = perDiscovery(async ({ virsh }: Context): Promise<Pool[]> => {
-  const [all, active] = await Promise.all([virsh.uuids("pool-list", "all"), virsh.uuids("pool-list", "active")]);
+  const [all, started] = await Promise.all([virsh.uuids("pool-list", { all: true }), virsh.uuids("pool-list")]);
+  const active = new Set(started);
   const describe = async (uuid: string): Promise<Pool> => {
-    const xml = parseXml(await virsh.read("pool-dumpxml", { pool: uuid }));
-    const { type = "" } = attributesAt(xml, "pool");
-    const path = plain(textAt(xml, "pool/target/path"));
-    return { id: textAt(xml, "pool/name"), uuid, type, path, active: active.includes(uuid) };
+    const xml = await virsh.xml("pool-dumpxml", { pool: uuid }, "pool");
+    const { type = "" } = xml.attributes;
+    const path = plain(textAt(xml, "target/path"));
+    return { id: textAt(xml, "name"), uuid, type, path, active: active.has(uuid) };
   };
   const pools = await Promise.all(all.map((uuid) => unless("gone", describe(uuid))));
-  return pools.filter((pool) => pool !== undefined);
+  return pools.filter((pool) => pool !== undefined).filter(({ id }) => !id.startsWith(PROBE));
 });
 
 /**
  * `vol-list` has no XML form. It prints rows of name and path with control characters escaped. A file's name may have
  * spaces but no slash, so it is read from the end of its path.
  */
-export async function volumeNames(virsh: Virsh, { uuid, type }: Pool): Promise<string[]> {
+export async function volumeNames(virsh: Virsh, { uuid, type }: Pick<Pool, "uuid" | "type">): Promise<string[]> {
   const rows = await virsh.lines("vol-list", { pool: uuid });
+  const stray = rows.find((row) => !row.startsWith(" ") || (FILE_POOLS.includes(type) && !row.includes(" /")));
+  if (stray !== undefined) throw noAnswer("vol-list", stray);
   return rows
     .map((row) => (FILE_POOLS.includes(type) ? posix.basename(row) : row.trim().replace(/ {2,}.*/, "")))
     .map((name) => name.replace(/\\x([01][\da-f]|7f)/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16))));
 }
 
-async function describeVolume(virsh: Virsh, volume: Volume): Promise<Volume> {
-  const xml = await unless("gone", virsh.read("vol-dumpxml", { pool: volume.pool.uuid, vol: volume.name }));
-  if (xml === undefined) return volume; // a file that was removed behind libvirt's back stays listed
-  const document = parseXml(xml);
-  const field = (path: string): string => textAt(document, `volume/${path}`);
-  const born = Number(field("target/timestamps/btime")) || Number(field("target/timestamps/mtime"));
+/** Undefined for a file that was removed behind libvirt's back, which stays listed. */
+export async function describeVolume(
+  virsh: Virsh,
+  pool: string,
+  vol: string,
+): Promise<Partial<Omit<Volume, "id" | "name" | "pool">> | undefined> {
+  const xml = await unless("gone", virsh.xml("vol-dumpxml", { pool, vol }, "volume"));
+  if (!xml) return undefined;
+  const time = (which: string): string => textAt(xml, `target/timestamps/${which}`);
+  const born = Number(time("btime")) || Number(time("mtime"));
+  const path = plain(textAt(xml, "target/path"));
   return {
-    ...volume,
-    path: plain(field("target/path")) || volume.path,
-    backing: plain(field("backingStore/path")) || undefined,
+    ...(path && { path }),
+    backing: plain(textAt(xml, "backingStore/path")) || undefined,
+    changedAt: time("ctime") || undefined,
     createdAt: born ? new Date(born * 1000) : undefined,
   };
 }
@@ -79,5 +89,7 @@ export const listVolumes = perDiscovery(async (context: Context): Promise<Volume
   // Backing images cost a call a volume, and matter only while the cluster has storage left.
   const clusters = [...pools.map(({ id }) => id), ...volumes.map(({ name }) => clusterOfVolume(name))];
   if (cluster !== undefined && !clusters.includes(cluster)) return volumes;
-  return Promise.all(volumes.map((volume) => describeVolume(virsh, volume)));
+  return Promise.all(
+    volumes.map(async (volume) => ({ ...volume, ...(await describeVolume(virsh, volume.pool.uuid, volume.name)) })),
+  );
 });
