@@ -64,7 +64,7 @@ function markShields(graph: Graph, { skipKinds = [] }: HoldPolicy): void {
   if (!nodes.some(({ resource }) => resource.shields)) return;
   const stays = (parent: Ref): boolean => {
     const node = graph.get(keyOf(parent));
-    return node ? isOwned(node) && node.kept !== undefined : skipKinds.includes(parent.kind);
+    return skipKinds.includes(parent.kind) || (node !== undefined && isOwned(node) && node.kept !== undefined);
   };
   const parentsById = new Map(
     nodes.map(({ resource }) => [

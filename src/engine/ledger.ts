@@ -1,7 +1,7 @@
 import type { Plan, Progress } from "./events.js";
 import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
-import { Relations } from "./related.js";
-import { type Entry, type Kept, labelFirst, type Remaining } from "./report.js";
+import { nameRelated } from "./related.js";
+import { type Entry, type Kept, labelFirst, type Related, type Remaining } from "./report.js";
 import type { Runtime } from "./runtime.js";
 
 /** What a run has done so far, across its discoveries. It emits the events about single resources. */
@@ -10,7 +10,7 @@ export class Ledger {
   readonly deleted = new Map<string, Entry>();
   /** Outlives a discovery, since a kept part is no longer listed once its parent is gone. */
   readonly kept = new Map<string, Kept>();
-  readonly relations = new Relations();
+  readonly related = new Map<string, Related>();
   /** What the cloud last refused as in use, by key, with its words. */
   readonly inUse = new Map<string, string>();
   /** Deletions that failed for good, and are not tried again. */
@@ -49,7 +49,7 @@ export class Ledger {
       else if (node.kind.role === "machine" && isOwned(node)) this.machineEnded(node.key);
     }
     this.graph = graph;
-    this.relations.adopt(graph, unlisted, this.deleted);
+    nameRelated(this.related, graph, this.deleted);
     this.goneNow.clear();
     this.total.clear();
     for (const key of this.deleted.keys()) this.total.add(key);
@@ -123,7 +123,7 @@ export class Ledger {
       planned: nodes.filter(isDoomed).map((node) => node.entry),
       kept: [...this.kept.values()],
       remaining: this.remaining((node) => !isDoomed(node)),
-      related: this.relations.list,
+      related: [...this.related.values()],
       unchecked,
       edges: () =>
         nodes.flatMap((node) => {

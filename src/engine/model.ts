@@ -118,8 +118,11 @@ export interface Platform<Context = unknown> {
   readonly place: string;
   /** How long a new resource may stay out of the listings. */
   readonly lagMs: number;
-  /** Sees all that the first discovery found to be ours, and throws a `Failure` if going on is unsafe. */
-  review?(owned: readonly Ref[]): Promise<void>;
+  /**
+   * Sees all that the first discovery found to be ours, and the kinds that it could not list, of which a later one may
+   * find more. Throws a `Failure` if going on is unsafe.
+   */
+  review?(owned: readonly Ref[], unlisted: readonly string[]): Promise<void>;
   /**
    * Makes the writes without which a listing is partial, such as starting a stopped storage pool, and says whether
    * there is now more to see. It gets each discovery's context up to the first in which no listing failed, after every

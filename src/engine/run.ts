@@ -138,7 +138,11 @@ class Run {
     runtime.emit({ type: "connected", place, account });
     const look = await this.look(platform);
     for (const warning of checkKeepRules(options, names, look.found)) runtime.warn(warning);
-    await platform.review?.([...look.graph.values()].filter(isOwned).map((node) => node.entry));
+    const owned = [...look.graph.values()].filter(isOwned).map((node) => node.entry);
+    await platform.review?.(
+      owned,
+      look.failed.map(({ kind }) => kind.name),
+    );
     const approved = await this.approved(platform, look);
     if (options.dryRun) return look;
     const full = await this.completed(platform, approved);
@@ -231,7 +235,7 @@ class Run {
       deleted: [...ledger.deleted.values()].filter((entry) => !left.has(keyOf(entry))),
       kept: [...ledger.kept.values()],
       remaining,
-      related: ledger.relations.list,
+      related: [...ledger.related.values()],
       unchecked,
       warnings: [...this.runtime.warnings],
     };

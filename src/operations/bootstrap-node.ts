@@ -51,7 +51,11 @@ export class BootstrapNode {
       place: platform.place,
       lagMs: platform.lagMs,
       context: () => platform.context(),
-      review: async (owned) => platform.review?.(owned.filter(({ kind }) => kind !== KIND)),
+      review: async (owned, unlisted) =>
+        platform.review?.(
+          owned.filter(({ kind }) => kind !== KIND),
+          unlisted,
+        ),
       reveal: platform.reveal?.bind(platform),
       close: () => platform.close?.(),
     };

@@ -89,3 +89,15 @@ test("so does the living cluster, when only its bootstrap role is left to remove
   relay.stop();
   expect(expectOutcome(result, "Completed").deleted).toMatchObject([{ id: "alpha-x7k2p-bootstrap-role" }]);
 });
+
+test("the other regions are searched although the global resources could not be listed at first", async () => {
+  const Tags = tagList(OWNED);
+  await aws
+    .api("ec2", { region: OTHER })
+    .create_vpc({ CidrBlock: "10.0.0.0/16", TagSpecifications: [{ ResourceType: "vpc", Tags }] });
+  await volume(OWNED);
+  const once = new Set(["GetAccountAuthorizationDetails"]);
+  const result = await destroyThrough(({ action }) => once.delete(action) && refusal("iam", "InvalidInput"));
+  expect(expectOutcome(result, "Refused").message).toContain(OTHER);
+  expect(await aws.writes()).toEqual([]);
+});

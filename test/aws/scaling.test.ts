@@ -19,8 +19,8 @@ async function template(LaunchTemplateName, tags, machineTags = {}) {
     InstanceType: "m6i.large",
     ...spec("instance", machineTags),
   };
-  const { LaunchTemplate } = await ec2.create_launch_template({ LaunchTemplateName, LaunchTemplateData });
-  return tag(LaunchTemplate.LaunchTemplateId, tags);
+  const input = { LaunchTemplateName, LaunchTemplateData, ...spec("launch-template", tags) };
+  return (await ec2.create_launch_template(input)).LaunchTemplate.LaunchTemplateId;
 }
 
 /** Returns the group's machines. */

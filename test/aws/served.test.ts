@@ -173,7 +173,7 @@ test("in a borrowed VPC, an endpoint stays while it is how foreign machines reac
   const named = await endpoint("sts", { VpcEndpointType: "Interface", SubnetIds: [home], PrivateDnsEnabled: true });
   const routed = await endpoint("s3", { VpcEndpointType: "Gateway", RouteTableIds: [RouteTableId] });
   const report = await expectBlocked();
-  expect([blockers(report, named), blockers(report, routed)]).toEqual([[jenkins], [RouteTableId]]);
+  expect([blockers(report, named), blockers(report, routed)]).toEqual([[jenkins], [jenkins]]);
 });
 
 test("an instance that EC2 hides as managed is found, and holds its subnet and volume", async () => {

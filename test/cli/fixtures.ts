@@ -3,7 +3,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MAIN, SEALED_ENV } from "../support/command.js";
 
-export const REPORT_FIELDS = "outcome message target planned deleted kept remaining unchecked warnings".split(" ");
+export const REPORT_FIELDS = "outcome message target planned deleted kept remaining related unchecked warnings".split(
+  " ",
+);
 
 export const ownerTag = (infraID) => ({ [`kubernetes.io/cluster/${infraID}`]: "owned" });
 export const metadataOf = (infraID) => ({ infraID, aws: { region: "us-east-1", identifier: [ownerTag(infraID)] } });

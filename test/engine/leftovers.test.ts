@@ -72,8 +72,9 @@ describe("related resources", () => {
 });
 
 test("10,000 backups give a count and a sample, in the warnings and in the text", async () => {
-  const backups = Array.from({ length: 10_000 }, (_, n) => ({ id: `snap-${n}`, backup: `tag velero.io/${n % 500}` }));
-  const report = await new Cloud(backups).destroy();
+  const claims = [{ by: "us", evidence: "owner tag" }];
+  const backups = Array.from({ length: 10_000 }, (_, n) => ({ id: `snap-${n}`, claims, backup: `tag ${n % 500}` }));
+  const report = await new Cloud([]).destroy({ adapt: withKind("disk", () => ({ list: async () => backups })) });
   expect([report.kept.length, report.warnings.length]).toEqual([10_000, 6]);
   expect(report.warnings.at(-1)).toMatch(/^10000 in all/);
   const lines = reportLines(report, false);

@@ -252,9 +252,14 @@ test("finding nothing completes with a warning, and bad input names its cause wi
   expect(message(await status(reasonIs("Refused"), "disagrees"))).toContain(`spec.infraID gives ${INFRA_ID}`);
   expect(await aws.calls()).toEqual([]);
 
+  const Tags = [{ Key: "hypershift.openshift.io/infra-id", Value: INFRA_ID }];
+  await aws.api("iam").create_role({ RoleName: "hosted", AssumeRolePolicyDocument: "{}", Tags });
   await apply(SPEC);
   const object = await status(holds("Completed"));
   expect(condition(object, "Completed").reason).toBe("NothingFound");
+  const reason = expect.stringContaining(`spec.ownerTags hypershift.openshift.io/infra-id=${INFRA_ID}`);
+  expect(object.status).toMatchObject({ related: [{ kind: "iam:role", id: "hosted", reason }], relatedCount: 1 });
+  await aws.api("iam").delete_role({ RoleName: "hosted" });
   expect(object.status.target.account).toBeUndefined();
   expect((await world.event("NothingFound", ACCOUNT)).type).toBe("Warning");
   await world.expectOnlyNeighbour();

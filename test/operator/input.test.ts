@@ -125,12 +125,13 @@ describe("what is written", () => {
   }));
   const remaining = many.map((entry) => ({ ...entry, blockedBy: many }));
   const findings = findingsOf(
-    { planned: many, kept: many, remaining, unchecked: [] },
+    { planned: many, kept: many, remaining, related: many, unchecked: [] },
     many.map(({ name }) => name),
   );
 
   test("to a status is bounded, and still counts everything", () => {
     expect(Buffer.byteLength(JSON.stringify(findings))).toBeLessThan(400_000);
+    expect([findings.related.length, findings.relatedCount]).toEqual([20, 5000]);
     expect(findings.plan.reduce((sum, { count }) => sum + count, 0)).toBe(5000);
   });
 

@@ -17,7 +17,8 @@ const RESULT_FILE = "/dev/termination-log";
 /** For scheduling and pulling the image, on top of the attempt's own timeout. */
 const START_SECONDS = 600;
 /** How the operator reaches the clouds. None of these is an identity. */
-const PASSED_ON = /^((https?|no)_proxy|AWS_ENDPOINT_URL(_\w+)?|AWS_USE_(FIPS|DUALSTACK)_ENDPOINT)$/i;
+const PASSED_ON =
+  /^((https?|no)_proxy|AWS_ENDPOINT_URL(_\w+)?|AWS_USE_(FIPS|DUALSTACK)_ENDPOINT|TEARDOWN_SKIP_REGIONS)$/i;
 
 /** What a leader needs to know of a Job that another leader made. */
 export interface Ticket {

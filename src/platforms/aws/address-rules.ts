@@ -8,6 +8,7 @@ import { addresses, borrowedVpcs, groups, ownVpcs } from "./ec2-sources.js";
 import { ownInstances } from "./machines.js";
 import { forRelated } from "./optional.js";
 import { type Rules, rangesOf } from "./rules.js";
+import { tagsOf } from "./subject.js";
 
 /** The cloud provider opens its nodes' groups to a network load balancer's clients and probes, and names it. */
 const FOR_BALANCER = /^kubernetes\.io\/rule\/nlb\/(?:client|health)=(.+)$/;
@@ -44,7 +45,7 @@ function untraced(
         id: idOf(holder, one),
         name: one.description,
         claims: [],
-        related: { reason, to: to.length > 0 ? to : undefined },
+        related: { reason, to },
       },
     ];
   });
@@ -64,7 +65,6 @@ export async function balancerRules(aws: Aws): Promise<Resource<Rules>[]> {
   const owned = all.filter(({ Tags }) => subject.marks(Tags));
   const hosts = [...borrowed, ...owned.map(({ VpcId }) => VpcId).filter((id = "") => !own.includes(id))];
   const living = new Set(all.map(({ name }) => name));
-  // No later discovery can tell that a machine had a group, so that is remembered through the machine.
   const wearers = (id: string | undefined): Ref[] =>
     machines
       .filter(({ SecurityGroups }) => SecurityGroups?.some(({ GroupId }) => GroupId === id))
@@ -75,8 +75,8 @@ export async function balancerRules(aws: Aws): Promise<Resource<Rules>[]> {
       .filter(({ VpcId }) => VpcId === holder.VpcId)
       .flatMap((balancer) => rulesFor(holder, balancer, ranges));
     if (subject.marks(holder.Tags) || own.includes(holder.VpcId ?? "")) return proven;
-    const to = [...wearers(holder.GroupId), ...(subject.has(holder.Tags) ? owned.map(({ ref }) => ref) : [])];
-    if (to.length === 0 && !subject.has(holder.Tags)) return proven;
+    const loans = subject.borrows(tagsOf(holder.Tags)).map((key) => `${holder.GroupId}/${key}`);
+    const to = [...wearers(holder.GroupId), ...refs("aws:shared-tag", ...loans)];
     return [...proven, ...untraced(holder, ranges, living, to)];
   });
 }

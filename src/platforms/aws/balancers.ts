@@ -54,14 +54,19 @@ export const v2Tags: TagReader = async ({ elbv2 }, ResourceArns) => {
   return TagDescriptions.map(({ ResourceArn, Tags }) => [ResourceArn, Tags]);
 };
 
-/** Adds the tags of those that are in one of the cluster's VPCs, named after it, or in the index. */
-async function withTags<T extends Member>(aws: Aws, listing: Promise<T[]>, read: TagReader): Promise<T[]> {
+/** Adds the tags of those that are in one of the cluster's VPCs, named after it, in the index, or `wanted`. */
+async function withTags<T extends Member>(
+  aws: Aws,
+  listing: Promise<T[]>,
+  read: TagReader,
+  wanted?: (member: T) => boolean,
+): Promise<T[]> {
   const [members, vpcs, indexed] = await Promise.all([listing, vpcsInUse(aws), orNone(index(aws))]);
   const hinted = new Set(
     indexed.filter(({ service }) => service === "elasticloadbalancing").map(({ arn }) => idOf(arn)),
   );
   const likely = members.filter(
-    ({ ref, name, VpcId }) => vpcs.has(VpcId) || hinted.has(ref.id) || aws.subject.resembles(name),
+    (one) => vpcs.has(one.VpcId) || hinted.has(one.ref.id) || aws.subject.resembles(one.name) || wanted?.(one),
   );
   const handles = likely.map(({ handle }) => handle);
   const tags = new Map(await inBatches(handles, TAG_BATCH, (batch) => read(aws, batch)));
@@ -115,7 +120,11 @@ const listTargetGroups = sharedListing("regional", async ({ elbv2 }) => {
 
 export const classicBalancers = perDiscovery((aws: Aws) => withTags(aws, listClassic(aws), classicTags));
 export const v2Balancers = perDiscovery((aws: Aws) => withTags(aws, listV2(aws), v2Tags));
-export const targetGroups = perDiscovery((aws: Aws) => withTags<TargetGroup>(aws, listTargetGroups(aws), v2Tags));
+export const targetGroups = perDiscovery(async (aws: Aws): Promise<TargetGroup[]> => {
+  const [groups, all] = await Promise.all([listTargetGroups(aws), orNone(v2Balancers(aws))]);
+  const own = new Set(all.filter(({ Tags }) => aws.subject.marks(Tags)).map(({ ref }) => ref.id));
+  return withTags(aws, Promise.resolve(groups), v2Tags, (group) => group.balancers.some(({ id }) => own.has(id)));
+});
 
 export function balancers(aws: Aws): Promise<Balancer[]> {
   return gather([classicBalancers, v2Balancers], (list) => list(aws));

@@ -91,7 +91,7 @@ export const routeTables = source((ec2, Filters) =>
 );
 
 export const groups = source((ec2, Filters) =>
-  ec2.all(DescribeSecurityGroupsCommand, { Filters }, (page) => page.SecurityGroups),
+  ec2.all(DescribeSecurityGroupsCommand, { Filters, MaxResults: 1000 }, (page) => page.SecurityGroups),
 );
 
 export const internetGateways = source(
@@ -117,7 +117,7 @@ export const addresses = source((ec2, Filters) =>
 );
 
 export const images = source((ec2, Filters) =>
-  ec2.all(DescribeImagesCommand, { Filters, Owners: ["self"], IncludeDisabled: true }, (page) =>
+  ec2.all(DescribeImagesCommand, { Filters, Owners: ["self"], IncludeDisabled: true, MaxResults: 1000 }, (page) =>
     page.Images?.filter(({ State }) => State !== "deregistered"),
   ),
 );

@@ -17,7 +17,7 @@ const GENERATED =
 
 export class Hints {
   /** The tags that are worth a search of their own. Others are noticed on what is listed anyway. */
-  readonly searched: readonly { readonly key: string; readonly value: string }[];
+  readonly searched: readonly { readonly key: string; readonly values: readonly string[] }[];
   /** What users call the cluster. */
   private readonly names: readonly string[];
 
@@ -28,8 +28,9 @@ export class Hints {
     const { infraID, clusterName = infraID?.replace(/-[a-z0-9]{5}$/, "") } = cluster;
     this.names = [...new Set([clusterName, infraID].filter((name) => name !== undefined))];
     this.searched = [
-      ...this.names.map((name) => ({ key: CCOCTL + name, value: "owned" })),
-      ...(infraID ? [{ key: HYPERSHIFT_KEY, value: infraID }] : []),
+      ...this.names.map((name) => ({ key: CCOCTL + name, values: ["owned"] })),
+      ...(infraID ? [{ key: HYPERSHIFT_KEY, values: [infraID] }] : []),
+      ...(this.names.length > 0 ? [{ key: BALANCER_KEY, values: this.names }] : []),
     ];
   }
 

@@ -49,7 +49,7 @@ async function open(
 export async function connect(target: AwsTarget, connection: Connection): Promise<Platform> {
   const platform = await open(target.region, target, connection);
   const kinds = connection.scope === "bootstrap" ? BOOTSTRAP_KINDS : KINDS;
-  return { ...platform, kinds, review: (owned) => refuseWrongRegion(platform.context(), owned) };
+  return { ...platform, kinds, review: (owned, unlisted) => refuseWrongRegion(platform.context(), owned, unlisted) };
 }
 
 export async function survey({ region }: Pick<AwsTarget, "platform" | "region">, runtime: Runtime): Promise<Survey> {

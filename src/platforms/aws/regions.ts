@@ -115,11 +115,13 @@ async function regionsToSearch(aws: Aws): Promise<string[]> {
 }
 
 /** With the wrong region, a run would take the roles, zone and buckets of a cluster that lives on elsewhere. */
-export async function refuseWrongRegion(aws: Aws, owned: readonly Ref[]): Promise<void> {
+export async function refuseWrongRegion(aws: Aws, owned: readonly Ref[], unlisted: readonly string[]): Promise<void> {
   const isHome = ({ kind, id }: Ref): boolean =>
     AT_HOME.includes(kind) || (kind === "aws:shared-tag" && id.startsWith("subnet-"));
   const fromAfar = owned.filter(({ kind }) => SEEN_FROM_AFAR.includes(kind));
-  if (owned.some(isHome) || fromAfar.length === 0) return;
+  // With anything to delete there will be another discovery, in which a failed listing may answer.
+  const mayFindMore = owned.length > 0 && unlisted.some((kind) => SEEN_FROM_AFAR.includes(kind));
+  if (owned.some(isHome) || (fromAfar.length === 0 && !mayFindMore)) return;
   // The living cluster is no part of what a bootstrap run owns.
   if (aws.scope === "bootstrap" && (await search(aws, aws.region, LIFE)) === "found") return;
 

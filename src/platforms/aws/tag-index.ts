@@ -38,17 +38,17 @@ export async function searchIndex(tagging: Service, subject: Subject, asked = qu
   );
 }
 
-function searchBoth({ tagging, globalTagging, subject }: Aws, asked: TagFilter[][]): Promise<Indexed[]> {
-  return gather([...new Set([tagging, globalTagging])], (service) => searchIndex(service, subject, asked));
+function searchBoth({ tagging, globalTagging, iamTagging, subject }: Aws, asked: TagFilter[][]): Promise<Indexed[]> {
+  return gather([...new Set([tagging, globalTagging, iamTagging])], (service) => searchIndex(service, subject, asked));
 }
 
 /** What only points at the cluster. The run changes none of it, so one search is enough. */
 const pointers = perRun(async (aws): Promise<Indexed[]> => {
   const { subject, scope } = aws;
-  const wanted = subject.hints.searched.filter(({ key }) => scope === "cluster" && !subject.searchKeys.includes(key));
+  const wanted = scope === "cluster" ? subject.hints.searched : [];
   const found = await searchBoth(
     aws,
-    wanted.map(({ key, value }) => [{ Key: key, Values: [value] }]),
+    wanted.map(({ key, values }) => [{ Key: key, Values: [...values] }]),
   );
   return found.filter(({ Tags }) => !subject.has(Tags));
 });

@@ -4,6 +4,7 @@ import { sharedListing } from "../sdk/shared-listing.js";
 import { asBackup } from "../backups.js";
 import { emptyBucket } from "../empty-bucket.js";
 import { type Aws, type AwsKind, gather, tagged } from "../context.js";
+import type { TagList } from "../subject.js";
 import { hints, index } from "../tag-index.js";
 
 interface Candidate {
@@ -34,13 +35,22 @@ async function candidates(aws: Aws): Promise<Candidate[]> {
   }
 }
 
+async function tagsOfBucket({ s3, id }: Aws, Bucket: string | undefined): Promise<TagList> {
+  try {
+    return (await s3.send(GetBucketTaggingCommand, { Bucket, ExpectedBucketOwner: id })).TagSet ?? [];
+  } catch (error) {
+    if (isClass(error, "gone") && error.code === "NoSuchTagSet") return [];
+    throw error;
+  }
+}
+
 /** Bucket names are global and can be taken again, so each call says whose bucket it expects. */
 export const bucketKind: AwsKind = {
   name: "s3:bucket",
   list: async (aws) =>
     gather(await candidates(aws), async ({ Name: Bucket, CreationDate }) => {
-      const reply = await unless("gone", aws.s3.send(GetBucketTaggingCommand, { Bucket, ExpectedBucketOwner: aws.id }));
-      return reply ? [{ ...asBackup(tagged(aws, Bucket, reply.TagSet)), createdAt: CreationDate }] : [];
+      const tags = await unless("gone", tagsOfBucket(aws, Bucket));
+      return tags ? [{ ...asBackup(tagged(aws, Bucket, tags)), createdAt: CreationDate }] : [];
     }),
   async remove({ s3, id: ExpectedBucketOwner }, { id: Bucket }) {
     await emptyBucket(s3, { Bucket, ExpectedBucketOwner });

@@ -71,14 +71,14 @@ async function inIam(aws: Aws): Promise<Borrowed[]> {
 }
 
 async function elsewhere(aws: Aws): Promise<Borrowed[]> {
-  const { settled, tagging, globalTagging } = aws;
+  const { settled, tagging, globalTagging, iamTagging } = aws;
   const read = /^(ec2|route53:hostedzone|iam:(role|user|instance-profile))\b/;
   const entries = (await orNone(index(aws))).filter(({ type }) => !read.test(type));
   return entries.map(({ arn, service, type, region, resource, Tags }) => [
     `${service}:${resource}`,
     tagsOf(Tags.filter(({ Key }) => !settled.has(`${arn} ${Key}`))),
     async (key) => {
-      const api = region || service === "s3" ? tagging : globalTagging;
+      const api = region || service === "s3" ? tagging : service === "iam" ? iamTagging : globalTagging;
       const { FailedResourcesMap } = await api.send(UntagResourcesCommand, { ResourceARNList: [arn], TagKeys: [key] });
       const { ErrorCode, ErrorMessage = "" } = FailedResourcesMap?.[arn] ?? {};
       const error = ErrorCode && errorOf(`tag:UntagResources and ${service}'s own untagging`, ErrorCode, ErrorMessage);
