@@ -28,7 +28,7 @@ def tag_fleet_volumes(stock: Rule, ec2: Any, **asked: Any) -> Any:
 
 @corrects(Fleet, "create_on_demand_requests")
 def launch_from_template(stock: Rule, fleet: Any, weight: float) -> None:
-    """An instant fleet's instances get the template's groups, disks and profile, and the fleet's ID as a tag."""
+    """An instant fleet's instances get the template's groups, disks and profile."""
     if fleet.fleet_type != "instant":
         return stock(fleet, weight)
     ec2, (counts, added) = fleet.ec2_backend, fleet.get_launch_spec_counts(weight)
@@ -39,7 +39,6 @@ def launch_from_template(stock: Rule, fleet: Any, weight: float) -> None:
                                         subnet_id=spec.subnet_id, security_group_ids=data.get("SecurityGroupIds", []),
                                         launch_template=template, placement=None, tags=spec.tag_specifications)
         for instance in reservation.instances:
-            instance.add_tag("aws:ec2:fleet-id", fleet.id)
             if profile := data.get("IamInstanceProfile"):
                 ec2.associate_iam_instance_profile(instance.id, profile.get("Name"), profile.get("Arn"))
             fleet.on_demand_instances.append({"id": reservation.id, "instance": instance, "launch_spec": spec})
