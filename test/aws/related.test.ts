@@ -2,7 +2,7 @@
 import { beforeEach, expect, test } from "@jest/globals";
 import { teardown } from "../support/command.js";
 import { address, alias, balancer, bucket, group, instance, plain, policy, profile, records, role } from "./build.js";
-import { spec, subnet, tag, tagList, targetGroup, volume, vpc, zone, zoneNamed } from "./build.js";
+import { image, spec, subnet, tag, tagList, targetGroup, volume, vpc, zone, zoneNamed } from "./build.js";
 import { startRelay } from "./relay.js";
 import {
   aws,
@@ -15,7 +15,7 @@ import {
   expectOutcome,
   iam,
 } from "./world.js";
-import { ID, ids, metadataDir, NEIGHBOUR, OWNED, run, SHARED, SMALL, useAws } from "./world.js";
+import { ID, ids, metadataDir, NEIGHBOUR, OWNED, route53, run, SHARED, SMALL, useAws } from "./world.js";
 
 useAws();
 beforeEach(() => besideNeighbour());
@@ -164,4 +164,17 @@ test("a search for related resources that fails only warns", async () => {
   expect(expectOutcome(result, "Completed").warnings).toEqual([
     expect.stringContaining("Did not look for untagged snapshots"),
   ]);
+});
+
+test("what a failed install had not tagged yet is named, and so is what an add-on tagged with the bare name", async () => {
+  const input = { Name: "alpha.example.com", CallerReference: `${ID}-b4n9q` };
+  const untagged = (await route53.create_hosted_zone(input)).HostedZone.Id.split("/").at(-1);
+  await route53.create_hosted_zone({ Name: "other.example.com", CallerReference: `${NEIGHBOUR}-b4n9q` });
+  const [copy, node] = [
+    await image(`${ID}-master`),
+    await instance(await subnet(await vpc()), { "kubernetes.io/cluster/alpha": "owned" }),
+  ];
+  const { related } = expectOutcome(await destroy(metadataDir()), "NothingFound");
+  expect(new Set(ids(related))).toEqual(new Set([untagged, copy.id, node]));
+  expect(entryOf(related, node).reason).toContain("--owner-tag kubernetes.io/cluster/alpha=owned");
 });

@@ -162,9 +162,7 @@ describe.each([
   });
 
   test("the records that stay are named as related, and nothing of the neighbour's is", () => {
-    // One rule for path MTU discovery serves every cluster in a group, and does not say which added it.
-    const related = run.report.related.filter(({ name }) => name !== "kubernetes.io/rule/nlb/mtu");
-    const named = related.map(({ kind, id }) => `${kind} ${/[\w.-]+\.example\.com/.exec(id)?.[0] ?? id}`);
+    const named = run.report.related.map(({ kind, id }) => `${kind} ${/[\w.-]+\.example\.com/.exec(id)?.[0] ?? id}`);
     expect(named.sort()).toEqual(records.map((line) => `route53:record ${line.split(" ").at(-1).slice(0, -1)}`).sort());
   });
 });

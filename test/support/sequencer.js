@@ -9,6 +9,7 @@ const LONGEST = [
   "aws/",
   "provisioning/",
   "libvirt/destroy",
+  "libvirt/as-found",
   "package/",
 ];
 

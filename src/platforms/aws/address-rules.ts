@@ -12,7 +12,7 @@ import { tagsOf } from "./subject.js";
 
 /** The cloud provider opens its nodes' groups to a network load balancer's clients and probes, and names it. */
 const FOR_BALANCER = /^kubernetes\.io\/rule\/nlb\/(?:client|health)=(.+)$/;
-/** It and the load balancer controller add these for all their balancers at once, and name none. */
+/** It and the load balancer controller add these for all their balancers at once, and name none. The first goes with the last client rule. */
 const FOR_ANY_BALANCER = /^kubernetes\.io\/rule\/nlb\/mtu=?$|^elbv2\.k8s\.aws\/targetGroupBinding=shared$/;
 
 type Range = ReturnType<typeof rangesOf>[number];
@@ -33,12 +33,15 @@ function rulesFor(holder: SecurityGroup, { ref, name }: Balancer, ranges: readon
 function untraced(
   holder: SecurityGroup,
   ranges: readonly Range[],
-  living: ReadonlySet<unknown>,
+  living: ReadonlyMap<string | undefined, "own" | "foreign">,
   to: readonly Ref[],
 ): Resource<Rules>[] {
+  const balancerOf = ({ description }: Range): string | undefined => FOR_BALANCER.exec(description)?.[1];
+  const isShared = ranges.some((one) => living.get(balancerOf(one)) === "foreign");
   return ranges.flatMap((one) => {
-    const balancer = FOR_BALANCER.exec(one.description)?.[1];
+    const balancer = balancerOf(one);
     if (balancer ? living.has(balancer) : !FOR_ANY_BALANCER.test(one.description)) return [];
+    if (isShared && one.description.includes("/mtu")) return [];
     const reason = `a controller added it to a group that the cluster borrowed, for ${balancer ? "a load balancer that is gone" : "any load balancer"}; revoke it if no other cluster uses the group`;
     return [
       {
@@ -64,7 +67,7 @@ export async function balancerRules(aws: Aws): Promise<Resource<Rules>[]> {
   if (!all || !subject.target) return [];
   const owned = all.filter(({ Tags }) => subject.marks(Tags));
   const hosts = [...borrowed, ...owned.map(({ VpcId }) => VpcId).filter((id = "") => !own.includes(id))];
-  const living = new Set(all.map(({ name }) => name));
+  const living = new Map(all.map((one) => [one.name, owned.includes(one) ? "own" : "foreign"] as const));
   const wearers = (id: string | undefined): Ref[] =>
     machines
       .filter(({ SecurityGroups }) => SecurityGroups?.some(({ GroupId }) => GroupId === id))

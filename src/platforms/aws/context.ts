@@ -41,9 +41,9 @@ export function tagged(
   const tags = tagsOf(list);
   const marks = subject.claims(tags);
   const { hints } = subject;
-  // Any cluster's mark says more than a hint. Among other things, a load balancer's ID holds its name.
-  const reason =
-    marks.length > 0 ? undefined : (hints.inTags(tags) ?? hints.inNames([tags.Name ?? "", ...id.split("/")]));
+  // A mark says more than a hint, unless it is in the cluster's bare name. A load balancer's ID holds its name.
+  const isOpen = marks.every((mark) => mark.by === "other" && hints.isCalled(mark.cluster));
+  const reason = isOpen ? (hints.inTags(tags) ?? hints.inNames([tags.Name ?? "", ...id.split("/")])) : undefined;
   return { id, name: tags.Name, tags, claims: [...marks, ...more], related: reason ? { reason } : undefined };
 }
 

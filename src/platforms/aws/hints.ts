@@ -1,5 +1,6 @@
 /** Tags and names that point at the cluster, but do not prove that it owns what has them. */
 import type { Tags } from "../../engine/model.js";
+import { CLUSTER_PREFIXES } from "../../metadata/identifiers.js";
 import type { ClusterNames } from "../../metadata/target.js";
 import { clusterOfMachine } from "../machine-names.js";
 
@@ -15,6 +16,10 @@ const CREATOR_KEYS = [BALANCER_KEY, HYPERSHIFT_KEY, "karpenter.k8s.aws/cluster",
 const GENERATED =
   /^(?:(?:master|worker|bootstrap)-(?:role|sg)|bootstrap|vpc|igw|ext|int|aext|aint|sint|controlplane|node|lb|apiserver-lb)$|^(?:image-registry|dynamic-pvc|openshift|aws-ebs-csi-driver-operator|cloud-credential-operator)-/;
 
+/** The installer and the operators tag some things in a second call, which may never come. */
+export const UNTAGGED =
+  "named as this cluster's resources are, but it has no owner tag; if it is the cluster's, give it one and run again";
+
 export class Hints {
   /** The tags that are worth a search of their own. Others are noticed on what is listed anyway. */
   readonly searched: readonly { readonly key: string; readonly values: readonly string[] }[];
@@ -29,6 +34,10 @@ export class Hints {
     this.names = [...new Set([clusterName, infraID].filter((name) => name !== undefined))];
     this.searched = [
       ...this.names.map((name) => ({ key: CCOCTL + name, values: ["owned"] })),
+      // An add-on that is given the bare name, such as Karpenter, makes its owner tag of that.
+      ...this.names
+        .filter((name) => !ids.includes(name))
+        .map((name) => ({ key: CLUSTER_PREFIXES[0] + name, values: ["owned"] })),
       ...(infraID ? [{ key: HYPERSHIFT_KEY, values: [infraID] }] : []),
       ...(this.names.length > 0 ? [{ key: BALANCER_KEY, values: this.names }] : []),
     ];
@@ -54,7 +63,10 @@ export class Hints {
       if (key.startsWith(CCOCTL) && value === "owned" && this.isCalled(key.slice(CCOCTL.length))) {
         return `ccoctl made it for a cluster of this name, and it may serve another install; ${take}`;
       }
-      if (CREATOR_KEYS.includes(key) && this.isCalled(value)) return `tagged ${pair}, which is no owner tag; ${take}`;
+      const owner = value === "owned" ? CLUSTER_PREFIXES.find((prefix) => key.startsWith(prefix)) : undefined;
+      if (owner ? this.isCalled(key.slice(owner.length)) : CREATOR_KEYS.includes(key) && this.isCalled(value)) {
+        return `tagged ${pair}, which is none of the cluster's owner tags; ${take}`;
+      }
       const inKey = value !== "shared" && this.ids.some((id) => key.endsWith(`/${id}`));
       const inValue = NAME_KEYS.includes(key) ? this.isCalled(value) : value === infraID || value === clusterID;
       if (inKey || inValue)
@@ -69,8 +81,6 @@ export class Hints {
     const isGenerated = (name: string): boolean =>
       name.startsWith(`${infraID}-`) &&
       (GENERATED.test(name.slice(`${infraID}-`.length)) || clusterOfMachine(name) === infraID);
-    return infraID && names.some(isGenerated)
-      ? "named as this cluster's resources are, but it has no owner tag; if it is the cluster's, give it one and run again"
-      : undefined;
+    return infraID && names.some(isGenerated) ? UNTAGGED : undefined;
   }
 }

@@ -2,7 +2,7 @@
 import { GetHostedZoneCommand } from "@aws-sdk/client-route-53";
 import { unless } from "../../../engine/errors.js";
 import type { Ref } from "../../../engine/model.js";
-import { balancers } from "../balancers.js";
+import { type Balancer, balancers } from "../balancers.js";
 import { type Aws, refs } from "../context.js";
 import { addresses, ownVpcs, vpcs, vpcsInUse } from "../ec2-sources.js";
 import { foreignMachines } from "../machines.js";
@@ -12,15 +12,23 @@ import type { FullZone } from "./own-zones.js";
 import { isBuiltIn, targetsOf } from "./record-sets.js";
 import { zones } from "./zones.js";
 
+async function foreignBalancers(aws: Aws, records: FullZone["records"]): Promise<Balancer[]> {
+  const targets = new Set(records.flatMap(targetsOf));
+  return (await balancers(aws)).filter(({ dnsName, Tags }) => targets.has(plain(dnsName)) && !aws.subject.marks(Tags));
+}
+
 /** The foreign load balancers, machines and zones that are reached through these records. */
 async function reached(aws: Aws, records: FullZone["records"]): Promise<Ref[]> {
   const { subject } = aws;
-  const targets = new Set(records.flatMap(targetsOf));
   const delegated = new Set(records.filter(({ Type }) => Type === "NS").map(({ Name }) => plain(Name)));
   const ips = records.filter(({ Type, AliasTarget }) => Type === "A" && !AliasTarget).flatMap(targetsOf);
-  const [all, children, held] = await Promise.all([balancers(aws), zones(aws), addresses.where(aws, "public-ip", ips)]);
+  const [all, children, held] = await Promise.all([
+    foreignBalancers(aws, records),
+    zones(aws),
+    addresses.where(aws, "public-ip", ips),
+  ]);
   return [
-    ...all.filter(({ dnsName, Tags }) => targets.has(plain(dnsName)) && !subject.marks(Tags)).map(({ ref }) => ref),
+    ...all.map(({ ref }) => ref),
     ...children
       .filter(({ name, isPrivate, Tags }) => delegated.has(name) && !isPrivate && !subject.marks(Tags))
       .flatMap(({ id }) => refs("route53:hosted-zone", id)),
@@ -51,10 +59,11 @@ async function usersOfPrivate(aws: Aws, zone: FullZone, records: FullZone["recor
   const afar = strangers.filter(({ VPCRegion }) => VPCRegion !== aws.region);
   // The cluster's own three names serve nobody else, even where the user made the load balancers.
   const others = records.filter(({ Name }) => clusterDomainOf(plain(Name)) !== zone.name);
-  const outlives = all.some(({ VPCId = "" }) => !own.includes(VPCId));
+  const borrowed = all.map(({ VPCId }) => VPCId).filter((id = "") => !own.includes(id));
+  const served = (await foreignBalancers(aws, others)).filter(({ VpcId }) => borrowed.includes(VpcId));
   return [
     ...refs("ec2:vpc", ...here.map(({ VpcId }) => VpcId), ...afar.map(({ VPCId }) => VPCId)),
-    ...(outlives ? await reached(aws, others) : []),
+    ...served.map(({ ref }) => ref),
   ];
 }
 

@@ -21,6 +21,8 @@ export interface Zone {
   readonly id: string;
   readonly name: string;
   readonly isPrivate: boolean;
+  /** What its creator called the request. */
+  readonly reference: string | undefined;
   /** How many records it has. */
   readonly size: number;
   /** The service that reaches it. */
@@ -70,10 +72,11 @@ async function zonesOf(aws: Aws, account: Account, search: Promise<Indexed[]>): 
   };
   const [listed, indexed] = await Promise.all([listZones(account), search.catch(unsearchable)]);
   const { route53 } = account;
-  const all = listed.map(({ Id, Name, Config, ResourceRecordSetCount: size = 0 }) => ({
+  const all = listed.map(({ Id, Name, Config, CallerReference: reference, ResourceRecordSetCount: size = 0 }) => ({
     id: lastPart(Id),
     name: plain(Name),
     isPrivate: Boolean(Config?.PrivateZone),
+    reference,
     size,
     route53,
   }));

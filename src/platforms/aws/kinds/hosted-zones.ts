@@ -5,6 +5,7 @@ import { ownZones } from "../dns/own-zones.js";
 import { deleteRecords, isBuiltIn, listRecords } from "../dns/record-sets.js";
 import { usersOf } from "../dns/zone-users.js";
 import { type Zone, zones } from "../dns/zones.js";
+import { UNTAGGED } from "../hints.js";
 
 /** An owned zone goes with all its records. */
 export const hostedZoneKind: AwsKind<Zone> = {
@@ -12,12 +13,13 @@ export const hostedZoneKind: AwsKind<Zone> = {
   async list(aws) {
     const [all, own] = await Promise.all([zones(aws), ownZones(aws)]);
     const users = new Map(await Promise.all(own.map(async (zone) => [zone.id, await usersOf(aws, zone)] as const)));
-    return all.map((zone) => ({
-      ...tagged(aws, zone.id, zone.Tags),
-      name: zone.name,
-      neededBy: users.get(zone.id),
-      data: zone,
-    }));
+    return all.map((zone) => {
+      const resource = tagged(aws, zone.id, zone.Tags);
+      const isInstallers =
+        resource.claims.length === 0 && zone.reference?.replace(/-\w{5}$/, "") === aws.subject.target?.infraID;
+      const related = zone.reference && isInstallers ? { reason: UNTAGGED } : resource.related;
+      return { ...resource, name: zone.name, related, neededBy: users.get(zone.id), data: zone };
+    });
   },
   async remove(_, { data: zone }) {
     if (!zone) return;

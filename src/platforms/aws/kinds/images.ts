@@ -4,19 +4,31 @@ import {
   DisableImageDeregistrationProtectionCommand,
 } from "@aws-sdk/client-ec2";
 import { asBackup } from "../backups.js";
-import { type AwsKind, refs, tagged } from "../context.js";
+import { type AwsKind, perRun, refs, tagged } from "../context.js";
 import { images } from "../ec2-sources.js";
 import { markAsOwned } from "../ec2-tags.js";
+import { UNTAGGED } from "../hints.js";
 import { imagesBySnapshot, imagesOnOwnSnapshots, refuseIfShared, snapshotsOf } from "../image-use.js";
+import { forRelated } from "../optional.js";
+
+/** The installer's copy of the boot image, if it ended before it had tagged that. */
+const untaggedCopies = perRun(async (aws) => {
+  const { infraID } = aws.subject.target ?? {};
+  const names = infraID ? [`${infraID}-master`] : [];
+  const found = await forRelated(aws, "an untagged boot image", images.where(aws, "name", names));
+  return found.filter(({ Name = "", Tags = [] }) => names.includes(Name) && Tags.length === 0);
+});
 
 /** An image must go before its snapshots, so those that are the cluster's only through it get its owner tag first. */
 export const imageKind: AwsKind = {
   name: "ec2:image",
   mayUse: ["ec2:snapshot"],
   async list(aws) {
-    const found = await Promise.all([images.tagged(aws), imagesOnOwnSnapshots(aws)]);
+    const found = await Promise.all([images.tagged(aws), imagesOnOwnSnapshots(aws), untaggedCopies(aws)]);
+    const copies = new Set(found[2]);
     return found.flat().map((image) => ({
       ...asBackup(tagged(aws, image.ImageId, image.Tags)),
+      ...(copies.has(image) && { related: { reason: UNTAGGED } }),
       name: image.Name,
       createdAt: image.CreationDate ? new Date(image.CreationDate) : undefined,
       protection: image.DeregistrationProtection?.startsWith("enabled") ? "deregistration protection" : undefined,

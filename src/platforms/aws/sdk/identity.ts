@@ -10,24 +10,22 @@ const CALL_TRIES = 5;
 
 const rejected = ({ message }: CloudError): Failure => new Failure("AuthenticationFailed", message);
 
-const insist: OnRejected = () => {
+/** Throws a `Failure` if STS rejects the credentials. Those that have `worked` before get the benefit of the doubt. */
+export function whoIs(wire: Wire, credentials: Credentials, worked = false): Promise<GetCallerIdentityResponse> {
   let tries = 0;
-  return async (error) => {
+  const onRejected: OnRejected = () => async (error) => {
     // Looking for credentials again would only repeat the wait for the instance metadata service.
-    if (++tries >= STS_TRIES || error.code?.endsWith("ProviderError")) throw rejected(error);
+    const mayPass = error.code === "AuthFailure" || (worked && !error.code?.endsWith("ProviderError"));
+    if (!mayPass || ++tries >= STS_TRIES) throw rejected(error);
   };
-};
-
-/** Throws a `Failure` if STS rejects the credentials. */
-export function whoIs(wire: Wire, credentials: Credentials): Promise<GetCallerIdentityResponse> {
-  return openService("sts", wire, { credentials, onRejected: insist }).send(GetCallerIdentityCommand, {});
+  return openService("sts", wire, { credentials, onRejected }).send(GetCallerIdentityCommand, {});
 }
 
 /** A caller whose rejected calls are sent again while its identity holds. Calls in flight together share one check. */
 export function callerWith(wire: Wire, credentials: Credentials): Caller {
   let latest: Promise<unknown> | undefined;
   const check = (): Promise<unknown> =>
-    whoIs(wire, credentials).catch((error: unknown) => {
+    whoIs(wire, credentials, true).catch((error: unknown) => {
       // An STS that cannot be reached says nothing against the credentials.
       if (!isClass(error, "transient", "throttled", "fatal", "denied")) throw error;
     });
