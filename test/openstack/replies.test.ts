@@ -1,6 +1,8 @@
 /** Answers that the real services give rarely, or only on other back ends. */
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { stringify } from "yaml";
@@ -11,6 +13,15 @@ import { PROJECT } from "./support/stub.js";
 let stub;
 const { run, planned } = useStub((started) => (stub = started));
 const image = (id, fields) => ({ id, owner: PROJECT, tags: [`openshiftClusterID=${ID}`], ...fields });
+const NO_NETWORKING = {
+  networks: [],
+  subnets: [],
+  ports: [],
+  routers: [],
+  trunks: [],
+  floatingips: [],
+  security_groups: [],
+};
 
 describe("a listing", () => {
   test("is checked on the client, whatever the server was asked to filter", async () => {
@@ -91,6 +102,39 @@ describe("a name", () => {
   });
 });
 
+test("a network with the generated name is in the first plan, and does not appear once the marked one has gone", async () => {
+  const name = `k8s-clusterapi-cluster-openshift-cluster-api-guests-${ID}`;
+  const [marked, untagged] = [[`openshiftClusterID=${ID}`], []].map((tags, n) => ({
+    id: `n${n}`,
+    name,
+    tenant_id: PROJECT,
+    tags,
+  }));
+  stub.services.network = ({ query }) =>
+    ok({ ...NO_NETWORKING, networks: query.has("name") ? [marked, untagged] : [marked] });
+  expect(await planned()).toEqual(["n0", "n1"]);
+});
+
+test("a proxy's 502 to CONNECT is tried again, and its 407 is not", async () => {
+  const statuses = [502, 407];
+  const proxy = createServer().on("connect", (_, client) => client.end(`HTTP/1.1 ${statuses.shift()} No\r\n\r\n`));
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const { dir, remove } = scratch();
+  const env = {
+    OS_CLIENT_CONFIG_FILE: join(dir, "clouds.yaml"),
+    HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
+    NO_PROXY: "",
+    no_proxy: "",
+  };
+  const auth = { ...stub.auth, auth_url: "https://keystone.invalid/v3" };
+  writeFileSync(env.OS_CLIENT_CONFIG_FILE, stringify({ clouds: { lab: { auth } } }));
+  const target = `--platform openstack --cloud lab --infra-id ${ID} --dry-run --output json`.split(" ");
+  const { report } = await teardown(["destroy", "cluster", ...target], { env });
+  proxy.close();
+  remove();
+  expect(report.message).toContain("HTTP 407");
+});
+
 test("--keep finds a tag whose key comes twice, and a container's key whatever Swift has made of it", async () => {
   const headers = { "x-container-meta-openshiftclusterid": ID, "x-container-meta-legal-hold": "Yes" };
   stub.services = {
@@ -142,6 +186,18 @@ describe("Swift", () => {
     expect(stub.writes().map(({ status }) => status)).toEqual([200, 200, 200, 204]);
   });
 
+  test("stops archiving before the objects go, since each deletion would change the archive", async () => {
+    const objects = new Set("a");
+    container(objects, () => ({ "Number Deleted": Number(objects.delete("a")) }));
+    const headers = { "x-container-meta-openshiftclusterid": ID, "x-history-location": "old" };
+    stub.intercept = ({ method, path, query }) => {
+      if (path === "/c" && query.has("limit")) return ok([], headers);
+      return method === "POST" && path === "/c" ? { status: 204 } : undefined;
+    };
+    expect((await run()).outcome).toBe("Completed");
+    expect(stub.writes()[0]).toMatchObject({ path: "/c", headers: { "x-remove-versions-location": "x" } });
+  });
+
   test("has its refusal of one object reported, though it answers 200", async () => {
     container(new Set("a"), () => ({
       "Response Status": "400 Bad Request",
@@ -188,9 +244,9 @@ describe("what is no answer", () => {
   });
 
   test("a proxy's page is neither a missing extension nor a container with no mark, and Keystone must give a token", async () => {
-    const empty = { networks: [], subnets: [], ports: [], routers: [], security_groups: [], trunks: [] };
     stub.services = {
-      network: ({ path }) => (path.endsWith("floatingips") ? { status: 404, body: PAGE } : ok(empty)),
+      network: ({ path }) =>
+        path.endsWith("floatingips") ? { status: 404, body: "404 page not found" } : ok(NO_NETWORKING),
       "object-store": ({ path, query }) => (path ? ok(PAGE) : ok(query.get("marker") ? [] : [{ name: "c" }])),
     };
     expect(Object.keys(uncheckedIn(await run()))).toEqual([
@@ -312,6 +368,14 @@ describe("copies and leftovers", () => {
         { id: "-", volume_id: "-" },
       ],
     });
+    const copy = (id, fields) => image(id, { tags: [], ...fields });
+    const images = [
+      copy("snapshot", { name: "golden", instance_uuid: "node" }),
+      copy("Velero's image", { name: "own.image.7" }),
+      copy("-", { name: `${ID}-master-0-shelved`, instance_uuid: "node" }),
+      copy("--", { instance_uuid: "stranger" }),
+    ];
+    stub.services.image = () => ok({ images });
     const names = ["registry", "registry_segments", "old", "other_segments"].map((name) => ({ name }));
     const marked = { "x-container-meta-openshiftclusterid": ID, "x-versions-location": "old" };
     stub.services["object-store"] = ({ path, query }) =>
@@ -319,6 +383,7 @@ describe("copies and leftovers", () => {
     const report = await run({ dryRun: true });
     expect([report.outcome, idsIn(report.planned)]).toEqual(["Planned", ["node", "own", "registry"]]);
     expect(idsIn(report.related)).toEqual([
+      "Velero's image",
       "backup",
       "custom group",
       "filled group",
@@ -326,6 +391,7 @@ describe("copies and leftovers", () => {
       "old",
       "registry_segments",
       "root",
+      "snapshot",
       "unnamed claim",
       "user's clone",
     ]);
@@ -338,14 +404,29 @@ describe("copies and leftovers", () => {
       security_group_id: `g${n}`,
       remote_group_id: "own",
     }));
-    const empty = { networks: [], subnets: [], ports: [], routers: [], trunks: [], floatingips: [] };
     stub.services = {
-      network: () => ok({ ...empty, security_groups: [group], security_group_rules: rules }),
+      network: () => ok({ ...NO_NETWORKING, security_groups: [group], security_group_rules: rules }),
       volumev3: ({ path }) => (path.includes("backups") ? { status: 403 } : ok({ volumes: [], snapshots: [] })),
     };
     const { outcome, warnings } = await run({ dryRun: true });
     expect([outcome, warnings.length]).toEqual(["Planned", 7]);
     expect(warnings.join("\n")).toMatch(/1000 in all/);
+  });
+
+  test("routes and image members that cannot be read cost a warning each", async () => {
+    const port = { id: "p", network_id: "users", tenant_id: PROJECT, tags: [`openshiftClusterID=${ID}`] };
+    stub.services = {
+      network: ({ path, query }) =>
+        path.endsWith("routers") && query.size === 1 ? { status: 403 } : ok({ ...NO_NETWORKING, ports: [port] }),
+      image: ({ path }) =>
+        path.endsWith("members") ? { status: 403 } : ok({ images: [image("i", { visibility: "shared" })] }),
+    };
+    const { outcome, warnings } = await run({ dryRun: true });
+    expect([outcome, ...warnings.sort()]).toEqual([
+      "Planned",
+      expect.stringMatching(/image.*403/),
+      expect.stringMatching(/^Routes.*403/),
+    ]);
   });
 
   test("a server that is stuck in its deletion is deleted again", async () => {

@@ -32,20 +32,21 @@ describe("a balancer", () => {
     const described = (cluster) => `Kubernetes external service shop/web from cluster ${cluster}`;
     const ours = [
       balancer(),
-      balancer({ name: "a", description: described(ID) }),
+      balancer({ name: `a${randomUUID().replaceAll("-", "").slice(0, 31)}`, description: described(ID) }),
       balancer({ name: "b", description: `openshiftClusterID=${ID}` }),
       balancer({ name: `kube_ingress_${ID}_shop_web` }),
       balancer({ description: described("before-renaming") }),
     ];
     const borrowed = balancer({ name: "c", tags: [serviceOf(ID)] });
+    const adopted = balancer({ name: "edge", description: described(ID) });
     balancer({ name: serviceOf(`${ID}-2`), description: described(`${ID}-2`) });
-    balancer({ name: "d", description: `Kubernetes external service ${ID}/web from cluster guest` });
+    balancer({ name: "", description: `Kubernetes external service ${ID}/web from cluster guest` });
     const namesake = balancer({ name: ID, description: ID });
     balancer({ tags: [serviceOf("my_guest")] });
     balancer({ project_id: "another" });
     const report = await run({ dryRun: true });
     expect(idsIn(report.planned)).toEqual(idsIn([...ours, { id: `${borrowed.id}:tags` }]));
-    expect(idsIn(report.related)).toEqual([namesake.id]);
+    expect(idsIn(report.related)).toEqual(idsIn([adopted, namesake]));
   });
 
   test("that the cluster has borrowed loses only the cluster's listeners, pools and tags", async () => {
@@ -83,10 +84,32 @@ describe("a balancer", () => {
     expect(stub.writes().map(({ path }) => path)).toEqual([`/v2/lbaas/loadbalancers/${plain.id}`]);
   });
 
-  test("is held while its listeners cannot be listed, and a skipped Octavia fails no other kind", async () => {
+  test.each([403, 404, 501])("goes with warnings where its listeners and members get %i", async (status) => {
     const one = balancer();
     expose(one, one.name);
+    stub.intercept = ({ path }) => {
+      if (path.endsWith("/members")) return { status: 403 };
+      return path.endsWith("/listeners") ? { status } : undefined;
+    };
+    const report = await run();
+    expect(report).toMatchObject({ outcome: "Completed", deleted: [{ id: one.id }] });
+    expect(report.warnings.sort()).toEqual([
+      expect.stringMatching(/server behind.*403/),
+      expect.stringMatching(`listener.*${status}`),
+    ]);
+  });
+
+  test("that the cluster has borrowed keeps its tag while the listeners are denied", async () => {
+    expose(balancer({ name: "edge" }), serviceOf(ID));
     stub.intercept = ({ path }) => (path.endsWith("/listeners") ? { status: 403 } : undefined);
+    expect(await run()).toMatchObject({ outcome: "Incomplete", unchecked: [{ kind: "octavia:listener" }] });
+    expect(stub.writes()).toEqual([]);
+  });
+
+  test("is held while the listing of listeners is broken, and a skipped Octavia fails no other kind", async () => {
+    const one = balancer();
+    expose(one, one.name);
+    stub.intercept = ({ path }) => (path.endsWith("/listeners") ? ok("<html>") : undefined);
     expect(await run()).toMatchObject({ unchecked: [{ kind: "octavia:listener" }], remaining: [{ id: one.id }] });
     stub.intercept = ({ service }) => (service === "load-balancer" ? { status: 403 } : undefined);
     expect((await run({ skipKinds: ["octavia:load-balancer"] })).outcome).toBe("NothingFound");
@@ -135,7 +158,7 @@ describe("a share", () => {
     expect(shares.rows()).toEqual([]);
   });
 
-  test("stays for a live foreign server that a rule names, but not for a range or an address that nobody has", async () => {
+  test("stays for a live foreign server that a rule names, but not for a range or an address that nobody has, or rules that are denied", async () => {
     const server = { id: "jenkins", status: "ACTIVE", tenant_id: PROJECT, metadata: {} };
     const servers = [{ ...server, addresses: { office: [{ addr: "10.1.0.7" }] } }];
     stub.services.compute = () => ok({ servers, server_groups: [] });
@@ -144,6 +167,8 @@ describe("a share", () => {
       deleted: [{ id: open.id }],
       remaining: [{ id: served.id, blockedBy: [{ id: "jenkins" }] }],
     });
+    stub.intercept = ({ path }) => (path.endsWith("/share-access-rules") ? { status: 403 } : undefined);
+    expect(await run()).toMatchObject({ outcome: "Completed", warnings: [expect.stringMatching(/client.*403/)] });
   });
 
   test("is only waited for while its deletion is deferred", async () => {

@@ -58,6 +58,7 @@ export function blockers(world) {
     await expectHeldBy({ kind: "octavia:load-balancer", id: balancer.id });
 
     // As the cloud provider leaves it where the cluster has no name.
+    balancer.name = "kube_service_kubernetes_shop_web";
     balancer.description = "Kubernetes external service shop/web from cluster kubernetes";
     await user.address({ id: balancer.vip_port_id }, `Floating IP for ${balancer.description}`);
     expect((await destroy()).code).toBe(0);

@@ -58,7 +58,10 @@ export async function exchange(agents: Agents, sent: Exchange, signal: AbortSign
   return reply;
 }
 
-const isPage = ({ text }: Reply): boolean => text.trimStart().startsWith("<");
+/** Whether it has a body that is not JSON, and no service has signed it. */
+function isOfProxy({ text, headers }: Reply): boolean {
+  return text.trim() !== "" && jsonOf(text) === undefined && !REQUEST_IDS.some((header) => header in headers);
+}
 
 function refusalIn(reply: Reply): CloudError {
   const { action, status, headers, text } = reply;
@@ -68,7 +71,7 @@ function refusalIn(reply: Reply): CloudError {
     const cure = "Redirects are not followed; check the URL and the proxy";
     return new CloudError("fatal", `${answered}${to ? `, to ${to}` : ""}. ${cure}`);
   }
-  const ofProxy = status === 407 || (isPage(reply) && !REQUEST_IDS.some((header) => header in headers));
+  const ofProxy = status === 407 || isOfProxy(reply);
   if (!ofProxy || status === 401) return statusError(action, status, faultIn(text));
   // A proxy's 404 does not say that anything is gone, nor its 403 that a role is missing.
   const errorClass = classOf(status, "");
@@ -79,8 +82,9 @@ function refusalIn(reply: Reply): CloudError {
 function connectionError(what: string, error: unknown): CloudError {
   const { code = "" } = error as { code?: string };
   const message = `${what} failed: ${messageOf(error).trim() || code}`;
+  if (error instanceof CloudError) return new CloudError(error.errorClass, message);
   if (/CERT|SIGNATURE|ISSUER/.test(code)) return new CloudError("fatal", `${message}; check cacert in clouds.yaml`);
-  return new CloudError(error instanceof CloudError || /SSL|EPROTO/.test(code) ? "fatal" : "transient", message);
+  return new CloudError(/SSL|EPROTO/.test(code) ? "fatal" : "transient", message);
 }
 
 function jsonOf(text: string): unknown {
@@ -154,7 +158,7 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 
 /** The services answer a write with 201, 202 or 204, or with 200 and what they have changed, under `field`. */
 export function confirmWrite(reply: Reply, field?: string): void {
-  if ([201, 202, 204].includes(reply.status) && !isPage(reply)) return;
+  if ([201, 202, 204].includes(reply.status) && !isOfProxy(reply)) return;
   if (field === undefined) throw notOfApi(reply);
   if (read(z.record(z.string(), z.unknown()), reply)[field] === undefined) throw notOfApi(reply, field);
 }

@@ -73,10 +73,18 @@ export function serviceMarks(tags: readonly string[]): (Label & { readonly clust
   });
 }
 
+/**
+ * Its description as a Service's, unless somebody has renamed it: to the cloud provider it is then only borrowed. Older
+ * ones name it `a` and the Service's UID.
+ */
+function descriptionOf({ name, description }: Common): Label | undefined {
+  return /^(kube_service_.*|a[0-9a-f]*|)$/.test(name) ? serviceLabel(description) : undefined;
+}
+
 /** The cluster that made it. The name comes first, as the cloud provider changes only that when a cluster is renamed. */
-function makerOf({ name, description }: Common): Label | undefined {
-  const cluster = /^kube_(?:service|ingress)_(.+)_[^_]+_[^_]+$/.exec(name)?.[1];
-  return cluster ? { cluster, evidence: `name ${name}` } : serviceLabel(description);
+function makerOf(raw: Common): Label | undefined {
+  const cluster = /^kube_(?:service|ingress)_(.+)_[^_]+_[^_]+$/.exec(raw.name)?.[1];
+  return cluster ? { cluster, evidence: `name ${raw.name}` } : descriptionOf(raw);
 }
 
 /** The tag of the balancer's own Service under a cloud provider that was given no cluster name, as after some upgrades. */
@@ -106,7 +114,7 @@ export const balancers = perDiscovery(async (context: Context) => {
       borrowers: users.filter((user) => !isUs(user) && user.cluster !== maker?.cluster),
     });
     const item = { ...described, entry: { ...described.entry, state: raw.deleting ? "deleting" : undefined } } as const;
-    const inside = serviceLabel(description) && owned.has(network);
+    const inside = descriptionOf(raw) && owned.has(network);
     const evidence = `a Kubernetes Service's, in network ${network}`;
     return {
       ...raw,

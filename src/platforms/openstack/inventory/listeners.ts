@@ -9,6 +9,7 @@ import { type Context, ref } from "../context.js";
 import { isContested, pairsOf, partOf } from "../owner.js";
 import { type Balancer, balancers, idList, live, octavia, serviceMarks } from "./balancers.js";
 import { byId, idsOfOurs } from "./fields.js";
+import { unlessRefused } from "./unseen.js";
 
 export const LISTENERS = octavia("listeners", z.object({ loadbalancers: idList }));
 export const POOLS = octavia("pools", z.object({ loadbalancers: idList, listeners: idList }));
@@ -38,7 +39,11 @@ async function partsOf<Raw extends z.output<typeof LISTENERS.item>>(
 
 export const listeners = perDiscovery(async (context: Context) => {
   const homes = (await orNone(balancers(context))).filter((one) => one.listeners.length > 0);
-  return (await partsOf(context, LISTENERS, homes)).map((listener) => {
+  const listing = partsOf(context, LISTENERS, homes);
+  // The cluster's tag on a borrowed balancer says that there are some to delete.
+  const needed = homes.some(({ ours, borrowedAs }) => !ours && borrowedAs.length > 0);
+  const loss = "A stranger's listener on a load balancer of the cluster would go unseen";
+  return (await (needed ? listing : unlessRefused(context, loss, listing))).map((listener) => {
     const { balancer, clusters, name, tags, ours } = listener;
     if (!balancer.ours) return { ...listener, stranger: false };
     // On a Service's balancer the cloud provider takes an untagged listener for its own, but would not name it so.

@@ -11,6 +11,7 @@ import { byId, date, id, text } from "./fields.js";
 import { find } from "./neutron.js";
 import { PORTS, ports } from "./ports.js";
 import { servers } from "./servers.js";
+import { unlessRefused } from "./unseen.js";
 
 const MEMBERS = {
   service: "octavia",
@@ -46,7 +47,11 @@ async function membersOf({ client }: Context, pools: readonly Pool[]) {
 
 /** The live servers behind these pools that are not the cluster's. */
 export async function foreignMembers(context: Context, pools: readonly Pool[]): Promise<{ pool: Pool; user: Ref }[]> {
-  const [members, known] = await Promise.all([membersOf(context, pools), knownPorts(context)]);
+  const loss = "A foreign server behind a load balancer of the cluster would go unseen";
+  const [members, known] = await Promise.all([
+    unlessRefused(context, loss, membersOf(context, pools)),
+    knownPorts(context),
+  ]);
   const unknown = members.filter(({ place }) => !known.has(place)).map(({ address }) => `ip_address=${address}`);
   const far = byAddress(await find(context, PORTS, whereIn("fixed_ips", unknown)));
   const serverOf = byId(await ifListed(servers(context)));

@@ -19,12 +19,12 @@ export const SECURITY_GROUPS = { ...collection("security-groups", z.object({})),
 const GENERATED = "k8s-clusterapi-cluster-openshift-cluster-api-guests-";
 
 /** It tags them in a second request, which a failed install may never have sent. */
-async function findOwn<Raw extends Common>(context: Context, listing: Listing<Raw>, loans?: readonly string[]) {
-  const byName = ({ name }: Raw) => (name.startsWith(GENERATED) ? { generatedFor: name.slice(GENERATED.length) } : {});
-  const marked = await find(context, listing, tagged(context, loans), byName);
-  if (context.owner.scope !== "cluster" || marked.some(({ ours }) => ours)) return marked;
-  const filters = context.owner.ids.map((id) => ({ ...inProject(context), name: GENERATED + id }));
-  return distinct([...marked, ...(await find(context, listing, filters, byName))]);
+function findOwn<Raw extends Common>(context: Context, listing: Listing<Raw>, loans?: readonly string[]) {
+  const { scope, ids } = context.owner;
+  const named = scope === "cluster" ? ids.map((id) => ({ ...inProject(context), name: GENERATED + id })) : [];
+  return find(context, listing, [...tagged(context, loans), ...named], ({ name }) => ({
+    generatedFor: name.startsWith(GENERATED) ? name.slice(GENERATED.length) : undefined,
+  }));
 }
 
 export const networks = perDiscovery((context: Context) => {

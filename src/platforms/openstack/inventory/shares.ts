@@ -9,6 +9,7 @@ import { type Context, ref } from "../context.js";
 import { groupBy, id, text } from "./fields.js";
 import { servers } from "./servers.js";
 import { findStored, store } from "./storage.js";
+import { unlessRefused } from "./unseen.js";
 
 export const SHARES = store("manila", "shares", z.object({ snapshot_id: text, share_group_id: text }));
 export const shares = perDiscovery((context: Context) => findStored(context, SHARES));
@@ -31,11 +32,12 @@ export async function foreignClients(context: Context, ids: readonly string[]): 
   if (context.owner.scope === "survey" || running.every(({ ours }) => ours)) return new Map();
   const serversAt = groupBy(running, ({ addresses }) => addresses);
   const clients = await mapEach(ids, async (share_id): Promise<[string, Ref[]]> => {
-    const rules = await listAll(context.client, RULES, { share_id }).catch((error: unknown) => {
+    const listing = listAll(context.client, RULES, { share_id }).catch((error: unknown) => {
       // The answer for a share that has just gone.
       if (hasStatus(error, 400)) return [];
       throw error;
     });
+    const rules = await unlessRefused(context, "A foreign client of a share of the cluster would go unseen", listing);
     const hosts = rules.filter((rule) => rule.access_type === "ip").map((rule) => rule.access_to);
     const named = hosts.map((host) => serversAt(host.replace(host.includes(":") ? /\/128$/ : /\/32$/, "")));
     // Two networks may have the same addresses.

@@ -60,7 +60,7 @@ async function deleteVersions(client: Client, container: string): Promise<void> 
 }
 
 /** Its objects go first, a page at a time, so that their number costs no memory. */
-export const container: OpenStackKind<{ versioned: boolean }> = {
+export const container: OpenStackKind<{ versioned: boolean; archive?: string }> = {
   name: "swift:container",
   async list(context) {
     const all = await containers(context);
@@ -69,12 +69,15 @@ export const container: OpenStackKind<{ versioned: boolean }> = {
       // The clients put the parts of a large object in a container that they name after its own.
       const whole = /^(.+)[_+]segments$/.exec(entry.id)?.[1];
       const to = refs("swift:container", whole, ...archivedIn(entry.id).map((one) => one.entry.id));
-      const reason = `it holds segments or old versions of the cluster's objects; to remove it: openstack container delete --recursive`;
+      const reason = `it holds segments or old versions of the cluster's objects; to remove it: openstack container delete --recursive NAME`;
       const related = entry.related ?? { reason, to };
-      return { ...entry, related, uses: refs("swift:container", archive), data: { versioned } };
+      return { ...entry, related, uses: refs("swift:container", archive), data: { versioned, archive } };
     });
   },
   async remove({ client }, { id, data }) {
+    // Otherwise each deletion would move a version out of the archive, or a copy into it.
+    if (data?.archive)
+      await client.send("POST", CONTAINERS, { at: [id], headers: { "x-remove-versions-location": "x" } });
     if (data?.versioned) await deleteVersions(client, id);
     for await (const names of pagesOfNames(client, id)) await deleteObjects(client, id, names);
     await client.delete(CONTAINERS, id);

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { unless } from "../../../engine/errors.js";
-import type { Client } from "../client/client.js";
+import type { Resource } from "../../../engine/model.js";
 import { sample } from "../client/catalog.js";
 import { confirmWrite, read } from "../client/http.js";
 import { listAny, mapEach } from "../client/pages.js";
-import type { OpenStackKind } from "../context.js";
+import { type Context, type OpenStackKind, refs } from "../context.js";
 import { date, id, many, text, texts } from "../inventory/fields.js";
+import { unlessRefused } from "../inventory/unseen.js";
 import { pairsOf } from "../owner.js";
 
 const IMAGES = {
@@ -21,24 +22,39 @@ const IMAGES = {
     tags: texts,
     created_at: date,
     protected: z.boolean().optional(),
+    instance_uuid: text,
   }),
 } as const;
 
 const members = z.object({ members: many(z.object({ member_id: text, status: text })) });
 
 /** The servers of another project cannot be seen, so that it has accepted the image must stand for them. */
-async function acceptance(client: Client, id: string): Promise<string | undefined> {
-  const reply = await unless(["gone", "denied"], client.send("GET", IMAGES, { at: [id, "members"] }));
-  const accepted = reply ? read(members, reply).members.filter(({ status }) => status === "accepted") : [];
+async function acceptance(context: Context, id: string): Promise<string | undefined> {
+  const listing = unless("gone", context.client.send("GET", IMAGES, { at: [id, "members"] })).then((reply) =>
+    reply ? read(members, reply).members : [],
+  );
+  const all = await unlessRefused(
+    context,
+    "Another project that uses an image of the cluster would go unseen",
+    listing,
+  );
+  const accepted = all.filter(({ status }) => status === "accepted");
   if (accepted.length === 0) return undefined;
   const projects = sample(accepted.map((member) => member.member_id));
   return `it is shared with project ${projects}, which has accepted it; end that with openstack image remove project, then run again`;
 }
 
+/** Nova notes the server that it made an image from, and Velero names one after its volume. */
+function copyOf({ id, name, instance_uuid }: z.output<typeof IMAGES.item>): Resource["related"] {
+  const to = [...refs("nova:server", instance_uuid), ...refs("cinder:volume", /^(.+)\.image\.\d+$/.exec(name)?.[1])];
+  return { reason: `a copy of a machine or volume of the cluster; to remove it: openstack image delete ${id}`, to };
+}
+
 /** The machines' image is tagged. That of the bootstrap's Ignition data may have only its name. */
 export const image: OpenStackKind = {
   name: "glance:image",
-  async list({ client, owner }) {
+  async list(context) {
+    const { client, owner } = context;
     const own = { owner: client.project.id };
     return mapEach(await listAny(client, IMAGES, [own, { ...own, os_hidden: "true" }]), async (image) => {
       const { entry, ours } = owner.describe({
@@ -50,8 +66,11 @@ export const image: OpenStackKind = {
         bootstrap: { suffix: /^ignition$/ },
       });
       const mayBeShared = ours && image.visibility === "shared" && owner.scope !== "survey";
-      const obstacle = mayBeShared ? await acceptance(client, image.id) : undefined;
-      return { ...entry, obstacle, protection: image.protected ? "deletion protection" : undefined };
+      const obstacle = mayBeShared ? await acceptance(context, image.id) : undefined;
+      // Nova deletes a shelved server's image along with it.
+      const shelved = image.instance_uuid && image.name.endsWith("-shelved");
+      const related = shelved ? undefined : (entry.related ?? copyOf(image));
+      return { ...entry, related, obstacle, protection: image.protected ? "deletion protection" : undefined };
     });
   },
   remove: ({ client }, { id }) => client.delete(IMAGES, id),

@@ -6,6 +6,7 @@ import { pools } from "../inventory/listeners.js";
 import { foreignMembers, ownMembers, type Pool } from "../inventory/members.js";
 import { ports } from "../inventory/ports.js";
 import { interfacesFor } from "../inventory/routing.js";
+import { unlessFailed } from "../inventory/unseen.js";
 import { isUnmarked } from "../owner.js";
 
 const poolsOf = (all: readonly Balancer[]): Pool[] =>
@@ -18,7 +19,11 @@ async function inFrontOfCluster(context: Context, all: readonly Balancer[]) {
   const doomed = idsOfOurs(await orNone(pools(context)));
   const suspects = poolsOf(all.filter((one) => isUnmarked(one) && near.has(one.vip_network_id)));
   const staying = suspects.filter(({ id }) => !doomed.has(id));
-  return orNone(ownMembers(context, staying));
+  return unlessFailed(
+    context,
+    "Load balancers in front of the cluster may be left unnamed",
+    ownMembers(context, staying),
+  );
 }
 
 /** Its listeners, pools and members go with it, and so does its port unless it was given one. */

@@ -1,11 +1,11 @@
 import { BlockList, isIPv6 } from "node:net";
 import * as z from "zod";
-import { orNone } from "../../listing.js";
 import { hasStatus, read } from "../client/http.js";
 import { type OpenStackKind, ref } from "../context.js";
 import { ROUTERS } from "../inventory/networks.js";
 import { interfaces } from "../inventory/routing.js";
 import { routeOf, strayRoutes } from "../inventory/stray-routes.js";
+import { unlessFailed } from "../inventory/unseen.js";
 
 const familyOf = (address: string) => (isIPv6(address) ? "ipv6" : "ipv4");
 
@@ -21,7 +21,12 @@ export const route: OpenStackKind<{ router: string; destination: string; nexthop
   name: "neutron:route",
   mayUse: ["neutron:router-interface"],
   async list(context) {
-    const [stray, all] = await Promise.all([orNone(strayRoutes(context)), interfaces(context)]);
+    const all = await interfaces(context);
+    const stray = await unlessFailed(
+      context,
+      "Routes to the cluster's ports may be left unnamed",
+      strayRoutes(context),
+    );
     const pinning = all.flatMap(({ id, port, router, subnet }) => {
       if (!subnet || !router?.routes.length) return [];
       const parent = ref("neutron:router-interface", id);

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { CloudError } from "../../../engine/errors.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { text } from "../inventory/fields.js";
 import { findStored, store } from "../inventory/storage.js";
+import { unlessFailed } from "../inventory/unseen.js";
 
 /** 3.43 shows the metadata, in which the CSI driver and Velero name the cluster. */
 const BACKUPS = {
@@ -15,11 +15,8 @@ const BACKUPS = {
 export const volumeBackup: OpenStackKind = {
   name: "cinder:backup",
   async list(context) {
-    const all = await findStored(context, BACKUPS).catch((error: unknown) => {
-      if (!(error instanceof CloudError)) throw error;
-      context.runtime.warn(`Backups of the cluster's volumes may be left unnamed: ${error.message}.`);
-      return [];
-    });
+    const loss = "Backups of the cluster's volumes may be left unnamed";
+    const all = await unlessFailed(context, loss, findStored(context, BACKUPS));
     return all.map(({ id, name, entry, ours, volume_id }) => {
       const reason = `a backup of a volume of the cluster; to remove it: openstack volume backup delete ${id}`;
       const to = ours ? undefined : refs("cinder:volume", volume_id);
