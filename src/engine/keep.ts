@@ -2,7 +2,7 @@ import type { Listed } from "./discovery.js";
 import { Failure } from "./errors.js";
 import { isTagged } from "./model.js";
 
-const KEEP_TAG = "teardown.dev/keep";
+export const KEEP_TAG = "teardown.dev/keep";
 
 /** What the user wants left. */
 export interface KeepPolicy {

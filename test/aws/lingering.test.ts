@@ -1,9 +1,23 @@
 /** What does not go when it is first asked to. */
 import { afterEach, beforeEach, expect, test } from "@jest/globals";
-import { balancer, bucket, group, instance, subnet, tag, tagList, vpc } from "./build.js";
+import {
+  alias,
+  balancer,
+  bucket,
+  group,
+  instance,
+  records,
+  spec,
+  subnet,
+  tag,
+  tagList,
+  vpc,
+  zoneNamed,
+} from "./build.js";
 import { shippedPolicy } from "./policies.js";
+import { refusal, startRelay } from "./relay.js";
 import { ACCOUNT, aws, besideNeighbour, changesSince, destroy, ec2, efs, elbv2, expectAsBefore } from "./world.js";
-import { expectOutcome, ID, ids, metadataDir, OWNED, SHARED, useAws } from "./world.js";
+import { expectOutcome, ID, ids, metadataDir, OWNED, run, SHARED, useAws } from "./world.js";
 
 useAws();
 beforeEach(() => besideNeighbour());
@@ -61,4 +75,21 @@ test("the shipped policy is enough to untag a borrowed balancer, bucket and file
   expect(expectOutcome(await destroy(metadataDir()), "Completed").deleted).toHaveLength(3);
   expectOutcome(await destroy(metadataDir()), "NothingFound");
   expect(await changesSince(before)).toEqual({ lost: [], extra: [] });
+});
+
+test("an interface that its service still holds, and a record that Route 53 refuses in its own form, are tried again", async () => {
+  const home = await subnet(await vpc());
+  const before = await aws.inventory();
+  await ec2.create_network_interface({ SubnetId: home, ...spec("network-interface", OWNED) });
+  const { DNSName } = await balancer(`${ID}-ext`, home, OWNED);
+  await records(await zoneNamed("example.com"), [alias("api.alpha.example.com", DNSName)]);
+  const body = `<?xml version="1.0"?>
+<InvalidChangeBatch xmlns="https://route53.amazonaws.com/doc/2013-04-01/"><Messages><Message>the values do not match</Message></Messages></InvalidChangeBatch>`;
+  const refusals = { interface: 6, record: 1 };
+  const relay = await startRelay(({ action, service, write }) => {
+    if (action === "DeleteNetworkInterface" && refusals.interface-- > 0) return refusal("ec2", "AuthFailure", 401);
+    return service === "route53" && write && refusals.record-- > 0 && { status: 400, body };
+  });
+  expectOutcome(await run(["destroy", "cluster", "--dir", metadataDir()], relay.env).finally(relay.stop), "Completed");
+  await expectAsBefore(before);
 });

@@ -178,3 +178,11 @@ test("what a failed install had not tagged yet is named, and so is what an add-o
   expect(new Set(ids(related))).toEqual(new Set([untagged, copy.id, node]));
   expect(entryOf(related, node).reason).toContain("--owner-tag kubernetes.io/cluster/alpha=owned");
 });
+
+test("a detached volume that has the infraID only in some other tag is named", async () => {
+  const loose = [await volume({ KubernetesCluster: ID }), await volume({ "ebs.csi.aws.com/cluster-name": ID })];
+  await volume({ KubernetesCluster: NEIGHBOUR });
+  const own = await volume({ ...OWNED, KubernetesCluster: ID });
+  const { related, deleted } = expectOutcome(await destroy(metadataDir()), "Completed");
+  expect([new Set(ids(related)), ids(deleted)]).toEqual([new Set(loose), [own]]);
+});

@@ -1,8 +1,8 @@
 /** Auto Scaling groups and fleets, and whatever else the tagging API omits. */
 import { beforeEach, expect, test } from "@jest/globals";
-import { bucket, instance, policy, role, spec, subnet, tag, tagList, vpc } from "./build.js";
+import { bucket, group, instance, policy, profile, role, spec, subnet, tag, tagList, vpc } from "./build.js";
 import { shippedPolicy } from "./policies.js";
-import { startRelay } from "./relay.js";
+import { refusal, startRelay } from "./relay.js";
 import { aws, besideNeighbour, destroy, ec2, entryOf, expectAsBefore, expectOutcome, iam, ID, ids } from "./world.js";
 import { metadataDir, OWNED, run, THEIRS, useAws } from "./world.js";
 
@@ -13,11 +13,12 @@ const scaling = () => aws.api("autoscaling");
 const actions = async () => (await aws.writes()).map(({ action }) => action);
 const without = (pattern) => aws.configure({ allow: shippedPolicy().filter((action) => !pattern.test(action)) });
 
-async function template(LaunchTemplateName, tags, machineTags = {}) {
+async function template(LaunchTemplateName, tags, machineTags = {}, more = {}) {
   const LaunchTemplateData = {
     ImageId: "ami-0123456789abcdef0",
     InstanceType: "m6i.large",
     ...spec("instance", machineTags),
+    ...more,
   };
   const input = { LaunchTemplateName, LaunchTemplateData, ...spec("launch-template", tags) };
   return (await ec2.create_launch_template(input)).LaunchTemplate.LaunchTemplateId;
@@ -161,4 +162,46 @@ test("what the tagging API omits is still found: an EC2 type that has no kind, a
   const { remaining, deleted } = expectOutcome(result, "Incomplete");
   expect(ids(remaining)).toEqual([`ec2:vpn-gateway/${gateway}`]);
   expect(ids(deleted)).toEqual(expect.arrayContaining(["attached", `${ID}-loose`]));
+});
+
+test("what an idle foreign group's template names stays, and so does a template whose group cannot be listed", async () => {
+  const network = await vpc();
+  const home = await subnet(network);
+  const [nodes, Name] = [
+    await group(network, "nodes", OWNED),
+    await profile("nodes", await role("node", OWNED), OWNED),
+  ];
+  await scalingGroup("idle", 0, home, THEIRS, {
+    from: await template("theirs", THEIRS, {}, { SecurityGroupIds: [nodes], IamInstanceProfile: { Name } }),
+  });
+  const { remaining } = expectOutcome(await destroy(metadataDir(), "--dry-run"), "Planned");
+  for (const id of [nodes, Name, "node"]) expect(ids(entryOf(remaining, id).blockedBy)).toContain("idle");
+  const from = await template("lent", OWNED);
+  const [member] = await scalingGroup("busy", 1, home, {}, { from });
+  await without(/^autoscaling:/);
+  const report = expectOutcome(await destroy(metadataDir()), "Incomplete");
+  expect(report.remaining).toMatchObject([{ id: from, blockedBy: [{ id: member }] }]);
+});
+
+test("a group that is still scaling in is waited for", async () => {
+  const home = await subnet(await vpc());
+  const before = await aws.inventory();
+  await scalingGroup("workers", 0, home, OWNED);
+  const once = new Set(["DeleteAutoScalingGroup"]);
+  const relay = await startRelay(
+    ({ action }) => once.delete(action) && refusal("autoscaling", "ScalingActivityInProgress", 400),
+  );
+  expectOutcome(await run(["destroy", "cluster", "--dir", metadataDir()], relay.env).finally(relay.stop), "Completed");
+  await expectAsBefore(before);
+});
+
+test("an owned fleet stays for a machine that has no owner tag, and holds the machines while it cannot be read", async () => {
+  const home = await subnet(await vpc());
+  const live = await fleet("maintain", home, OWNED, {});
+  const { remaining } = expectOutcome(await destroy(metadataDir(), "--keep", "ec2:launch-template"), "Incomplete");
+  expect(remaining).toMatchObject([{ id: live, blockedBy: [{ kind: "ec2:instance" }] }]);
+  await instance(home, OWNED);
+  await without(/Fleet/);
+  expect(expectOutcome(await destroy(metadataDir()), "Incomplete").unchecked).toMatchObject([{ kind: "ec2:fleet" }]);
+  expect(await aws.writes()).toEqual([]);
 });

@@ -196,3 +196,62 @@ test("a region that knows neither managed resources nor stop protection is asked
   expect(expectOutcome(await destroy(metadataDir()), "Completed").warnings).toEqual([]);
   await expectAsBefore(before);
 });
+
+test("in a shared VPC, a file system stays for a group that a neighbour borrows, or that a foreign machine has", async () => {
+  const network = await vpc();
+  const [first, second] = [await subnet(network, SHARED), await subnet(network, SHARED, "10.0.251.0/24")];
+  const [borrowed] = await fileSystem(first, [
+    await group(network, "nodes", { [`kubernetes.io/cluster/${NEIGHBOUR}`]: "shared" }),
+  ]);
+  const [guard, clients] = [await group(network, "nfs"), await group(network, "jenkins")];
+  await allow(guard, 2049, clients);
+  const jenkins = await instance(second, {}, { SecurityGroupIds: [clients] });
+  const [mounted] = await fileSystem(second, [guard]);
+  const report = await expectBlocked();
+  expect(blockers(report, borrowed)).toContain(NEIGHBOUR);
+  expect(entryOf(report.remaining, mounted).reason).toContain(jenkins);
+});
+
+test("a load balancer never takes along a listener that is kept or another cluster's, and its public zone stays with it", async () => {
+  const home = await subnet(await vpc());
+  const DefaultActions = [
+    { Type: "fixed-response", FixedResponseConfig: { StatusCode: "404", ContentType: "text/plain" } },
+  ];
+  const listening = async (name, tags) => {
+    const { LoadBalancerArn, DNSName } = await balancer(name, home, OWNED, { Type: "application" });
+    await elbv2.create_listener({ LoadBalancerArn, Protocol: "HTTP", Port: 80, DefaultActions, Tags: tagList(tags) });
+    return { id: LoadBalancerArn.split("loadbalancer/")[1], DNSName };
+  };
+  const [lent, kept, chosen] = [
+    await listening("lent", THEIRS),
+    await listening("kept", { "teardown.dev/keep": "1" }),
+    await listening("chosen", { team: "web" }),
+  ];
+  const front = await zone("alpha.example.org", { tags: OWNED });
+  await records(front, [alias("shop.alpha.example.org", lent.DNSName)]);
+  const before = await aws.inventory();
+  const report = expectOutcome(await destroy(metadataDir(), "--keep", "tag:team=web"), "Incomplete");
+  for (const id of [lent.id, front]) expect(blockers(report, id)).toContain(NEIGHBOUR);
+  expect(ids(report.kept)).toContain(kept.id);
+  expect(entryOf(report.remaining, chosen.id).reason).toMatch(/would take elbv2:listener .* along/);
+  await expectAsBefore(before);
+});
+
+test("the nodes that a user made for the cluster do not hold its load balancer, but another controller's mark does", async () => {
+  const network = await vpc();
+  const home = await subnet(network);
+  const [node, SecurityGroups] = [await instance(home, SHARED), [await group(network, "lb")]];
+  await classicBalancer("contested", home, { ...OWNED, "elbv2.k8s.aws/cluster": "beta-x7k2q" }, { SecurityGroups });
+  const before = await aws.inventory();
+  await classicBalancer("router", home, OWNED, { SecurityGroups });
+  await elb.register_instances_with_load_balancer({ LoadBalancerName: "router", Instances: [{ InstanceId: node }] });
+  expect(blockers(expectOutcome(await destroy(metadataDir()), "Incomplete"), "contested")).toEqual(["beta-x7k2q"]);
+  await expectAsBefore(before);
+});
+
+test("while the OIDC providers cannot be listed, no bucket or role goes", async () => {
+  await bucket("alpha-keys", OWNED);
+  await role("trusting", OWNED);
+  await aws.configure({ faults: [{ action: "iam:ListOpenIDConnectProviders", code: "InvalidInput" }] });
+  expect((await expectBlocked()).unchecked).toMatchObject([{ kind: "iam:oidc-provider" }]);
+});

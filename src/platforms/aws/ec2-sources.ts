@@ -19,7 +19,9 @@ import { perDiscovery } from "../../engine/discovery.js";
 import type { Ref } from "../../engine/model.js";
 import type { Service } from "./sdk/service.js";
 import { type Aws, chunks, gather, orNone, refs } from "./context.js";
+import { pointingKeys } from "./ec2-pointers.js";
 import { withManaged } from "./managed.js";
+import { forRelated } from "./optional.js";
 import type { TagList } from "./subject.js";
 
 const MOST_FILTER_VALUES = 200;
@@ -47,7 +49,13 @@ export function source<Item extends { Tags?: TagList }>(
     const { subject } = aws;
     if (!subject.target) return describe(aws.ec2, undefined);
     const keys = [...subject.searchKeys, ...subject.hints.searched.map(({ key }) => key)];
-    return (await where(aws, "tag-key", keys)).filter(({ Tags }) => subject.concerns(Tags));
+    const pointing = async (key: string): Promise<Item[]> =>
+      (await where(aws, `tag:${key}`, [subject.target?.infraID])).filter(({ Tags }) => !subject.has(Tags));
+    const others = pointingKeys(aws).then((more) =>
+      forRelated(aws, "other tags with the infraID", gather(more, pointing)),
+    );
+    const found = await Promise.all([where(aws, "tag-key", keys), others]);
+    return found.flat().filter(({ Tags }) => subject.concerns(Tags));
   });
   const inOwnVpcs = async (aws: Aws): Promise<Item[]> => where(aws, vpcFilter, await ownVpcs(aws));
   return {

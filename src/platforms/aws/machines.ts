@@ -4,6 +4,7 @@ import type { Instance } from "@aws-sdk/client-ec2";
 import { perDiscovery } from "../../engine/discovery.js";
 import { CloudError } from "../../engine/errors.js";
 import type { Ref } from "../../engine/model.js";
+import { TUNNEL_REFUSED } from "../../net/agent.js";
 import { type Aws, orNone, refs } from "./context.js";
 import { instances } from "./ec2-sources.js";
 import { isClosed, isUnsupported } from "./optional.js";
@@ -18,11 +19,13 @@ const listGroups = sharedListing("regional", ({ autoscaling }) =>
   autoscaling.all(DescribeAutoScalingGroupsCommand, { MaxRecords: 100 }, (page) => page.AutoScalingGroups),
 );
 
-/** The installer needs no endpoint for Auto Scaling, so a cloud that is reached through its own may offer none. */
+/** The installer's destroyer never calls Auto Scaling, so a proxy may refuse it, and a private cloud have no endpoint. */
 function isOutOfReach({ subject }: Aws, error: unknown): error is CloudError {
   const endpoints = subject.target?.serviceEndpoints ?? [];
   const unlisted = endpoints.length > 0 && !endpoints.some(({ name }) => /^auto ?scaling$/.test(name));
-  return unlisted && error instanceof CloudError && /^(E[A-Z_]+|Timeout)$/.test(error.code ?? "");
+  if (!(error instanceof CloudError)) return false;
+  if (error.code === TUNNEL_REFUSED) return error.errorClass === "fatal";
+  return unlisted && /^(E[A-Z_]+|Timeout)$/.test(error.code ?? "");
 }
 
 /** Why each run has given up on the listing. */
@@ -61,7 +64,7 @@ export const ownInstances = perDiscovery(async (aws: Aws): Promise<Instance[]> =
   return [...marked, ...members.filter(({ Tags }) => aws.subject.claims(tagsOf(Tags)).length === 0)].filter(isLive);
 });
 
-/** Those of these instances that are alive and not the cluster's. */
+/** Those of these instances that are alive and not the cluster's. The nodes that a user made for it are tagged `shared`. */
 export async function foreignMachines(aws: Aws, ids: readonly (string | undefined)[]): Promise<Ref[]> {
   const own = new Set((await ownInstances(aws)).map(({ InstanceId }) => InstanceId));
   const found = await instances.where(
@@ -70,7 +73,8 @@ export async function foreignMachines(aws: Aws, ids: readonly (string | undefine
     ids.filter((id) => !own.has(id)),
   );
   return found
-    .filter((one) => isLive(one) && !aws.subject.marks(one.Tags) && one.State?.Name !== "shutting-down")
+    .filter((one) => isLive(one) && one.State?.Name !== "shutting-down")
+    .filter(({ Tags }) => !aws.subject.marks(Tags) && (!aws.subject.has(Tags) || aws.subject.rivals(Tags).length > 0))
     .flatMap(({ InstanceId }) => refs("ec2:instance", InstanceId));
 }
 

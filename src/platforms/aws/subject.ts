@@ -129,10 +129,15 @@ export class Subject {
       return [{ by: value === "owned" ? "other" : "shared", cluster, evidence }];
     });
     const unexplained = own.length + marks.length === 0;
-    // A survey takes a controller's word only for what can be nothing but an infraID.
-    const nameKeys = this.target ? NAME_KEYS : GENERATED_ID.test(tags[BALANCER_KEY] ?? "") ? [BALANCER_KEY] : [];
+    // Beside a mark of this cluster, and in a survey, a controller's word counts only if it can be nothing but an infraID.
+    const controller = GENERATED_ID.test(tags[BALANCER_KEY] ?? "") ? [BALANCER_KEY] : [];
     // Two clusters of 2018 may have one name, and only their UUIDs tell them apart.
-    const keys = unexplained ? [...UUID_KEYS, ...nameKeys] : own.length > 0 && this.uuids.length > 0 ? UUID_KEYS : [];
+    const contesting = [...(this.uuids.length > 0 ? UUID_KEYS : []), ...(this.ids.length > 0 ? controller : [])];
+    const keys = unexplained
+      ? [...UUID_KEYS, ...(this.target ? NAME_KEYS : controller)]
+      : own.length > 0
+        ? contesting
+        : [];
     const known = [...this.uuids, ...this.ids, this.target?.clusterName];
     const named = keys.flatMap((key): Claim[] => {
       const cluster = tags[key];

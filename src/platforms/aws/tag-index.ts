@@ -7,7 +7,7 @@ import { type Arn, lastPart, parseArn } from "./sdk/partitions.js";
 import type { Service } from "./sdk/service.js";
 import { type Aws, type AwsKind, gather, orNone, perRun, tagged } from "./context.js";
 import { clusterTags, readTags } from "./ec2-tags.js";
-import { isClosed, isUnsupported } from "./optional.js";
+import { forRelated, isClosed, isUnsupported } from "./optional.js";
 import { listOf, type Subject, type TagList } from "./subject.js";
 
 export interface Indexed extends Arn {
@@ -56,7 +56,12 @@ const pointers = perRun(async (aws): Promise<Indexed[]> => {
 /** What the index has of the cluster, owned, borrowed or pointing at it, in its region and among the global services. */
 export const index = perDiscovery(async (aws: Aws): Promise<Indexed[]> => {
   const { subject, region, runtime } = aws;
-  const found = (await Promise.all([pointers(aws), searchBoth(aws, queries(subject))])).flat();
+  const found = (
+    await Promise.all([
+      forRelated(aws, "what other tools made for the cluster", pointers(aws)),
+      searchBoth(aws, queries(subject)),
+    ])
+  ).flat();
   const isHere = (one: Indexed): boolean => one.region === "" || one.region === region;
   const elsewhere = found.find((one) => !isHere(one) && subject.marks(one.Tags));
   if (elsewhere) runtime.warn(`Region ${elsewhere.region} has resources with this cluster's tag too. They are left.`);

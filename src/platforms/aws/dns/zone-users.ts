@@ -12,18 +12,18 @@ import type { FullZone } from "./own-zones.js";
 import { isBuiltIn, targetsOf } from "./record-sets.js";
 import { zones } from "./zones.js";
 
-async function foreignBalancers(aws: Aws, records: FullZone["records"]): Promise<Balancer[]> {
+async function balancersBehind(aws: Aws, records: FullZone["records"]): Promise<Balancer[]> {
   const targets = new Set(records.flatMap(targetsOf));
-  return (await balancers(aws)).filter(({ dnsName, Tags }) => targets.has(plain(dnsName)) && !aws.subject.marks(Tags));
+  return (await balancers(aws)).filter(({ dnsName }) => targets.has(plain(dnsName)));
 }
 
-/** The foreign load balancers, machines and zones that are reached through these records. */
+/** What is reached through these records. The cluster's own load balancers count, since one may stay for somebody else. */
 async function reached(aws: Aws, records: FullZone["records"]): Promise<Ref[]> {
   const { subject } = aws;
   const delegated = new Set(records.filter(({ Type }) => Type === "NS").map(({ Name }) => plain(Name)));
   const ips = records.filter(({ Type, AliasTarget }) => Type === "A" && !AliasTarget).flatMap(targetsOf);
   const [all, children, held] = await Promise.all([
-    foreignBalancers(aws, records),
+    balancersBehind(aws, records),
     zones(aws),
     addresses.where(aws, "public-ip", ips),
   ]);
@@ -60,7 +60,9 @@ async function usersOfPrivate(aws: Aws, zone: FullZone, records: FullZone["recor
   // The cluster's own three names serve nobody else, even where the user made the load balancers.
   const others = records.filter(({ Name }) => clusterDomainOf(plain(Name)) !== zone.name);
   const borrowed = all.map(({ VPCId }) => VPCId).filter((id = "") => !own.includes(id));
-  const served = (await foreignBalancers(aws, others)).filter(({ VpcId }) => borrowed.includes(VpcId));
+  const served = (await balancersBehind(aws, others)).filter(
+    ({ VpcId, Tags }) => borrowed.includes(VpcId) && !aws.subject.marks(Tags),
+  );
   return [
     ...refs("ec2:vpc", ...here.map(({ VpcId }) => VpcId), ...afar.map(({ VPCId }) => VPCId)),
     ...served.map(({ ref }) => ref),

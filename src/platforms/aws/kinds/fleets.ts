@@ -6,7 +6,8 @@ import {
   DescribeSpotFleetRequestsCommand,
 } from "@aws-sdk/client-ec2";
 import { type Aws, type AwsKind, inBatches, refs, tagged } from "../context.js";
-import { ownInstances } from "../machines.js";
+import { instances } from "../ec2-sources.js";
+import { foreignMachines, ownInstances } from "../machines.js";
 import { ifAllowed } from "../optional.js";
 import { checkItems } from "../sdk/errors.js";
 import { lastPart } from "../sdk/partitions.js";
@@ -14,6 +15,7 @@ import { type TagList, tagsOf } from "../subject.js";
 import { confirmed, hints } from "../tag-index.js";
 
 const BATCH = 100;
+const MAY_USE = ["ec2:instance", "ec2:launch-template"];
 const LIVE = ["submitted", "active", "modifying"];
 
 interface Fleet {
@@ -41,19 +43,30 @@ function listing(type: string, key: string, read: (aws: Aws, ids: string[]) => P
       describe(hinted),
       ifAllowed(aws, "the fleets that launched the machines", describe([...origins].filter((id) => !hinted.has(id)))),
     ]);
-    return [...marked, ...others].map(({ id, Tags, createdAt }) => {
-      const launched = machines.filter((machine) => tagsOf(machine.Tags)[key] === id);
-      return {
-        ...tagged(aws, id, Tags),
-        createdAt,
-        uses: launched.flatMap((one) => refs("ec2:instance", one.InstanceId)),
-      };
-    });
+    const members = await instances.where(
+      aws,
+      `tag:${key}`,
+      marked.map(({ id }) => id),
+    );
+    return Promise.all(
+      [...marked, ...others].map(async ({ id, Tags, createdAt }) => {
+        // A fleet does not pass its tags on, and once it is gone nothing would link such a machine to the cluster.
+        const ids = members.filter((member) => tagsOf(member.Tags)[key] === id).map(({ InstanceId }) => InstanceId);
+        const launched = machines.filter((machine) => tagsOf(machine.Tags)[key] === id);
+        return {
+          ...tagged(aws, id, Tags),
+          createdAt,
+          uses: launched.flatMap((one) => refs("ec2:instance", one.InstanceId)),
+          neededBy: await foreignMachines(aws, ids),
+        };
+      }),
+    );
   };
 }
 
 export const fleetKind: AwsKind = {
   name: "ec2:fleet",
+  mayUse: MAY_USE,
   list: listing("ec2:fleet", "aws:ec2:fleet-id", async ({ ec2 }, FleetIds) =>
     (await ec2.all(DescribeFleetsCommand, { FleetIds }, (page) => page.Fleets))
       .filter(({ Type, FleetState = "" }) => Type !== "instant" && LIVE.includes(FleetState))
@@ -67,6 +80,7 @@ export const fleetKind: AwsKind = {
 
 export const spotFleetKind: AwsKind = {
   name: "ec2:spot-fleet",
+  mayUse: MAY_USE,
   list: listing("ec2:spot-fleet-request", "aws:ec2spot:fleet-request-id", async ({ ec2 }, SpotFleetRequestIds) =>
     (await ec2.all(DescribeSpotFleetRequestsCommand, { SpotFleetRequestIds }, (page) => page.SpotFleetRequestConfigs))
       .filter(({ SpotFleetRequestState = "" }) => LIVE.includes(SpotFleetRequestState))

@@ -18,7 +18,12 @@ export const hostedZoneKind: AwsKind<Zone> = {
       const isInstallers =
         resource.claims.length === 0 && zone.reference?.replace(/-\w{5}$/, "") === aws.subject.target?.infraID;
       const related = zone.reference && isInstallers ? { reason: UNTAGGED } : resource.related;
-      return { ...resource, name: zone.name, related, neededBy: users.get(zone.id), data: zone };
+      const neededBy = users.get(zone.id);
+      const vpc = neededBy?.find(({ kind }) => kind === "ec2:vpc");
+      const obstacle =
+        vpc &&
+        `it also answers ${vpc.id}, in which the cluster has nothing; disassociate that VPC, or accept the zone with --keep`;
+      return { ...resource, name: zone.name, related, neededBy, obstacle, data: zone };
     });
   },
   async remove(_, { data: zone }) {

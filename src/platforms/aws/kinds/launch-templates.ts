@@ -1,7 +1,10 @@
 import { DeleteLaunchTemplateCommand, DescribeLaunchTemplatesCommand } from "@aws-sdk/client-ec2";
-import { tagged } from "../context.js";
-import { source } from "../ec2-sources.js";
+import type { Ref } from "../../../engine/model.js";
+import { type Aws, tagged } from "../context.js";
+import { instances, source } from "../ec2-sources.js";
+import { foreignMachines, GROUP_KEY } from "../machines.js";
 import { withManaged } from "../managed.js";
+import { tagsOf } from "../subject.js";
 import { orFromIndex } from "../tag-index.js";
 
 const name = "ec2:launch-template";
@@ -12,13 +15,36 @@ const templates = source((ec2, Filters) =>
   ),
 );
 
+const TEMPLATE_KEY = "aws:ec2launchtemplate:id";
+
+/** The foreign machines that a group or fleet would replace from each of the cluster's templates. */
+async function dependants(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
+  const ids = (await templates.marked(aws)).map(({ LaunchTemplateId }) => LaunchTemplateId);
+  const launched = (await instances.where(aws, `tag:${TEMPLATE_KEY}`, ids)).map((one) => ({
+    id: one.InstanceId,
+    tags: tagsOf(one.Tags),
+  }));
+  const replaced = launched.filter(
+    ({ tags }) => tags[GROUP_KEY] ?? tags["aws:ec2:fleet-id"] ?? tags["aws:ec2spot:fleet-request-id"],
+  );
+  const usersOf = (template: string | undefined): Promise<Ref[]> =>
+    foreignMachines(
+      aws,
+      replaced.filter(({ tags }) => tags[TEMPLATE_KEY] === template).map(({ id }) => id),
+    );
+  return new Map(await Promise.all(ids.map(async (id) => [id, await usersOf(id)] as const)));
+}
+
 export const launchTemplateKind = orFromIndex(name, {
   name,
-  list: async (aws) =>
-    (await templates.tagged(aws)).map(({ LaunchTemplateId, LaunchTemplateName, Tags, CreateTime }) => ({
+  async list(aws) {
+    const [found, users] = await Promise.all([templates.tagged(aws), dependants(aws)]);
+    return found.map(({ LaunchTemplateId, LaunchTemplateName, Tags, CreateTime }) => ({
       ...tagged(aws, LaunchTemplateId, Tags),
       name: LaunchTemplateName,
       createdAt: CreateTime,
-    })),
+      neededBy: users.get(LaunchTemplateId),
+    }));
+  },
   remove: ({ ec2 }, { id }) => ec2.send(DeleteLaunchTemplateCommand, { LaunchTemplateId: id }),
 });

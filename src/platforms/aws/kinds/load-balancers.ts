@@ -8,7 +8,8 @@ import { unless } from "../../../engine/errors.js";
 import type { Ref, Resource } from "../../../engine/model.js";
 import { ifListed } from "../../listing.js";
 import { type Balancer, classicBalancers, v2Balancers } from "../balancers.js";
-import { type Aws, type AwsKind, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, orNone, refs, tagged } from "../context.js";
+import { isOn, onOwnBalancers } from "../listener-tags.js";
 import { foreignMachines } from "../machines.js";
 import { servedByGroup } from "../targets.js";
 
@@ -23,8 +24,8 @@ function describe(aws: Aws, { ref, name, handle, Tags, createdAt, subnets, group
 async function protectionOf({ elbv2, subject }: Aws, { handle, Tags }: Balancer): Promise<string | undefined> {
   if (!subject.marks(Tags)) return undefined;
   const reply = await unless("gone", elbv2.send(DescribeLoadBalancerAttributesCommand, { LoadBalancerArn: handle }));
-  const isOn = reply?.Attributes?.some(({ Key, Value }) => Key === PROTECTION && Value?.toLowerCase() === "true");
-  return isOn ? "deletion protection" : undefined;
+  const isSet = reply?.Attributes?.some(({ Key, Value }) => Key === PROTECTION && Value?.toLowerCase() === "true");
+  return isSet ? "deletion protection" : undefined;
 }
 
 /** The foreign workloads behind it, and the target groups that another cluster has put there. */
@@ -55,8 +56,13 @@ export const loadBalancerKind: AwsKind<string> = {
   list: async (aws) =>
     Promise.all(
       (await v2Balancers(aws)).map(async (one) => {
-        const [protection, neededBy] = await Promise.all([protectionOf(aws, one), servedBy(aws, one)]);
-        return { ...describe(aws, one), protection, neededBy };
+        const [protection, neededBy, listeners] = await Promise.all([
+          protectionOf(aws, one),
+          servedBy(aws, one),
+          orNone(onOwnBalancers(aws)),
+        ]);
+        const mayTake = listeners.map(({ ref }) => ref).filter(({ id }) => isOn(id, one.ref));
+        return { ...describe(aws, one), protection, neededBy, mayTake };
       }),
     ),
   remove: ({ elbv2 }, { data }) => elbv2.send(DeleteLoadBalancerCommand, { LoadBalancerArn: data }),

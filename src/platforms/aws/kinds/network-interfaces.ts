@@ -181,16 +181,7 @@ export const networkInterfaceKind: AwsKind = {
       };
     });
   },
-  async remove({ ec2 }, { id }) {
-    try {
-      await ec2.send(DeleteNetworkInterfaceCommand, { NetworkInterfaceId: id });
-    } catch (error) {
-      const isHeld = error instanceof CloudError && /^(OperationNotPermitted|AuthFailure)$/.test(error.code ?? "");
-      throw isHeld
-        ? new CloudError("inUse", `the service that manages it has not let go of it (${error.code})`)
-        : error;
-    }
-  },
+  remove: ({ ec2 }, { id }) => ec2.send(DeleteNetworkInterfaceCommand, { NetworkInterfaceId: id }),
   async poll(aws, batch) {
     const found = await interfaces.where(
       aws,

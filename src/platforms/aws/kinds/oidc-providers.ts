@@ -29,6 +29,7 @@ const found = orFromIndex<undefined>(
 /** A role that trusts a provider uses it. The provider needs its bucket, whose name anybody could otherwise take. */
 export const oidcProviderKind: AwsKind = {
   ...found,
+  mayUse: ["s3:bucket", "iam:role"],
   async list(aws) {
     const [all, known] = await Promise.all([found.list(aws), orNone(roles(aws))]);
     return all.map((provider) => {

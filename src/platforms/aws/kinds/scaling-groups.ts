@@ -8,29 +8,13 @@ import {
 } from "@aws-sdk/client-auto-scaling";
 import { CloudError } from "../../../engine/errors.js";
 import type { Ref } from "../../../engine/model.js";
-import { targetGroupRef } from "../balancers.js";
 import { type Aws, type AwsKind, partOf, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
 import { instances } from "../ec2-sources.js";
+import { idleGroupsNeed, inputsOf } from "../launch-inputs.js";
 import { GROUP_KEY, groupMembers, isLive, ownGroups, scalingGroups } from "../machines.js";
 import { tagsOf } from "../subject.js";
 
 const name = "autoscaling:group";
-
-/** What a group launches its machines from and into. */
-function inputsOf(group: AutoScalingGroup): Ref[] {
-  const { LaunchTemplate, MixedInstancesPolicy, VPCZoneIdentifier = "", TargetGroupARNs = [] } = group;
-  const mixed = MixedInstancesPolicy?.LaunchTemplate;
-  const templates = [
-    LaunchTemplate,
-    ...[mixed, ...(mixed?.Overrides ?? [])].map((one) => one?.LaunchTemplateSpecification),
-  ];
-  return [
-    ...refs("ec2:launch-template", ...templates.map((template) => template?.LaunchTemplateId)),
-    ...refs("ec2:subnet", ...VPCZoneIdentifier.split(",").map((id) => id.trim())),
-    ...refs("elb:load-balancer", ...(group.LoadBalancerNames ?? [])),
-    ...TargetGroupARNs.map(targetGroupRef),
-  ];
-}
 
 async function machinesByGroup(aws: Aws): Promise<(group: string | undefined) => Ref[]> {
   const members = (await groupMembers(aws)).filter(isLive);
@@ -58,16 +42,20 @@ async function onGroup(call: Promise<unknown>): Promise<void> {
 /** A group goes after its machines, and never by force, which would end them whatever protects them. */
 export const scalingGroupKind: AwsKind = {
   name,
-  mayUse: ["ec2:launch-template"],
+  mayUse: ["ec2:instance", "ec2:launch-template", "ec2:subnet", "elb:load-balancer", "elbv2:target-group"],
   // It notices that a machine has ended only at its next health check, and then runs its lifecycle hooks.
   patienceMs: RELEASE_MS,
   async list(aws) {
-    const [found, machinesOf] = await Promise.all([scalingGroups(aws), machinesByGroup(aws)]);
+    const [found, machinesOf, idle] = await Promise.all([
+      scalingGroups(aws),
+      machinesByGroup(aws),
+      idleGroupsNeed(aws),
+    ]);
     return found.map((group) => {
       const { AutoScalingGroupName: id, Tags, Status, CreatedTime, DeletionProtection } = group;
       const edges = aws.subject.marks(Tags)
         ? { uses: inputsOf(group), usedBy: machinesOf(id), needs: machinesOf(id) }
-        : { needs: inputsOf(group) };
+        : { needs: [...inputsOf(group), ...(idle.get(id) ?? [])] };
       return {
         ...tagged(aws, id, Tags),
         ...edges,

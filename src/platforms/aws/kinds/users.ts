@@ -53,6 +53,7 @@ function rareSteps(iam: Service, UserName: string): Promise<unknown>[] {
 
 export const userKind: AwsKind = {
   name: "iam:user",
+  mayUse: ["iam:role"],
   list: async (aws) =>
     (await users(aws)).map(({ name, Tags, CreateDate }) => ({
       ...tagged(aws, name, Tags),

@@ -9,10 +9,13 @@ const CLASSES: readonly (readonly [ErrorClass, RegExp])[] = [
   ["throttled", /Throttl|RequestLimitExceeded|TooManyRequests|SlowDown|PriorRequestNotComplete/],
   ["denied", /AccessDenied|UnauthorizedOperation|NotAuthorized|OptInRequired|AllAccessDisabled/],
   ["gone", /.NotFound|^NoSuch|\.Unknown$|^Gateway\.NotAttached$|^InvalidAMIID\.Unavailable$/],
-  ["inUse", /InUse|DependencyViolation|DeleteConflict|NotEmpty|Incorrect\w*State|ExistingVpcEndpointConnections/],
+  [
+    "inUse",
+    /InUse|DependencyViolation|DeleteConflict|NotEmpty|Incorrect\w*State|ExistingVpcEndpointConnections|ScalingActivityInProgress/,
+  ],
   [
     "transient",
-    /^(Internal|ServiceUnavailable|Unavailable|ServiceFailure|RequestTimeout|ConcurrentModification|OperationAborted|EntityTemporarilyUnmodifiable|IDPCommunicationError)/,
+    /^(Internal|ServiceUnavailable|Unavailable|ServiceFailure|RequestTimeout|ConcurrentModification|ResourceContention|OperationAborted|EntityTemporarilyUnmodifiable|IDPCommunicationError)/,
   ],
 ];
 
@@ -60,9 +63,12 @@ interface SdkError extends Error {
 /** Sorts a code that a reply carries, for the whole call or for one item of a batch. */
 export function errorOf(action: string, fullCode: string, text: string, otherwise: ErrorClass = "fatal"): CloudError {
   const [code, message] = [fullCode.slice(0, LONGEST_CODE), text.slice(0, LONGEST_MESSAGE)];
-  // The code for bad credentials, but about an address that a NAT gateway or load balancer has not let go of yet.
-  if (action === "ec2:ReleaseAddress" && code === "AuthFailure") {
-    return new CloudError("inUse", `${action} failed: ${code}: one of AWS's services still holds the address`, code);
+  // One is the code for bad credentials, but here both mean that a gateway or load balancer has not let go yet.
+  if (
+    /^ec2:(ReleaseAddress|DeleteNetworkInterface)$/.test(action) &&
+    /^(AuthFailure|OperationNotPermitted)$/.test(code)
+  ) {
+    return new CloudError("inUse", `${action} failed: ${code}: one of AWS's services still holds it`, code);
   }
   // An attached interface is refused with a code that could mean anything.
   if (code === "InvalidParameterValue" && message.includes("currently in use")) otherwise = "inUse";

@@ -6,7 +6,7 @@ import { STATUS_CODES } from "node:http";
 import type { STSClient } from "@aws-sdk/client-sts";
 import { CloudError } from "../../../engine/errors.js";
 import { tooLarge } from "../../../net/reply.js";
-import { NO_ANSWER } from "./errors.js";
+import { errorOf, NO_ANSWER } from "./errors.js";
 import { originOf, type Reply, type SdkRequest } from "./transport.js";
 
 /** How a service writes its replies. S3 differs from the other XML services in its errors. */
@@ -96,6 +96,12 @@ function check(request: SdkRequest, reply: Reply, format: Format, operation: Ope
     if (!request.headers.authorization?.includes(`/${region}/s3/`)) throw new Moved(region);
   }
   const text = reply.body.toString().trim();
+  // Route 53 refuses a batch of changes under a root of its own, which has no code.
+  const [, refusal] =
+    status === 400
+      ? (/^(?:<\?[^>]*>\s*)?<InvalidChangeBatch[\s>].*?<Message>([^<]*)/s.exec(text.slice(0, 4096)) ?? [])
+      : [];
+  if (refusal !== undefined) throw errorOf(`route53:${operation[2]}`, "InvalidChangeBatch", refusal);
   const verdict = reply.cut && status < 300 ? "cut" : judge(text, reply, format, expectedOf(operation));
   if (verdict !== "foreign" && format !== "json" && hasHugePart(text))
     throw tooLarge(endpoint, "has a text of more than 1 MiB");
