@@ -65,14 +65,21 @@ export class Reply {
     const { data } = statusSchema.safeParse(json);
     const said = data?.message?.slice(0, LONGEST_MESSAGE) ?? `HTTP ${status} to ${request}`;
     if (status === 401) return new KubeError(status, `${url.origin} refused the credentials: ${said}`, data?.reason);
-    if (data || (status === 404 && this.isUnservedPath(bytes, json))) return new KubeError(status, said, data?.reason);
+    if (data || this.isPlainRefusal(bytes, json)) return new KubeError(status, said, data?.reason);
     return this.foreign();
   }
 
-  /** Any Go program says "404 page not found", such as an ingress with no route. The API server adds its headers. */
-  private isUnservedPath(bytes: Buffer, json: unknown): boolean {
-    const { headers } = this.body;
+  /**
+   * The API server has no `Status` for an unknown path, for too many requests, or for an aggregated API that is down.
+   * Any Go program says "404 page not found", such as an ingress with no route, but the API server adds its headers.
+   */
+  private isPlainRefusal(bytes: Buffer, json: unknown): boolean {
+    const {
+      status,
+      body: { headers },
+    } = this;
     const signed = headers["audit-id"] !== undefined || headers["cache-control"] === "no-cache, private";
+    if (status !== 404) return signed && (status === 429 || status === 503);
     return (signed && bytes.toString().trim() === "404 page not found") || pathsSchema.safeParse(json).success;
   }
 

@@ -131,3 +131,11 @@ test("a passing 401 does not end a run, and a lasting one does", async () => {
   runtime.close();
   expect([passing, lasting, queries.length]).toEqual([SECRET, "AuthenticationFailed", 5]);
 });
+
+test("an aggregated API that is down is not blamed on a proxy", async () => {
+  answer = () => [503, "service unavailable\n", { "content-type": "text/plain", "audit-id": "1" }];
+  await expect(findType(client, "metrics.k8s.io", "PodMetrics")).rejects.toMatchObject({
+    errorClass: "transient",
+    message: "HTTP 503 to GET /apis/metrics.k8s.io",
+  });
+});
