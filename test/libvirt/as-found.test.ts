@@ -35,6 +35,30 @@ describeOn("libvirt", "a libvirt cluster as it is found", () => {
       );
     });
 
+    test("go with a generated end to the name or with a data volume, even if named like workers", async () => {
+      const { dir, base } = host.cluster("test1", { "gpu-worker-x7b2k": "off", "gpu-b4c5d": "off" });
+      const [pool, network] = ["default", "test1"];
+      for (const name of ["infra-x7b2k", "infra-0-abcde", "test1-big-worker-0-abcde"]) {
+        host.domain(name, { disk: host.volume(pool, name, base), network });
+      }
+      host.machine("edge-abcde", { pool, base, network });
+      const { code, report } = await destroy(dir);
+      expect([code, report.related, left()]).toEqual([0, [], []]);
+    });
+
+    test("are foreign on a copy of the base image, under another infraID, or as a mere disk", async () => {
+      const { dir, base } = host.cluster("test1", {});
+      host.machine("test1-infra-x7k2p", {
+        pool: "default",
+        base: host.volume("default", "test1-base"),
+        network: "test1",
+      });
+      host.volume("default", "backup-x7k2p", base);
+      host.machine("test1-b4c5d-worker-0-abcde", { pool: "default", base, network: "test1" });
+      const before = host.inventory();
+      expect([(await destroy(dir)).code, host.inventory()]).toEqual([3, before]);
+    });
+
     test.each([true, false])(
       "leave nothing in default when runs are killed, in an early cluster: %s",
       async (early) => {
@@ -57,10 +81,11 @@ describeOn("libvirt", "a libvirt cluster as it is found", () => {
       host.machine("test1-fedora-x7k2p", { pool, base: host.path(pool, "test1-2-base"), network });
       host.machine("test1-2-infra-x7k2p", { pool, base, network });
       host.machine("shop-b4c5d-infra-x7k2p", { pool, base, network });
+      host.machine("test1-2-worker-x7k2p", { pool, base, network });
       host.domain("test1-debug", { disk: host.volume(pool, "test1-debug", base), network });
       const before = host.inventory();
       const { code, report } = await destroy(dir);
-      const both = ["shop-b4c5d-infra-x7k2p", "test1-2-infra-x7k2p"];
+      const both = ["shop-b4c5d-infra-x7k2p", "test1-2-infra-x7k2p", "test1-2-worker-x7k2p"];
       expect([code, host.inventory(), blockers(report)]).toMatchObject([
         3,
         before,
@@ -83,6 +108,8 @@ describeOn("libvirt", "a libvirt cluster as it is found", () => {
       const middle = host.overlay(at("home/deep", "middle"), "../../test1/test1-base");
       host.domain("deep", { disk: host.overlay(at("default", "top"), host.overlay(at("srv", "upper"), middle)) });
       host.domain("rebased", { disk: host.overlay(host.volume("default", "rebased"), base) });
+      host.pool("stale");
+      host.domain("k8s-master-0", { disk: host.overlay(host.volume("stale", "e"), base) });
       symlinkSync("test1", host.path("link"));
       host.domain("linked", { disk: host.overlay(at("home", "c"), host.path("link", "test1-base")) });
       host.domain("restorable", { disk: host.overlay(at("home", "d"), base), state: "snapshot" });
@@ -95,10 +122,29 @@ describeOn("libvirt", "a libvirt cluster as it is found", () => {
       expect([code, report.warnings, blockers(report)["volume test1/test1-base"], left()]).toEqual([
         3,
         [],
-        ["deep", "linked", "no-pool", "rebased", "restorable", "stopped-pool"],
+        ["deep", "k8s-master-0", "linked", "no-pool", "rebased", "restorable", "stopped-pool"],
         stays,
       ]);
       rmSync(host.path("link"));
+    });
+
+    test("holds an image that it reaches through a link, though the image changes during the run", async () => {
+      const { dir, base } = host.cluster("test1", { "master-0": "off" });
+      symlinkSync("test1", host.path("link"));
+      host.domain("linked", { disk: host.overlay(host.path("home", "a"), host.path("link", "test1-base")) });
+      const { code, report } = await destroy(dir, [], `[ $3 != undefine ] || touch -c ${base}`);
+      rmSync(host.path("link"));
+      expect([code, blockers(report)]).toMatchObject([3, { "volume test1/test1-base": ["linked"] }]);
+    });
+
+    test("holds the image though another run drops and remakes the pool through which its disk is read", async () => {
+      const { dir, base } = host.cluster("test1", {});
+      host.domain("vm", { disk: host.overlay(host.path("home", "a"), base) });
+      const call = `case "$*" in *vol-dumpxml*--pool=teardown-probe-*) mkdir ${dir}/once 2>/dev/null &&
+        { pool=\${4#*=}; virsh "$2" pool-destroy $pool >&2; virsh "$@"; status=$?
+          virsh "$2" pool-create-as $pool dir --target ${host.path("home")} >&2; exit $status; } ;; esac; virsh "$@"`;
+      const { code, report } = await destroy(dir, [], "", call);
+      expect([code, blockers(report)]).toMatchObject([3, { "volume test1/test1-base": ["vm"] }]);
     });
 
     test("holds nothing if its disks rest on something else, and a killed run's pool is cleared away", async () => {
@@ -224,6 +270,17 @@ describeOn("libvirt", "a libvirt cluster as it is found", () => {
       const addresses = host.virsh(`net-dumpxml ${version}`).match(/(?<=<host .*ip=')[\d.]+/g);
       expect(addresses).toEqual([`${net}.11`, ...[60, 61, 52, 53].map((last) => `${lab}.${last}`)]);
     }
+  });
+
+  test("an address that has passed to another machine during the run stays reserved", async () => {
+    const { dir } = host.cluster("test1", { "master-0": "off" });
+    const entry = (name, net) => `<host name='${name}' ip='${net}.51'/>`;
+    const { net } = host.network("lab", (net) => ({ dhcp: entry("test1-worker-0-x7k2p", net) }));
+    const update = (command, name) =>
+      `virsh "$2" net-update lab ${command} ip-dhcp-host "${entry(name, net)}" --config ${NETWORKS_START ? "--live" : ""}`;
+    const hook = `[ $3 != destroy ] || { ${update("delete", "test1-worker-0-x7k2p")}; ${update("add", "printer")}; } >&2`;
+    const { code } = await destroy(dir, [], hook);
+    expect([code, host.virsh("net-dumpxml lab").match(/<host .*/g)]).toEqual([0, [entry("printer", net)]]);
   });
 
   test("a cluster that has replaced it, with its domain and its subnet, keeps its entries", async () => {

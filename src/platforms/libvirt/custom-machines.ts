@@ -2,7 +2,7 @@
 import { perDiscovery } from "../../engine/discovery.js";
 import { clusterOfMachine, hasGeneratedEnd } from "../machine-names.js";
 import type { Context } from "./context.js";
-import { DEFAULT, fitsAnother, isHomeOf } from "./evidence.js";
+import { DEFAULT, fitsAnother, isHomeOf, mayBeOfSet } from "./evidence.js";
 import { indexBy } from "./index-by.js";
 import { type Domain, listDomains } from "./listings/domains.js";
 import { listImages } from "./listings/images.js";
@@ -19,8 +19,8 @@ export interface CustomMachine {
 
 /**
  * By name. The machine API puts a disk of the machine's name on the base image, and the domain on the network. A person
- * can do that too, so the name must also have two of: the cluster's name first, a generated end, and data or an
- * address of its own.
+ * can do that too, so it must also have a generated end to its name, or a data volume. Without a domain the network is
+ * no evidence, so that takes two of: those two, the cluster's name first, and an address in its network.
  */
 export const findCustomMachines = perDiscovery(async (context: Context): Promise<Map<string, CustomMachine>> => {
   const [domains, volumes, { chainOf }] = await Promise.all([
@@ -28,14 +28,19 @@ export const findCustomMachines = perDiscovery(async (context: Context): Promise
     listVolumes(context),
     listImages(context),
   ]);
+  const withId = indexBy(volumes, ({ id }) => [id]);
   const bases = new Map(
     volumes.flatMap(({ name, path, pool }) => {
       const cluster = name.endsWith("-base") ? clusterOfVolume(name) : undefined;
       const wanted = cluster !== undefined && cluster !== DEFAULT && cluster === (context.cluster ?? cluster);
-      return wanted && isHomeOf(cluster, pool) ? [[path, { cluster, pool }] as const] : [];
+      const isCopy = withId(`${cluster}/${name}`).some((original) => original.path !== path);
+      return wanted && isHomeOf(cluster, pool) && !isCopy ? [[path, { cluster, pool }] as const] : [];
     }),
   );
-  const disks = volumes.filter(({ name, backing = "" }) => bases.has(backing) && clusterOfVolume(name) === undefined);
+  const disks = volumes.filter(({ name, backing = "" }) => {
+    const base = bases.get(backing);
+    return base && (clusterOfVolume(name) === undefined || mayBeOfSet(base.cluster, name));
+  });
   const found = new Map<string, CustomMachine>();
   if (disks.length === 0) return found;
 
@@ -53,10 +58,9 @@ export const findCustomMachines = perDiscovery(async (context: Context): Promise
     const placed = domain
       ? domain.networks.includes(cluster) && domain.disks.some((source) => chainOf(source).includes(path))
       : pool === home || (pool.id === DEFAULT && disksCalled(name).length === 1); // anything else may be a copy
-    const [prefixed, hasData] = [name.startsWith(`${cluster}-`), dataOf(id).length > 0];
-    const made = hasGeneratedEnd(name)
-      ? prefixed || hasData || reserved.has(`${cluster}/${name}`)
-      : prefixed && hasData;
+    const signs = [hasGeneratedEnd(name), dataOf(id).length > 0];
+    const hints = [name.startsWith(`${cluster}-`), reserved.has(`${cluster}/${name}`)];
+    const made = signs.includes(true) && (domain || [...signs, ...hints].filter(Boolean).length > 1);
     if (!placed || !made || (await fitsAnother(context, cluster, name))) continue;
     const where = domain ? `on network ${cluster} and ` : "";
     found.set(name, { cluster, disk, evidence: `machine of a MachineSet, ${where}backed by ${cluster}-base` });
@@ -68,7 +72,9 @@ export const findCustomMachines = perDiscovery(async (context: Context): Promise
 export async function machinesOf(context: Context): Promise<{ domain: Domain; cluster?: string; evidence?: string }[]> {
   const domains = await listDomains(context);
   const mayBeCustom = ({ id, networks }: Domain): boolean =>
-    clusterOfMachine(id) === undefined && networks.some((network) => network === (context.cluster ?? network));
+    networks
+      .filter((network) => network === (context.cluster ?? network))
+      .some((network) => clusterOfMachine(id) === undefined || mayBeOfSet(network, id));
   const custom = domains.some(mayBeCustom) ? await findCustomMachines(context) : undefined;
   return domains.map((domain) => {
     const { cluster = clusterOfMachine(domain.id), evidence } = custom?.get(domain.id) ?? {};

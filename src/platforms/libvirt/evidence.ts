@@ -14,7 +14,9 @@ export const DEFAULT = "default";
 const RANDOM_END = /.-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
 
 /** A random end without a digit may be a word, as in `lab-https`. */
-const isInfraID = (name: string): boolean => RANDOM_END.test(name) && /\d/.test(name.slice(-5));
+export const isInfraID = (name: string): boolean => RANDOM_END.test(name) && /\d/.test(name.slice(-5));
+
+const isWorker = (name: string): boolean => /-worker-(\d+-)?\w{5}$/.test(machineOfVolume(name));
 
 /** Whether a network or pool of this name is the cluster's. */
 export function isOwnName({ cluster }: Context, name: string): boolean {
@@ -36,14 +38,19 @@ export function isHomeOf(cluster: string | undefined, { id }: Pool): boolean {
   return id === cluster || id === DEFAULT;
 }
 
+/** Whether `cluster` may have named this for a MachineSet `gpu-worker`, though it reads as a worker of `cluster-gpu`. */
+export function mayBeOfSet(cluster: string, name: string): boolean {
+  return isWorker(name) && clusterOfVolume(name)?.startsWith(`${cluster}-`) === true;
+}
+
 function servesApi({ id, dnsHosts }: Network): boolean {
   const isApi = (name: string): boolean => name.startsWith("api-int.") || `${name}.`.startsWith(`${id}-api.`);
   return dnsHosts.some(({ names }) => names.some(isApi));
 }
 
 /**
- * `named`: whatever a machine or its disk is named for. People call their own machines `k8s-master-0` too, so `proven`
- * are only those with a trace that the installer or the machine API alone leaves.
+ * `named`: whatever a machine or its disk is named for, unless it has nothing but workers. People call their own
+ * machines `k8s-master-0` too, so `proven` are only those with a trace that the installer or the machine API alone leaves.
  */
 const clustersOnHost = perDiscovery(async (context: Context) => {
   const [domains, networks, pools, volumes] = await Promise.all([
@@ -66,7 +73,16 @@ const clustersOnHost = perDiscovery(async (context: Context) => {
     ...pools.filter(({ id, path }) => path.endsWith(`/openshift-images/${id}`)).map(({ id }) => id),
     ...networks.filter(servesApi).map(({ id }) => id),
   ]);
-  return { proven, named: new Set([...names, ...proven]) };
+  const installed = new Set([
+    ...[...domains.map(({ id }) => id), ...volumes.map(({ name }) => name)]
+      .filter((name) => !isWorker(name))
+      .map(clusterOfVolume),
+    ...[...networks, ...pools].map(({ id }) => id),
+  ]);
+  return {
+    proven,
+    named: new Set([...names, ...proven].filter((name = "") => installed.has(name) || isInfraID(name))),
+  };
 });
 
 /** Whether this is the name of a cluster. Only a survey looks for proof. */
@@ -78,7 +94,7 @@ export async function isCluster(context: Context, name: string): Promise<boolean
 /** Whether some cluster other than `cluster` has as good a right to this name. The longest beginning counts. */
 export async function fitsAnother(context: Context, cluster: string, name: string): Promise<boolean> {
   const generatedFor = clusterOfVolume(name);
-  if (generatedFor !== undefined) return generatedFor !== cluster;
+  if (generatedFor !== undefined && !mayBeOfSet(cluster, name)) return generatedFor !== cluster;
   const { named } = await clustersOnHost(context);
   const words = name.split("-", 32);
   const beginnings = words.map((_, last) => words.slice(0, last + 1).join("-")).reverse();

@@ -16,15 +16,18 @@ export interface HostEntry {
   readonly network: string;
   readonly ip: string;
   readonly range?: number;
+  /** Of a reservation, whose address may have passed to another machine since it was listed. */
+  readonly name?: string;
   /** Where it is. In the other version of the network, the address may be somebody else's. */
   readonly versions: readonly Network["version"][];
 }
 
-/** Names the entry by its address alone: libvirt would also match any entry that shares a host name with it. */
+/** Names a DNS entry by its address alone: libvirt would also match any entry that shares a host name with it. */
 export async function removeHostEntry(virsh: Virsh, section: string, entry: HostEntry): Promise<void> {
-  const { network, ip, range, versions } = entry;
+  const { network, ip, range, name, versions } = entry;
   const parent = range !== undefined && { "parent-index": String(range) };
-  const update = { network, command: "delete", section, xml: `<host ip='${ip}'/>`, ...parent };
+  const named = name === undefined ? "" : ` name='${name.replace(/[&<']/g, (mark) => `&#${mark.charCodeAt(0)};`)}'`;
+  const update = { network, command: "delete", section, xml: `<host ip='${ip}'${named}/>`, ...parent };
   for (const version of versions) await unless("gone", virsh.write("net-update", { ...update, [version]: true }));
 }
 
@@ -93,6 +96,6 @@ export const findEntries = perDiscovery(async (context: Context) => {
 });
 
 /** An entry stays while its machine does. Unless its name is a generated one, only that machine identifies it. */
-export function tiedTo(machines: readonly Ref[]): { uses: Ref[]; neededBy: readonly Ref[] } {
-  return { uses: machines.filter(({ id }) => clusterOfMachine(id) === undefined), neededBy: machines };
+export function tiedTo({ cluster }: Context, machines: readonly Ref[]): { uses: Ref[]; neededBy: readonly Ref[] } {
+  return { uses: machines.filter(({ id }) => clusterOfMachine(id) !== cluster), neededBy: machines };
 }

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { CloudError, isClass, messageOf, unless } from "../../engine/errors.js";
 import { clusterOfMachine } from "../machine-names.js";
 import type { Context, Image } from "./context.js";
-import { isOwnPool } from "./evidence.js";
+import { isInfraID, isOwnPool } from "./evidence.js";
 import { indexBy } from "./index-by.js";
 import { listDomains } from "./listings/domains.js";
 import { isFile, listImages, MOST_LAYERS } from "./listings/images.js";
@@ -58,8 +58,10 @@ async function readFolder(
     const describe = async (path: string): Promise<readonly [string, Image]> => {
       const name = posix.basename(path);
       const image = await describeVolume(virsh, pool, name);
-      // It is the file that is missing, unless the pool has gone.
-      if (!image) await volumeNames(virsh, { uuid: pool, type: "dir" });
+      // It is the file that is missing, unless the pool has gone, or has gone and come back.
+      if (!image && (await volumeNames(virsh, { uuid: pool, type: "dir" })).includes(name)) {
+        throw new CloudError("inUse", "it is listed, but libvirt does not describe it");
+      }
       return [path, image ?? {}];
     };
     return Promise.all(paths.map(describe));
@@ -90,10 +92,11 @@ export async function readDisks(context: Context): Promise<boolean> {
   const ownNames = new Set(own.map(({ name }) => name));
   const images = new Map(byPath);
   const isUnread = (path: string): boolean => !images.has(path);
+  const isNode = (cluster = ""): boolean => cluster === context.cluster || isInfraID(cluster);
   const wanted = [
     // A pool does not notice that a file was replaced or rebased, which is what people do to their own machines' disks.
     ...domains.flatMap(({ id, overlays }) =>
-      overlays.map(pathOf).filter((path) => !clusterOfMachine(id) || isUnread(path)),
+      overlays.map(pathOf).filter((path) => !isNode(clusterOfMachine(id)) || isUnread(path)),
     ),
     // These may be the cluster's files, by way of a symbolic link.
     ...domains

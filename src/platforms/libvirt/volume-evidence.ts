@@ -43,10 +43,10 @@ export async function volumeEvidence(context: Context): Promise<(volume: Volume)
     const { cluster, disk, evidence } = machine;
     if (volume.pool !== disk.pool) return volume.pool.id === DEFAULT ? copyOf([disk]) : undefined;
     const claims = await claimsOfName(context, cluster, volume.name, evidence);
-    if (volume.pool.id === cluster) return { claims };
     // Once the domain is gone, its data is known by the disk, and the disk by its name or by its reserved address.
     if (volume !== disk) return { claims, uses: refsTo(VOLUME, [disk]) };
-    return { claims, uses: disk.name.startsWith(`${cluster}-`) ? [] : [{ kind: NETWORK, id: cluster }] };
+    const selfEvident = disk.pool.id === cluster || disk.name.startsWith(`${cluster}-`);
+    return { claims, uses: selfEvident ? [] : [{ kind: NETWORK, id: cluster }] };
   }
 
   /** libvirt puts an external snapshot on top of a disk, beside it, as `DISK.SNAPSHOT`. */
@@ -65,7 +65,8 @@ export async function volumeEvidence(context: Context): Promise<(volume: Volume)
 
   return async (volume) => {
     const cluster = clusterOfVolume(volume.name);
-    if (cluster !== undefined) return ofGeneratedName(cluster, volume);
-    return (await ofCustomMachine(volume)) ?? ofSnapshot(volume) ?? ofPool(volume);
+    const ofMachine = await ofCustomMachine(volume);
+    if (ofMachine) return ofMachine;
+    return cluster === undefined ? (ofSnapshot(volume) ?? ofPool(volume)) : ofGeneratedName(cluster, volume);
   };
 }

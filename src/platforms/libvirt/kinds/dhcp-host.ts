@@ -11,13 +11,13 @@ export const dhcpHosts: LibvirtKind<HostEntry> = {
       const ours = same.filter((entry) => entry.ours);
       const machines = same.flatMap((entry) => entry.machines);
       const { name } = ours[0] ?? same[0] ?? {};
-      // libvirt deletes the first entry for the address, whosever it is.
+      // libvirt deletes the first entry with the address and the name, whosever it is.
       const versions = data.versions.filter((version) =>
         same.every((one) => one.ours || one.network.version !== version),
       );
       if (versions.length > 0) {
         const claims = [{ by: "us", evidence: `reserved for ${name}` } as const];
-        return { id, name, claims, ...tiedTo(machines), data: { ...data, versions } };
+        return { id, name, claims, ...tiedTo(context, machines), data: { ...data, name, versions } };
       }
       if (ours.length + machines.length === 0) return [];
       const reason = `it reserves an address for a machine of the cluster; "virsh net-update" removes it`;

@@ -38,7 +38,10 @@ export const dnsHosts: LibvirtKind<HostEntry> = {
       const leadsToMachine = reserved.length > 0 && reserved.every(({ ours }) => ours);
       const entry = { id, name: names.join(", "), data };
       if (leadsToMachine && names.every(isOwnHost) && !several) {
-        const { uses, neededBy } = tiedTo(reserved.flatMap(({ machines }) => machines));
+        const { uses, neededBy } = tiedTo(
+          context,
+          reserved.flatMap(({ machines }) => machines),
+        );
         const claims = [
           { by: "us", evidence: "a name of the cluster for the address of one of its machines" } as const,
         ];

@@ -25,11 +25,12 @@ export const usersByPath = perDiscovery(async (context: Context): Promise<(path:
   ]);
   const listed = new Set(volumes.map(({ path }) => path));
   // Through a symbolic link to its folder, one file has two paths.
-  function identityOf(path: string): string | undefined {
-    const changedAt = byPath.get(path)?.changedAt;
+  function identityOf(path: string, images = byPath): string | undefined {
+    const changedAt = images.get(path)?.changedAt;
     return changedAt && `${changedAt} ${posix.basename(path)}`;
   }
-  const sameFile = indexBy(volumes, ({ path }) => [identityOf(path)]);
+  // The other path is read only once, and libvirt changes a file's owner when a guest stops.
+  const sameFile = indexBy(volumes, ({ path }) => [identityOf(path), identityOf(path, context.seen.images)]);
   function reachedFrom(source: Source): string[] {
     const chain = chainOf(source);
     // A volume speaks for what is under it.
