@@ -43,8 +43,10 @@ function generatedBucket(size) {
     if (query.has("tagging"))
       return [200, `<Tagging><TagSet><Tag><Key>${TAG}</Key><Value>owned</Value></Tag></TagSet></Tagging>`];
     if (query.has("versions")) return [200, page(query.get("key-marker"))];
+    if (query.has("versioning")) return [200, "<VersioningConfiguration/>"];
+    if (query.has("uploads")) return [200, "<ListMultipartUploadsResult/>"];
     for (const [, key] of body.matchAll(/<Key>(.*?)<\/Key>/g)) present[numberOf(key)] = 0;
-    if (method !== "DELETE") return [200, "<Result></Result>"];
+    if (method !== "DELETE") return [200, "<DeleteResult/>"];
     state.exists = present.includes(1);
     return state.exists ? [409, "<Error><Code>BucketNotEmpty</Code></Error>"] : [204, ""];
   }
@@ -52,7 +54,7 @@ function generatedBucket(size) {
   async function serve(request, response) {
     state.calls++;
     const [status, reply] = answer(request.method, new URL(request.url, "http://127.0.0.1"), await text(request));
-    setTimeout(() => response.writeHead(status).end(reply), LATENCY_MS);
+    setTimeout(() => response.writeHead(status, { "x-amz-request-id": String(state.calls) }).end(reply), LATENCY_MS);
   }
   return { state, server: createServer((request, response) => void serve(request, response)) };
 }

@@ -113,7 +113,7 @@ describe("credentials", () => {
 
   test("come from a profile's role at a custom endpoint, though the profile asks for FIPS and STS fails twice", async () => {
     const config = `[default]\nuse_fips_endpoint = true\nrole_arn = arn:aws:iam::${OTHER}:role/admin\nsource_profile = base\n[profile base]\n`;
-    const spoilt = [{ status: 200, body: "<html/>" }, refusal("sts", "InvalidClientTokenId")];
+    const spoilt = [{ status: 200, body: "<html/>" }, refusal("sts", "AuthFailure")];
     const relay = await startRelay(({ action }) => action === "AssumeRole" && spoilt.pop());
     const { account } = await keysUsedWith({ ...relay.env, AWS_CONFIG_FILE: file(config + keys("AKIABASE")) });
     relay.stop();

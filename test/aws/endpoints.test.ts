@@ -128,7 +128,7 @@ test("under FIPS, a region with no such endpoint does not hold up the search for
   const runtime = hastyRuntime();
   const account = await openAccount({ region: "us-east-2", runtime, transport: { handle } }, credentials);
   const subject = new Subject({ identifiers: [{ "kubernetes.io/cluster/a-x7k2p": "owned" }] });
-  const review = () => refuseWrongRegion({ ...account, subject }, [{ kind: "iam:role", id: "a" }]);
+  const review = () => refuseWrongRegion({ ...account, subject }, [{ kind: "iam:role", id: "a" }], []);
   other = "eu-west-1";
   await review();
   expect([...runtime.warnings]).toEqual([expect.stringMatching(/closed.*eu-west-1/)]);

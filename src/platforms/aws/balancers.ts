@@ -8,7 +8,7 @@ import { sharedListing } from "./sdk/shared-listing.js";
 import { type Aws, gather, inBatches, orNone } from "./context.js";
 import { vpcsInUse } from "./ec2-sources.js";
 import type { TagList } from "./subject.js";
-import { index } from "./tag-index.js";
+import { ownIndex } from "./tag-index.js";
 
 const TAG_BATCH = 20;
 
@@ -61,7 +61,7 @@ async function withTags<T extends Member>(
   read: TagReader,
   wanted?: (member: T) => boolean,
 ): Promise<T[]> {
-  const [members, vpcs, indexed] = await Promise.all([listing, vpcsInUse(aws), orNone(index(aws))]);
+  const [members, vpcs, indexed] = await Promise.all([listing, vpcsInUse(aws), orNone(ownIndex(aws))]);
   const hinted = new Set(
     indexed.filter(({ service }) => service === "elasticloadbalancing").map(({ arn }) => idOf(arn)),
   );

@@ -19,7 +19,11 @@ export interface Indexed extends Arn {
 
 function queries(subject: Subject): TagFilter[][] {
   if (!subject.target) return [[]];
-  const valuesOf = (key: string): string[] => subject.identifiers.flatMap((tags) => tags[key] ?? []);
+  const hinted = (key: string): readonly string[] =>
+    subject.hints.searched.find((one) => one.key === key)?.values ?? [];
+  const valuesOf = (key: string): string[] => [
+    ...new Set([...subject.identifiers.flatMap((tags) => tags[key] ?? []), ...hinted(key)]),
+  ];
   return subject.searchKeys.map((Key) => [subject.sharedKeys.includes(Key) ? { Key } : { Key, Values: valuesOf(Key) }]);
 }
 
@@ -42,30 +46,33 @@ function searchBoth({ tagging, globalTagging, iamTagging, subject }: Aws, asked:
   return gather([...new Set([tagging, globalTagging, iamTagging])], (service) => searchIndex(service, subject, asked));
 }
 
-/** What only points at the cluster. The run changes none of it, so one search is enough. */
+const isHere = ({ region }: Aws, one: Indexed): boolean => one.region === "" || one.region === region;
+
+/** What the index has under the cluster's own keys, in its region and among the global services. */
+export const ownIndex = perDiscovery(async (aws: Aws): Promise<Indexed[]> => {
+  const { subject, runtime } = aws;
+  const found = await searchBoth(aws, queries(subject));
+  const elsewhere = found.find((one) => !isHere(aws, one) && subject.marks(one.Tags));
+  if (elsewhere) runtime.warn(`Region ${elsewhere.region} has resources with this cluster's tag too. They are left.`);
+  return found.filter((one) => isHere(aws, one));
+});
+
+/** What only points at the cluster, under other keys. The run changes none of it, so one search is enough. */
 const pointers = perRun(async (aws): Promise<Indexed[]> => {
   const { subject, scope } = aws;
-  const wanted = scope === "cluster" ? subject.hints.searched : [];
+  const wanted = subject.hints.searched.filter(({ key }) => scope === "cluster" && !subject.searchKeys.includes(key));
   const found = await searchBoth(
     aws,
     wanted.map(({ key, values }) => [{ Key: key, Values: [...values] }]),
   );
-  return found.filter(({ Tags }) => !subject.has(Tags));
+  return found.filter((one) => isHere(aws, one) && !subject.has(one.Tags));
 });
 
-/** What the index has of the cluster, owned, borrowed or pointing at it, in its region and among the global services. */
+/** Both. The pointers are sought second, since load balancers and zones wait only for the first, and are slow to read. */
 export const index = perDiscovery(async (aws: Aws): Promise<Indexed[]> => {
-  const { subject, region, runtime } = aws;
-  const found = (
-    await Promise.all([
-      forRelated(aws, "what other tools made for the cluster", pointers(aws)),
-      searchBoth(aws, queries(subject)),
-    ])
-  ).flat();
-  const isHere = (one: Indexed): boolean => one.region === "" || one.region === region;
-  const elsewhere = found.find((one) => !isHere(one) && subject.marks(one.Tags));
-  if (elsewhere) runtime.warn(`Region ${elsewhere.region} has resources with this cluster's tag too. They are left.`);
-  return [...new Map(found.filter(isHere).map((one) => [one.arn, one])).values()];
+  const own = await ownIndex(aws);
+  const found = [...(await forRelated(aws, "what other tools made for the cluster", pointers(aws))), ...own];
+  return [...new Map(found.map((one) => [one.arn, one])).values()];
 });
 
 /** The index, and what EC2 itself lists with the cluster's mark. Those entries lack their other tags. */

@@ -1,6 +1,7 @@
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
 import { unless } from "../../../engine/errors.js";
 import { type Aws, perItem } from "../context.js";
+import { sharedListing } from "../sdk/shared-listing.js";
 import { isWithin, plain } from "./names.js";
 import { listRecords } from "./record-sets.js";
 import type { Zone } from "./zones.js";
@@ -10,9 +11,12 @@ const PAGE = 300;
 /** How many calls it takes to read a zone. */
 export const pagesOf = ({ size }: Zone): number => Math.max(1, Math.ceil(size / PAGE));
 
+/** Many clusters have one parent zone. */
+const shared = sharedListing("global", ({ route53 }, id) => listRecords({ id, route53 }));
+
 const whole = perItem(
   ({ id }: Zone) => id,
-  (_, zone) => unless("gone", listRecords(zone)),
+  (aws, zone) => unless("gone", zone.route53 === aws.route53 ? shared(aws, zone.id) : listRecords(zone)),
 );
 
 /** A zone's records, or those within `domain`. A whole zone is read once in a discovery, and a small one always whole. */

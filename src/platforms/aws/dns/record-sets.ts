@@ -11,7 +11,10 @@ const MOST_VALUES = 1000;
 const MOST_CHARACTERS = 32_000;
 
 /** The records of a zone, or only those within `domain`, which Route 53 lists side by side. */
-export async function listRecords({ id: HostedZoneId, route53 }: Zone, domain?: string): Promise<ResourceRecordSet[]> {
+export async function listRecords(
+  { id: HostedZoneId, route53 }: Pick<Zone, "id" | "route53">,
+  domain?: string,
+): Promise<ResourceRecordSet[]> {
   const records = await route53.all(
     ListResourceRecordSetsCommand,
     { HostedZoneId, StartRecordName: domain && `${domain}.` },

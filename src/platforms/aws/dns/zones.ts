@@ -12,7 +12,7 @@ import type { Service } from "../sdk/service.js";
 import { sharedListing } from "../sdk/shared-listing.js";
 import { type Aws, chunks, gather } from "../context.js";
 import type { TagList } from "../subject.js";
-import { type Indexed, index, searchIndex } from "../tag-index.js";
+import { type Indexed, ownIndex, searchIndex } from "../tag-index.js";
 import { isWithin, plain } from "./names.js";
 
 const TAG_BATCH = 10;
@@ -98,6 +98,6 @@ async function zonesBehindRole(aws: Aws): Promise<Zone[]> {
 
 /** A zone that both identities see is reached through the role, which was given for that purpose. */
 export const zones = perDiscovery(async (aws: Aws): Promise<Zone[]> => {
-  const found = await Promise.all([zonesOf(aws, aws, index(aws)), zonesBehindRole(aws)]);
+  const found = await Promise.all([zonesOf(aws, aws, ownIndex(aws)), zonesBehindRole(aws)]);
   return [...new Map(found.flat().map((zone) => [zone.id, zone])).values()];
 });

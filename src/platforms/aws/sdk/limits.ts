@@ -17,7 +17,7 @@ const SIZES: Readonly<Record<string, Size>> = {
   iam: [20, 15],
   elasticloadbalancing: [40, 10],
   autoscaling: [20, 10],
-  tag: [15, 15],
+  tag: [10, 13],
 };
 const EC2_READ: Size = [100, 20];
 const EC2_WRITE: Size = [50, 5];

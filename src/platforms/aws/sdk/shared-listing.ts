@@ -9,22 +9,23 @@ interface Turn<T> {
 
 /**
  * Lets runs with the same caller identity share an account-wide listing. A run joins only a listing that has not begun,
- * so its answer is never older than its question; those that ask during one listing share the next.
+ * so its answer is never older than its question; those that ask during one listing share the next. `of` tells apart
+ * listings of one sort, such as the records of two zones.
  */
 export function sharedListing<T>(
   reach: "global" | "regional",
-  list: (account: Account) => Promise<T>,
-): (account: Account) => Promise<T> {
+  list: (account: Account, of: string) => Promise<T>,
+): (account: Account, of?: string) => Promise<T> {
   const latest = new Map<string, Turn<T>>();
 
-  function turnFor(account: Account): Turn<T> {
-    const key = `${account.viewpoint} ${reach === "regional" ? account.region : ""}`;
+  function turnFor(account: Account, of: string): Turn<T> {
+    const key = `${account.viewpoint} ${reach === "regional" ? account.region : ""} ${of}`;
     const previous = latest.get(key);
     if (previous && !previous.begun) return previous;
     const result = Promise.allSettled([previous?.result]).then(async () => {
       turn.begun = true;
       try {
-        return await list(account);
+        return await list(account, of);
       } finally {
         if (latest.get(key) === turn) latest.delete(key);
       }
@@ -34,9 +35,9 @@ export function sharedListing<T>(
     return turn;
   }
 
-  return async (account) => {
+  return async (account, of = "") => {
     for (;;) {
-      const { leader, result } = turnFor(account);
+      const { leader, result } = turnFor(account, of);
       try {
         return await account.runtime.within(result);
       } catch (error) {
