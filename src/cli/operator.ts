@@ -115,11 +115,12 @@ async function operate(flags: Flags): Promise<never> {
     import("../controllers/index.js"),
   ]);
   const log = jsonLogger(flags.logLevel);
-  const { kubeconfig, namespace, concurrency, runner, jobImage } = flags;
+  const { kubeconfig, namespace, concurrency, runner } = flags;
+  const job = { image: flags.jobImage };
   const ambientNamespaces = flags.ambientCredentialsNamespaces?.flat() ?? [];
   const hive = flags.hiveDryRun ? "dryRun" : flags.watchHive ? "serve" : "off";
   try {
-    await runOperator(controllers({ concurrency, runner, jobImage, ambientNamespaces, hive, logEvent }), {
+    await runOperator(controllers({ concurrency, runner, job, ambientNamespaces, hive, logEvent }), {
       kubeconfig,
       namespace,
       leaseDurationMs: flags.leaseDuration,

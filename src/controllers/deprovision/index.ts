@@ -6,7 +6,7 @@ import { WorkQueue } from "../../kube/queue.js";
 import type { Controller } from "../controller.js";
 import { abandon } from "./abandon.js";
 import { HIVE_VERSION, hiveApi } from "./hive.js";
-import { Jobs } from "./jobs.js";
+import { type JobSettings, Jobs } from "./jobs.js";
 import { createMetrics } from "./metrics.js";
 import { ownApi } from "./own-api.js";
 import { ownNodesReader } from "./own-cluster.js";
@@ -21,7 +21,7 @@ const POLL_SPACING_MS = 50;
 
 export interface DeprovisionSettings extends Pick<Shared, "runner" | "logEvent"> {
   readonly concurrency: number;
-  readonly jobImage?: string;
+  readonly job: JobSettings;
   /** Globs. */
   readonly ambientNamespaces: readonly string[];
   readonly hive: "off" | "dryRun" | "serve";
@@ -35,7 +35,7 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
     const statuses = (): Worker["status"][] =>
       [...workers.values()].filter(({ request }) => !request.spec.dryRun).map(({ status }) => status);
     const slots = new Slots(settings.concurrency);
-    const jobs = new Jobs(context, settings.jobImage, (apiVersion, key) => queues.get(apiVersion)?.add(key));
+    const jobs = new Jobs(context, settings.job, (apiVersion, key) => queues.get(apiVersion)?.add(key));
     const globs = settings.ambientNamespaces.map((glob) => picomatch(glob, { nonegate: true }));
     const shared: Shared = {
       ...context,

@@ -54,7 +54,13 @@ export const ticketOf = ({ metadata }: Job): Ticket | undefined => parsed(ticket
 const endOf = ({ status }: Job): Explained | undefined =>
   status?.conditions?.find(({ type, status }) => (type === "Complete" || type === "Failed") && status === "True");
 
+export interface JobSettings {
+  /** Default: that of the operator's own Pod. */
+  readonly image?: string;
+}
+
 export class Jobs {
+  private image?: string;
   readonly cache: Cache<Job>;
   private readonly client: KubeClient;
   private readonly changes = new EventEmitter();
@@ -62,7 +68,7 @@ export class Jobs {
   /** `onChange` gets the API version and the key of the request that a Job is for. */
   constructor(
     private readonly context: ControllerContext,
-    private image: string | undefined,
+    private readonly settings: JobSettings,
     onChange: (apiVersion: string, key: string) => void,
   ) {
     this.client = context.leadership.client;
@@ -84,7 +90,7 @@ export class Jobs {
   }
 
   async create(request: Request, order: Order, inputs: string): Promise<Job> {
-    this.image ??= await this.ownImage();
+    this.image ??= this.settings.image ?? (await this.ownImage());
     return this.client.create(JOBS, jobManifest(request, order, inputs, this.image));
   }
 

@@ -2,6 +2,7 @@
 import type { Spec, Status } from "../../api/clusterdeprovision.js";
 import type { KubeClient } from "../../kube/client.js";
 import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
+import type { Result } from "./attempt.js";
 
 export interface Request {
   /** Only its type and identity are read. */
@@ -18,6 +19,8 @@ export interface Request {
   readonly eventsOnly?: boolean;
   /** What precedes the name of an option where the user sets it: "spec.". */
   readonly optionPrefix: string;
+  /** The result, if it is known without a look at the cloud. Asked before each attempt. */
+  verdict?(): Promise<Result | undefined>;
   /** The request as the server has it now, if it is still this revision and still to be served. */
   reread(): Promise<Request | undefined>;
   /** Fails if the object has been replaced or its spec has changed. */

@@ -132,7 +132,7 @@ export class StatusWriter {
     ]);
   }
 
-  private judge(verdicts: readonly Verdict[]): void {
+  judge(verdicts: readonly Verdict[]): void {
     const { conditions, observedGeneration } = this.status;
     this.status = { ...this.status, conditions: setConditions(conditions, verdicts, observedGeneration) };
   }

@@ -5,7 +5,8 @@ import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { messageOf } from "../../engine/errors.js";
 import { objectKey } from "../../kube/objects.js";
 import { type Result, resultOfError, succeeded } from "./attempt.js";
-import { kindsLine, planLine, progressOf } from "./findings.js";
+import { followJob } from "./delegation.js";
+import { kindsLine, planLine } from "./findings.js";
 import { versionOfInputs } from "./inputs.js";
 import { type Job, ticketOf } from "./jobs.js";
 import { Launch } from "./launch.js";
@@ -150,7 +151,7 @@ export class Worker {
     const launch = (this.launch = new Launch(this.request, writer, this.shared, this.log));
     try {
       this.inputs = await this.versionOfInputs();
-      return await launch.run(this.inputs, this.signal);
+      return (await this.request.verdict?.()) ?? (await launch.run(this.inputs, this.signal));
     } catch (error) {
       return resultOfError(error);
     } finally {
@@ -159,19 +160,10 @@ export class Worker {
   }
 
   private async follow(job: Job, writer: StatusWriter): Promise<Result> {
-    const { jobs, metrics } = this.shared;
-    const before = writer.status.progress;
-    const result = await jobs.follow(job, this.signal, (message) => {
-      writer.enter("Running", "JobRunning", message);
-      return writer.save();
-    });
+    const result = await followJob(job, this.request, writer, this.shared, this.signal);
     this.spentJob = job.metadata.uid;
     this.inputs = ticketOf(job)?.inputs;
     this.launch = undefined;
-    // A Job whose Pod is gone has left no figures.
-    if (succeeded(result) && before)
-      result.progress ??= progressOf({ deleted: before.remaining, remaining: 0 }, before.deleted);
-    metrics.deleted(platformOf(this.request.spec), (result.progress?.deleted ?? 0) - (before?.deleted ?? 0));
     return result;
   }
 
