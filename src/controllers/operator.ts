@@ -10,6 +10,8 @@ import { type Controller, type ControllerContext, LEASE_NAME } from "./controlle
 import { type Address, type Reply, serve } from "./endpoints.js";
 
 const DEFAULT_NAMESPACE = "teardown-system";
+/** Few enough that the API server, which queues by user, has no queue of ours before a renewal either. */
+const MOST_REQUESTS = 12;
 
 export interface OperatorOptions {
   readonly kubeconfig?: string;
@@ -28,7 +30,10 @@ export interface OperatorOptions {
  */
 export async function runOperator(controllers: readonly Controller[], options: OperatorOptions): Promise<void> {
   const { log, signal } = options;
-  const client = KubeClient.from(loadKubeConfig(options.kubeconfig));
+  const config = loadKubeConfig(options.kubeconfig);
+  // The Lease has a connection of its own, and waits for no turn.
+  const client = KubeClient.from(config);
+  const workClient = KubeClient.from(config).bounded(MOST_REQUESTS);
   const namespace = options.namespace ?? client.namespace ?? DEFAULT_NAMESPACE;
   const always = new Registry();
   collectDefaultMetrics({ register: always });
@@ -59,6 +64,7 @@ export async function runOperator(controllers: readonly Controller[], options: O
         name: LEASE_NAME,
         durationMs: options.leaseDurationMs,
         signal,
+        workClient,
         onHolder(holder) {
           leaseProblem = undefined;
           log.info({ holder }, "Another replica leads");
@@ -82,6 +88,7 @@ export async function runOperator(controllers: readonly Controller[], options: O
   } finally {
     for (const server of servers) server.close().closeAllConnections();
     client.close();
+    workClient.close();
   }
   log.info("Stopped");
 }

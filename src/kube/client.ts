@@ -3,6 +3,7 @@ import * as z from "zod";
 import { sleep, systemClock } from "../engine/clock.js";
 import { CloudError, isClass, unless } from "../engine/errors.js";
 import type { Runtime } from "../engine/runtime.js";
+import { Turns } from "../engine/turns.js";
 import { REPLY_TOO_LARGE } from "../net/reply.js";
 import { hasStatus, KubeError, NOT_THE_API } from "./errors.js";
 import type { Draft, KubeObject, ObjectName, ResourceType } from "./objects.js";
@@ -20,6 +21,8 @@ const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.
 export interface CallOptions {
   readonly signal?: AbortSignal;
   readonly timeoutMs?: number;
+  /** The server checks a creation, update or patch, its admission included, and stores nothing. */
+  readonly dryRun?: boolean;
 }
 
 export interface ReadOptions extends CallOptions {
@@ -35,7 +38,7 @@ export interface ListOptions extends ReadOptions {
   readonly pageSize?: number;
 }
 
-export interface DeleteOptions extends CallOptions {
+export interface DeleteOptions extends Omit<CallOptions, "dryRun"> {
   /** Preconditions. If one does not hold, the reply is 409. */
   readonly uid?: string;
   readonly resourceVersion?: string;
@@ -57,6 +60,7 @@ interface Scope {
   readonly guards: readonly (() => void)[];
   readonly signals: readonly AbortSignal[];
   readonly runtime?: Runtime;
+  readonly turns?: Turns;
 }
 
 interface List<T> {
@@ -90,9 +94,17 @@ export class KubeClient {
 
   /** A client that sends a write only if `guard` does not throw, and all of whose requests end with `signal`. */
   guarded(guard: () => void, signal?: AbortSignal): KubeClient {
-    const { guards, signals, runtime } = this.scope;
-    const scope = { guards: [...guards, guard], signals: signal ? [...signals, signal] : signals, runtime };
+    const { guards, signals } = this.scope;
+    const scope = { ...this.scope, guards: [...guards, guard], signals: signal ? [...signals, signal] : signals };
     return new KubeClient(this.transport, this.namespace, scope);
+  }
+
+  /**
+   * A client that, with all derived from it, has at most `most` requests in flight besides its watches. The others
+   * wait, and the namespaces that they are about take turns. A request's timeout starts with its turn.
+   */
+  bounded(most: number): KubeClient {
+    return new KubeClient(this.transport, this.namespace, { ...this.scope, turns: new Turns(most) });
   }
 
   readOnly(): KubeClient {
@@ -252,7 +264,8 @@ export class KubeClient {
     call: Call,
     options: CallOptions,
   ): Promise<T> {
-    return tidy(type, await this.send(`${verb} ${type.plural}`, call, options, json<T>(objectShape(type))));
+    const asked = options.dryRun ? { ...call, query: { dryRun: "All" } } : call;
+    return tidy(type, await this.send(`${verb} ${type.plural}`, asked, options, json<T>(objectShape(type))));
   }
 
   private async send<T>(action: string, call: Call, options: CallOptions, read: Reader<T>): Promise<T> {
@@ -267,15 +280,36 @@ export class KubeClient {
       for (const delays = [...UNAUTHORIZED_DELAYS_MS]; ; ) {
         guard();
         try {
-          return await this.transport.send(exchange, read);
+          return await this.inTurn(exchange, read);
         } catch (error) {
           const delay = hasStatus(error, 401) ? delays.shift() : undefined;
           if (delay === undefined) throw error;
-          await sleep(systemClock, delay, AbortSignal.any(exchange.signals.filter((one) => one !== undefined)));
+          await whileActive(exchange.signals, (any) => sleep(systemClock, delay, any));
         }
       }
     };
     return runtime ? runtime.call({ action: `kubernetes:${action}`, write, timeoutMs }, attempt) : attempt();
+  }
+
+  private async inTurn<T>(exchange: Exchange, read: Reader<T>): Promise<T> {
+    const { turns } = this.scope;
+    if (!turns || exchange.query?.watch) return this.transport.send(exchange, read);
+    const namespace = /\/namespaces\/([^/]+)/.exec(exchange.path)?.[1] ?? "";
+    const end = await whileActive(exchange.signals, (signal) => turns.take(namespace, signal));
+    return this.transport.send(exchange, read).finally(end);
+  }
+}
+
+/** Gives `work` a signal that aborts with any of `signals`. `AbortSignal.any` would leak from a long-lived one. */
+async function whileActive<T>(signals: Exchange["signals"], work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason);
+  for (const signal of signals) signal?.throwIfAborted();
+  for (const signal of signals) signal?.addEventListener("abort", abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of signals) signal?.removeEventListener("abort", abort);
   }
 }
 

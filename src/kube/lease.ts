@@ -32,6 +32,8 @@ export interface LeaseOptions {
   /** Why the Lease cannot be read or written, and undefined once it can again. Called on a change. */
   readonly onProblem?: (problem: string | undefined) => void;
   readonly clock?: Clock;
+  /** What the leadership's client is made from, if the Lease is to have its own client to itself. */
+  readonly workClient?: KubeClient;
 }
 
 /** The right to write, from its start to its loss. It is never regained: acquire a new one. */
@@ -61,6 +63,8 @@ class Election {
   private readonly clock: Clock;
   private readonly ended = new AbortController();
   private seen?: { readonly spec: Lease["spec"]; readonly at: number };
+  /** The reply to the last write, unless an attempt has failed since. With it a renewal is one request. */
+  private written?: Lease;
   private validUntil = 0;
   private problem?: string;
 
@@ -82,8 +86,8 @@ class Election {
       if (clock.now() >= this.validUntil) this.expire();
       signal.throwIfAborted();
     };
-    const client = this.client.guarded(guard, signal);
-    const renewing = this.renew(client);
+    const client = (options.workClient ?? this.client).guarded(guard, signal);
+    const renewing = this.renew(this.client.guarded(guard, signal));
     const release = async (): Promise<void> => {
       const held = !signal.aborted && clock.now() < this.validUntil;
       this.ended.abort(new Error("The leadership was given up."));
@@ -113,8 +117,10 @@ class Election {
     const { clock, identity } = this;
     const { namespace, name, durationMs } = this.options;
     const call: CallOptions = { signal, timeoutMs: (durationMs * RENEW_DEADLINE) / 2 };
+    const { written } = this;
+    this.written = undefined;
     try {
-      const lease = await client.find<Lease>(LEASES, { namespace, name }, call);
+      const lease = written ?? (await client.find<Lease>(LEASES, { namespace, name }, call));
       const holder = this.liveRival(lease);
       if (holder !== undefined) {
         if (this.validUntil > clock.now()) this.ended.abort(new Error(`${holder} has taken the Lease.`));
@@ -132,12 +138,15 @@ class Election {
         renewTime: now,
         leaseTransitions: (old?.leaseTransitions ?? 0) + (old && !ours ? 1 : 0),
       };
-      if (lease) await client.replace(LEASES, { ...lease, spec }, call);
-      else await client.create(LEASES, { metadata: { namespace, name }, spec }, call);
+      this.written = lease
+        ? await client.replace<Lease>(LEASES, { ...lease, spec }, call)
+        : await client.create<Lease>(LEASES, { metadata: { namespace, name }, spec }, call);
       this.validUntil = began + durationMs * RENEW_DEADLINE;
       this.report(undefined);
       return clock.now() < this.validUntil;
     } catch (error) {
+      // Somebody has changed or deleted it.
+      if (written && hasStatus(error, 404, 409)) return this.attempt(client, signal);
       if (!signal.aborted && !hasStatus(error, 409)) this.report(error);
       return false;
     }

@@ -10,6 +10,9 @@ import { proxyFor } from "./proxy.js";
 /** The `code` of the error for a tunnel that a proxy would not open. */
 export const TUNNEL_REFUSED = "TunnelRefused";
 
+/** An unused connection is closed after this long, so that a run which only waits keeps one and not dozens. */
+const IDLE_MS = 10_000;
+
 export type TlsOptions = Pick<AgentOptions, "ca" | "cert" | "key" | "rejectUnauthorized">;
 
 /**
@@ -62,7 +65,7 @@ export class Agents {
   }
 
   private create(secure: boolean, proxy: URL | undefined): HttpAgent {
-    const options = { keepAlive: true, ...this.tls };
+    const options = { keepAlive: true, timeout: IDLE_MS, ...this.tls };
     if (!proxy) return secure ? new HttpsAgent(options) : new HttpAgent(options);
     if (!secure) return new HttpProxyAgent(proxy, options);
     // The agent applies its own TLS options to the proxy alone; the server behind it needs them too.
