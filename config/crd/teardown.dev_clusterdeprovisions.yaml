@@ -351,6 +351,11 @@ spec:
                     - platform
                     - digest
                   description: What the spec resolved to at the first plan or run. No other is accepted.
+                startedAt:
+                  type: string
+                  format: date-time
+                  pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+                  description: When the first attempt began to delete.
                 progress:
                   type: object
                   properties:
@@ -491,6 +496,29 @@ spec:
                   type: array
                   items:
                     type: string
+                awaiting:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                      id:
+                        type: string
+                      name:
+                        type: string
+                      reason:
+                        type: string
+                      since:
+                        type: string
+                        format: date-time
+                        pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
+                    required:
+                      - kind
+                      - id
+                      - reason
+                      - since
+                  description: The resources whose deletion has been waited for longest, why, and since when.
                 conditions:
                   type: array
                   items:

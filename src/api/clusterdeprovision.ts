@@ -190,7 +190,12 @@ const statusSchema = z.object({
   phase: z.enum(["Pending", "Planned", "Running", "Blocked", "Completed"]).optional(),
   observedGeneration: observedGenerationSchema,
   target: pinSchema.describe("What the spec resolved to at the first plan or run. No other is accepted.").optional(),
+  startedAt: z.iso.datetime().describe("When the first attempt began to delete.").optional(),
   ...findingsSchema.shape,
+  awaiting: z
+    .array(entry.extend({ reason: z.string(), since: z.iso.datetime() }))
+    .describe("The resources whose deletion has been waited for longest, why, and since when.")
+    .optional(),
   conditions: conditionsSchema.optional(),
 });
 

@@ -21,11 +21,25 @@ export interface Progress {
   readonly remaining: number;
 }
 
+/** A resource whose end the run waits for. It may be foreign, if it is on its way out and uses one of the cluster's. */
+export interface Lingerer extends Entry {
+  readonly reason: string;
+  /** For how long. */
+  readonly ms: number;
+}
+
 /** The one stream that the terminal, the log, a resource's status and the metrics all read. */
 export type RunEvent =
   | { readonly type: "connected"; readonly place: string; readonly account?: string }
   | { readonly type: "discovering"; readonly round: number }
-  | { readonly type: "discovered"; readonly round: number; readonly plan: Plan; readonly progress: Progress }
+  | {
+      readonly type: "discovered";
+      readonly round: number;
+      readonly plan: Plan;
+      readonly progress: Progress;
+      /** What the run waits for at the moment of the call. */
+      readonly lingering: () => Lingerer[];
+    }
   /** The run has begun to delete this, or to wait for it. */
   | { readonly type: "deleting"; readonly resource: Entry }
   /** The cloud's word on why it is not gone yet has changed. */

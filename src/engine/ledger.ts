@@ -1,4 +1,4 @@
-import type { Plan, Progress } from "./events.js";
+import type { Lingerer, Plan, Progress } from "./events.js";
 import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { nameRelated } from "./related.js";
 import { type Entry, type Kept, labelFirst, type Related, type Remaining } from "./report.js";
@@ -25,6 +25,8 @@ export class Ledger {
   private readonly goneNow = new Set<Node>();
   private readonly statuses = new Map<string, string>();
   private readonly begun = new Set<string>();
+  /** Since when each unfinished deletion has been waited for, by key. */
+  private readonly awaitedAt = new Map<string, number>();
   private readonly endedMachines = new Set<string>();
   private readonly total = new Set<string>();
 
@@ -72,7 +74,11 @@ export class Ledger {
     return this.goneNow.has(node);
   }
 
-  began({ key, entry }: Node): void {
+  /** The run deletes this, or waits for it. */
+  began(node: Node): void {
+    const { key, entry } = node;
+    if (!this.awaitedAt.has(key)) this.awaitedAt.set(key, this.runtime.clock.now());
+    if (!isOwned(node)) return;
     if (!this.begun.has(key)) this.runtime.emit({ type: "deleting", resource: entry });
     this.begun.add(key);
   }
@@ -89,11 +95,13 @@ export class Ledger {
 
   failed({ key, entry }: Node, reason: string): void {
     this.refusals.set(key, reason);
+    this.awaitedAt.delete(key);
     this.runtime.emit({ type: "failed", resource: entry, reason });
   }
 
   gone(node: Node): void {
     this.goneNow.add(node);
+    this.awaitedAt.delete(node.key);
     if (!isOwned(node)) return;
     if (node.kind.role === "machine") {
       this.endedMachines.delete(node.key);
@@ -113,6 +121,16 @@ export class Ledger {
       .map((node) => ({ node, rank: this.rank(node) }))
       .sort((a, b) => a.rank - b.rank)
       .map(({ node }) => ({ ...node.entry, ...this.explain(node) }));
+  }
+
+  lingering(): Lingerer[] {
+    const now = this.runtime.clock.now();
+    return [...this.awaitedAt].flatMap(([key, since]) => {
+      const node = this.graph.get(key);
+      if (!node || !(isDoomed(node) || node.resource.state === "deleting")) return [];
+      const reason = isOwned(node) ? this.explain(node).reason : "it is not the cluster's, but is being deleted";
+      return { ...node.entry, reason, ms: now - since };
+    });
   }
 
   /** The present discovery, as its readers see it. */

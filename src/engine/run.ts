@@ -20,6 +20,8 @@ export interface RunOptions extends RuntimeOptions, HoldPolicy {
   readonly expectAccount?: string;
   /** Sees the first plan before anything is changed, in a dry run too. Resolves to a reason to refuse, if any. */
   readonly approve?: (plan: Plan) => Promise<string | undefined>;
+  /** Is awaited before each discovery but the first, so that a program with many runs can make them take turns. */
+  readonly beforeRediscovery?: () => Promise<void>;
 }
 
 /**
@@ -171,20 +173,21 @@ class Run {
   }
 
   private async look(platform: Platform): Promise<Look> {
-    const { runtime, ledger, listing } = this;
+    const { runtime, ledger, listing, options } = this;
+    if (this.rounds > 0 && options.beforeRediscovery) await runtime.within(options.beforeRediscovery());
     const [round, beganAt, context] = [++this.rounds, runtime.clock.now(), platform.context()];
     runtime.emit({ type: "discovering", round });
     for (const kind of this.kindsOf(platform)) listing.add(kind);
     const { found, failed } = await runtime.within(discover([...listing], context, (kind) => listing.delete(kind)));
     const graph = buildGraph(found, [...ledger.deleted.keys()]);
-    markHolds(graph, failed, this.options, ledger.refusals);
+    markHolds(graph, failed, options, ledger.refusals);
     ledger.adopt(graph, new Set(failed.map(({ kind }) => kind.name)));
     for (const { kind, resource } of found) {
       const ours = resource.claims.some((claim) => claim.by === "us");
       if (resource.state === "gone" && ours) ledger.machineEnded(keyOf({ kind: kind.name, id: resource.id }));
     }
     const backups = [...graph.values()].filter((node) => node.resource.backup && isOwned(node));
-    if (!this.options.deleteBackups) {
+    if (!options.deleteBackups) {
       runtime.warnEach(
         backups.map(
           ({ entry }) => `${entry.kind} ${label(entry)} is a backup, and is kept. --delete-backups deletes it.`,
@@ -196,7 +199,7 @@ class Run {
       ...this.skipKinds.map((kind) => ({ kind, reason: "skipped on request" })),
     ];
     const plan = ledger.plan(platform.account, this.unchecked);
-    runtime.emit({ type: "discovered", round, plan, progress: ledger.progress });
+    runtime.emit({ type: "discovered", round, plan, progress: ledger.progress, lingering: () => ledger.lingering() });
     return { found, failed, graph, context, plan, beganAt };
   }
 

@@ -160,7 +160,7 @@ class Scheduler {
       this.gated.push(node);
       return;
     }
-    if (isOwned(node)) ledger.began(node);
+    ledger.began(node);
     const takenAlong = node.taken && node.users.some((user) => ledger.isGone(user));
     if (node.kind.poll && !state && (takenAlong || ledger.deleted.has(node.key))) this.presumedGone.add(node);
     if (state || this.presumedGone.has(node)) this.watch(node);

@@ -81,6 +81,6 @@ export function objectKey({ name, namespace }: ObjectName): string {
 }
 
 /** The present time to the second, as the API server stores it. */
-export function timestamp(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, "Z");
+export function timestamp(at = Date.now()): string {
+  return new Date(at).toISOString().replace(/\.\d+Z$/, "Z");
 }

@@ -11,6 +11,7 @@ export const DESTROY_OPTIONS = {
   deleteBackups: z.boolean(),
   expectAccount: z.string(),
   approve: z.function(),
+  beforeRediscovery: z.function(),
   beforeWrite: z.function(),
   onEvent: z.function(),
   signal: z.unknown(),

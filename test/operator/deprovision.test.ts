@@ -285,25 +285,17 @@ test("the API server refuses a spec that names no one cluster, and any change to
   await change({ dryRun: true, platform: { aws: { credentialsSecretRef: { name: "rotated" } } } });
 });
 
-test("requests beyond --concurrency wait in a queue, and an attempt ends at its timeout", async () => {
-  await world.seedVpc();
-  await world.seedVpc("second-b8m4q");
+test("an attempt ends at its timeout, and names what it was waiting for", async () => {
+  const vpc = await world.seedVpc();
   await world.stall();
-  const operator = await world.start("--concurrency", "1");
-  await apply(SPEC);
-  await world.stalled();
-  await apply({ infraID: "second-b8m4q", platform: AWS }, "second");
-  expect((await status(reasonIs("Queued"), "second")).status.phase).toBe("Pending");
-  expect([await operator.metric("teardown_queue_depth"), await operator.metric("teardown_runs_active")]).toEqual([
-    1, 1,
-  ]);
-  await world.patch("tcd", "second", { spec: { timeout: "2s" } });
-  await change({ suspend: true });
-  expect(message(await status(reasonIs("Incomplete"), "second"))).toContain("timeout of 2s");
+  await world.start();
+  await apply({ ...SPEC, timeout: "15s" });
+  const late = await status(reasonIs("Incomplete"));
+  expect(message(late)).toContain("timeout of 15s");
+  expect(late.status.awaiting).toMatchObject([{ id: vpc, reason: expect.stringContaining("DependencyViolation") }]);
   await world.aws.calm();
-  await change({ suspend: false });
-  await world.patch("tcd", "second", { spec: { timeout: "1h" } });
-  await Promise.all([status(holds("Completed")), status(holds("Completed"), "second")]);
+  await change({ timeout: "1h" });
+  await status(holds("Completed"));
   await world.expectOnlyNeighbour();
 });
 

@@ -1,31 +1,34 @@
 /** What a run has found, cut down to a size that a status can hold whatever the size of the cluster. */
-import type { Findings } from "../../api/clusterdeprovision.js";
+import type { Findings, Status } from "../../api/clusterdeprovision.js";
 import type { Plan, Progress } from "../../engine/events.js";
 import type { Ref } from "../../engine/model.js";
 import type { Entry } from "../../engine/report.js";
 
 const SAMPLE = 3;
-const BLOCKERS = 20;
+export const MOST_ENTRIES = 20;
 const LINES = 20;
 const TEXT = 500;
 
 export const clip = (text: string, length = TEXT): string =>
   text.length > length ? `${text.slice(0, length)}...` : text;
 
-const brief = ({ id, name }: Entry): { id: string; name?: string } => ({ id: clip(id), name: name && clip(name, 128) });
+export const brief = ({ id, name }: Entry): { id: string; name?: string } => ({
+  id: clip(id),
+  name: name && clip(name, 128),
+});
 
 export function findingsOf(plan: Omit<Plan, "edges">, warnings: readonly string[]): Findings {
   return {
     plan: countsByKind(plan.planned),
     kept: countsByKind(plan.kept),
-    blockers: plan.remaining.slice(0, BLOCKERS).map((entry) => ({
+    blockers: plan.remaining.slice(0, MOST_ENTRIES).map((entry) => ({
       kind: entry.kind,
       ...brief(entry),
       reason: clip(entry.reason),
       blockedBy: entry.blockedBy.slice(0, SAMPLE).map((blocker) => ({ kind: blocker.kind, ...brief(blocker) })),
     })),
     related: plan.related
-      .slice(0, BLOCKERS)
+      .slice(0, MOST_ENTRIES)
       .map((entry) => ({ kind: entry.kind, ...brief(entry), reason: clip(entry.reason) })),
     relatedCount: plan.related.length,
     unchecked: plan.unchecked.map(({ kind, reason }) => ({ kind, reason: clip(reason) })),
@@ -36,6 +39,20 @@ export function findingsOf(plan: Omit<Plan, "edges">, warnings: readonly string[
 /** Counts what earlier attempts deleted too. */
 export function progressOf({ deleted, remaining }: Omit<Progress, "total">, deletedBefore: number): Progress {
   return { total: deletedBefore + deleted + remaining, deleted: deletedBefore + deleted, remaining };
+}
+
+/**
+ * How many resources the earlier attempts have deleted, given what the next one finds. An attempt that is cut off
+ * has not counted its last deletions, nor those that the cloud finished later, so what is missing now counts too.
+ */
+export function deletedSoFar(before: Status, now: Findings, remaining: number): number {
+  const { progress, startedAt, unchecked = [] } = before;
+  if (!progress) return 0;
+  const began = startedAt !== undefined || progress.deleted > 0;
+  const blinder = now.unchecked?.some(({ kind }) => !unchecked.some((gap) => gap.kind === kind));
+  if (!began || blinder) return progress.deleted;
+  const kept = (findings: Findings): number => findings.kept?.reduce((sum, { count }) => sum + count, 0) ?? 0;
+  return progress.deleted + Math.max(0, progress.remaining - remaining - Math.max(0, kept(now) - kept(before)));
 }
 
 function countsByKind(entries: readonly Entry[]): NonNullable<Findings["plan"]> {

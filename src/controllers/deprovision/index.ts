@@ -10,9 +10,9 @@ import { type JobSettings, Jobs } from "./jobs.js";
 import { createMetrics } from "./metrics.js";
 import { ownApi } from "./own-api.js";
 import { ownNodesReader } from "./own-cluster.js";
+import { Capacity } from "./pace.js";
 import { isSettled, type Source } from "./request.js";
 import type { Shared } from "./shared.js";
-import { Slots } from "./slots.js";
 import { Worker } from "./worker.js";
 
 /** Failed requests poll their inputs this often, and less often if that would pass 20 polls a second. */
@@ -34,18 +34,18 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
     const queues = new Map<string, WorkQueue>();
     const statuses = (): Worker["status"][] =>
       [...workers.values()].filter(({ request }) => !request.spec.dryRun).map(({ status }) => status);
-    const slots = new Slots(settings.concurrency);
+    const capacity = new Capacity(settings.concurrency);
     const jobs = new Jobs(context, settings.job, (apiVersion, key) => queues.get(apiVersion)?.add(key));
     const globs = settings.ambientNamespaces.map((glob) => picomatch(glob, { nonegate: true }));
     const shared: Shared = {
       ...context,
       ...settings,
-      slots,
+      capacity,
       jobs,
-      metrics: createMetrics(context.registry, slots, statuses),
+      metrics: createMetrics(context.registry, capacity, statuses),
       allowsAmbient: (namespace) => globs.some((matches) => matches(namespace)),
       ownNodes: ownNodesReader(client),
-      pollMs: () => Math.max(POLL_MS, (workers.size - slots.active - slots.depth) * POLL_SPACING_MS),
+      pollMs: () => Math.max(POLL_MS, (workers.size - capacity.underWay - capacity.queued) * POLL_SPACING_MS),
     };
 
     async function reconcile(apiVersion: string, source: Source, key: string): Promise<void> {

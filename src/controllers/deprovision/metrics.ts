@@ -2,7 +2,7 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import type { Status } from "../../api/clusterdeprovision.js";
 import type { RunEvent } from "../../engine/events.js";
-import type { Slots } from "./slots.js";
+import type { Capacity } from "./pace.js";
 
 const CAUSES = ["ResourceDeleted", "NamespaceDeleted"] as const;
 
@@ -14,7 +14,7 @@ export interface Metrics {
 }
 
 /** `open` gives the statuses of the requests that are being served. */
-export function createMetrics(registry: Registry, slots: Slots, open: () => Status[]): Metrics {
+export function createMetrics(registry: Registry, capacity: Capacity, open: () => Status[]): Metrics {
   const registers = [registry];
   const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
     new Counter({ name: `teardown_${name}_total`, help, labelNames, registers });
@@ -42,8 +42,13 @@ export function createMetrics(registry: Registry, slots: Slots, open: () => Stat
   const abandoned = counter("abandoned_runs", "Requests deleted before they had completed.", "cause");
   // A series that starts at 1 shows no increase.
   for (const cause of CAUSES) abandoned.inc({ cause }, 0);
-  gauge("queue_depth", "Attempts that wait for a turn.", () => slots.depth);
-  gauge("runs_active", "Attempts under way in this process.", () => slots.active);
+  gauge("queue_depth", "Attempts that wait for a turn.", () => capacity.queued);
+  gauge("runs_active", "Attempts at work in this process.", () => capacity.turns.active);
+  gauge(
+    "runs_waiting",
+    "Attempts in this process that only wait for the cloud.",
+    () => capacity.underWay - capacity.turns.active,
+  );
   gauge(
     "deprovisions_blocked",
     "Requests whose last attempt failed.",

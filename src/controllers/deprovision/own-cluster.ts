@@ -1,4 +1,5 @@
 /** Keeps the operator from destroying the cluster that it runs in. */
+import { systemClock } from "../../engine/clock.js";
 import type { Entry } from "../../engine/report.js";
 import type { KubeClient } from "../../kube/client.js";
 import { type KubeObject, NODES } from "../../kube/objects.js";
@@ -6,6 +7,7 @@ import { clusterOfMachine } from "../../platforms/machine-names.js";
 
 /** Holds "namespace/name" of the Node's Machine, which is named after the cluster even where the Node is not. */
 const MACHINE_ANNOTATION = "machine.openshift.io/machine";
+const REUSE_MS = 60_000;
 
 interface Node extends KubeObject {
   spec?: { providerID?: string };
@@ -19,10 +21,16 @@ export interface OwnNodes {
   readonly clusters: ReadonlySet<string>;
 }
 
-/** Callers that ask while a listing is under way share it. */
-export function ownNodesReader(client: KubeClient): () => Promise<OwnNodes> {
+/** Callers that ask while a listing is under way share it, and a retry makes do with one of the last minute. */
+export function ownNodesReader(client: KubeClient): (isRetry: boolean) => Promise<OwnNodes> {
   let listing: Promise<OwnNodes> | undefined;
-  return () => (listing ??= list(client).finally(() => (listing = undefined)));
+  let last: { readonly nodes: OwnNodes; readonly at: number } | undefined;
+  return async (isRetry) => {
+    if (isRetry && last && systemClock.now() - last.at < REUSE_MS) return last.nodes;
+    const nodes = await (listing ??= list(client).finally(() => (listing = undefined)));
+    last = { nodes, at: systemClock.now() };
+    return nodes;
+  };
 }
 
 async function list(client: KubeClient): Promise<OwnNodes> {

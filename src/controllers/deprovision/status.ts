@@ -3,13 +3,17 @@ import { isDeepStrictEqual } from "node:util";
 import type { Findings, Status } from "../../api/clusterdeprovision.js";
 import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { isClass } from "../../engine/errors.js";
-import { setConditions, type Verdict } from "../../kube/conditions.js";
+import { type Condition, setConditions, type Verdict } from "../../kube/conditions.js";
 import { type Result, succeeded } from "./attempt.js";
 import type { Request } from "./request.js";
 
 /** The least time between two writes that only report progress. */
 const PROGRESS_INTERVAL_MS = 2000;
 const NO_FAILURE = { reason: "AsExpected", message: "No attempt at this spec has failed since the last success." };
+
+/** What differs between two tellings of one failure: the request's ID, the time, and which address answered. */
+const PASSING_DETAIL =
+  /\b(req-|[Rr]equest[ -]?[Ii][Dd]\W{0,3})[\w-]{16,}|\btx[\da-f]{21}-[\da-f]{10}|\b\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d:?[\d.]+|(?<=\bE[A-Z]{4,20} )[\da-f.:]+/g;
 
 const OPTION_OF_FLAG: Readonly<Record<string, string>> = {
   "--keep": "keep",
@@ -52,12 +56,27 @@ export class StatusWriter {
     const completed = phase === "Completed";
     const available = completed || phase === "Planned";
     this.status = { ...this.status, phase, completed };
+    if (available || reason === "Suspended") this.status.awaiting = undefined;
     const progressing = phase === "Running" || reason === "Queued";
     const holds = { Available: available, Ready: available, Progressing: progressing, Completed: completed };
     this.judge(Object.entries(holds).map(([type, status]) => ({ type, status, reason, message })));
   }
 
-  note(findings: Findings & Pick<Status, "target">): void {
+  /** Since when the request has been failing, in milliseconds. */
+  get failingMs(): number {
+    return this.failure ? Date.now() - Date.parse(this.failure.lastTransitionTime) : 0;
+  }
+
+  /** Whether the status says already that an attempt has failed so. */
+  repeats({ outcome, message }: Result): boolean {
+    return this.failure?.reason === outcome && gist(this.failure.message) === gist(this.worded(message));
+  }
+
+  private get failure(): Condition | undefined {
+    return this.status.conditions?.find(({ type, status }) => type === "DeprovisionFailed" && status === "True");
+  }
+
+  note(findings: Findings & Pick<Status, "target" | "startedAt" | "awaiting">): void {
     const { blockers, related, warnings } = findings;
     this.status = { ...this.status, ...findings };
     if (blockers) this.status.blockers = blockers.map((one) => ({ ...one, reason: this.worded(one.reason) }));
@@ -78,8 +97,12 @@ export class StatusWriter {
 
   end(result: Result): void {
     const { outcome: reason, message: text, account, ...findings } = result;
-    const message = this.worded(text);
+    const repeated = this.repeats(result) ? this.failure : undefined;
+    const message = repeated?.message ?? this.worded(text);
+    // The blockers of a repeated failure tell of its passing details too.
+    const before = this.status;
     this.note(findings);
+    if (repeated && isDeepStrictEqual(gist(this.status), gist(before))) this.status = before;
     this.pinAccount(account);
     const failed = !succeeded(result);
     const phase = failed ? "Blocked" : this.request.spec.dryRun ? "Planned" : "Completed";
@@ -138,7 +161,13 @@ export class StatusWriter {
   }
 }
 
+function gist(value: string | Status): unknown {
+  return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
+    typeof part === "string" ? part.replace(PASSING_DETAIL, "") : part,
+  );
+}
+
 /** As the server would give it back: without undefined fields. */
-function plain(status: Status): Status {
-  return JSON.parse(JSON.stringify(status)) as Status;
+export function plain<T extends object>(value: T): T {
+  return JSON.parse(JSON.stringify(value)) as T;
 }

@@ -10,6 +10,8 @@ import { kindsLine, planLine } from "./findings.js";
 import { versionOfInputs } from "./inputs.js";
 import { type Job, ticketOf } from "./jobs.js";
 import { Launch } from "./launch.js";
+import { Pace } from "./pace.js";
+import { Reporter } from "./reporter.js";
 import type { Request } from "./request.js";
 import type { Shared } from "./shared.js";
 import { StatusWriter } from "./status.js";
@@ -31,6 +33,10 @@ export class Worker {
   private inputs?: string;
   /** The UID of the Job whose end is in the status already. */
   private spentJob?: string;
+  /** Whether the last attempt failed just as the one before it. */
+  private repeating = false;
+  /** Whether an input has changed since the last attempt. */
+  private mended = false;
 
   constructor(
     readonly request: Request,
@@ -64,20 +70,26 @@ export class Worker {
     if (!progress) return `What is left of ${cluster} has not been listed.`;
     const count = `Of ${cluster}, ${progress.remaining} left`;
     if (progress.remaining === 0) return `${count}.`;
-    if (this.launch?.left) return `${count}: ${kindsLine([...this.launch.left.values()])}.`;
+    const left = this.launch?.reporter.left;
+    if (left) return `${count}: ${kindsLine([...left.values()])}.`;
     const sample = plan.flatMap(({ kind, sample }) => sample.map(({ id }) => ({ kind, id })));
     return `${count}. Last seen: ${kindsLine(blockers.length > 0 ? blockers : sample)}.`;
   }
 
   private async serve(): Promise<void> {
     for (let failures = 1; !this.signal.aborted; failures++) {
+      const inherited = this.writer === undefined;
       try {
         if (await this.step()) return;
       } catch (error) {
         if (!this.signal.aborted && !this.orphaned) this.log.warn(messageOf(error));
       }
       if (this.orphaned) return;
-      if (await this.pause(backoff(systemClock, failures, ...RETRY_MS))) failures = 0;
+      // A new leader goes on with the back-off where the last one had got to.
+      if (inherited && this.repeating)
+        failures += Math.floor(Math.log2(1 + (this.writer?.failingMs ?? 0) / RETRY_MS[0]));
+      this.mended = await this.pause(backoff(systemClock, failures, ...RETRY_MS));
+      if (this.mended) failures = 0;
     }
   }
 
@@ -112,14 +124,20 @@ export class Worker {
       return true;
     }
 
-    const free = adopted ? undefined : await this.turn(writer);
-    const began = adopted ? Date.parse(adopted.metadata.creationTimestamp) : Date.now();
-    const started = adopted ?? (await this.attempt(writer).finally(free));
+    const { began, started } = adopted
+      ? { began: Date.parse(adopted.metadata.creationTimestamp), started: adopted }
+      : await this.inTurn(writer);
     const result = "outcome" in started ? started : await this.follow(started, writer);
     signal.throwIfAborted();
     shared.metrics.ended(platformOf(request.spec), result.outcome, Math.max(0, Date.now() - began) / 1000);
+    const repeating = writer.repeats(result);
     writer.end(result);
     await writer.save();
+    this.repeating = repeating;
+    if (repeating) {
+      this.log.debug({ reason: result.outcome }, result.message);
+      return false;
+    }
     const fine = result.outcome === "Completed" || result.outcome === "Planned";
     const kinds = request.spec.dryRun && result.plan?.length ? ` The plan: ${planLine(result)}.` : "";
     await this.record(fine ? "Normal" : "Warning", result.outcome, writer.worded(result.message) + kinds);
@@ -137,18 +155,25 @@ export class Worker {
     return undefined;
   }
 
-  /** Resolves to the function that ends the turn. */
-  private async turn(writer: StatusWriter): Promise<() => void> {
-    const { slots } = this.shared;
-    if (slots.full && writer.status.phase !== "Blocked") {
+  private async inTurn(writer: StatusWriter): Promise<{ began: number; started: Result | Job }> {
+    const { capacity } = this.shared;
+    const pace = new Pace(capacity, this.request.object.metadata.namespace ?? "");
+    const blocked = writer.status.phase === "Blocked";
+    if (!blocked && (capacity.turns.full || capacity.room.full)) {
       writer.enter("Pending", "Queued", "It waits for a turn, since the operator is at its --concurrency.");
-      await writer.save();
+      writer.saveSoon();
     }
-    return slots.take(this.signal);
+    try {
+      await pace.begin(blocked && !this.mended, this.signal);
+      return { began: Date.now(), started: await this.attempt(writer, pace) };
+    } finally {
+      pace.end();
+    }
   }
 
-  private async attempt(writer: StatusWriter): Promise<Result | Job> {
-    const launch = (this.launch = new Launch(this.request, writer, this.shared, this.log));
+  private async attempt(writer: StatusWriter, pace: Pace): Promise<Result | Job> {
+    const reporter = new Reporter(this.request, writer, this.shared, this.log);
+    const launch = (this.launch = new Launch(this.request, writer, reporter, pace, this.shared));
     try {
       this.inputs = await this.versionOfInputs();
       return (await this.request.verdict?.()) ?? (await launch.run(this.inputs, this.signal));

@@ -3,6 +3,7 @@
     hidden          the IDs of instances, interfaces and volumes that a service manages, listed only on request
     old_region      true: IncludeManagedResources and disableApiStop are rejected, as in the isolated regions
     stuck           true: an instance stays `shutting-down` until it is terminated a second time
+    stuck_volumes   true: a volume stays `deleting` until it is deleted a second time with this off
     left_interfaces true: a deleted load balancer's interfaces are detached, but never removed
 """
 
@@ -11,6 +12,7 @@ from typing import Any
 import aws_rules
 from aws_rules import Rule, corrects, later, settings
 from moto.ec2.exceptions import EC2ClientError
+from moto.ec2.models.elastic_block_store import EBSBackend
 from moto.ec2.models.instances import Instance
 from moto.ec2.responses import EC2Response
 
@@ -57,6 +59,15 @@ def stuck_once(stock: Rule, instance: Any) -> Any:
     else:
         return stock(instance)
     return previous
+
+
+@corrects(EBSBackend, "delete_volume")
+def keep_deleting(stock: Rule, ec2: Any, volume_id: str) -> Any:
+    if not settings["mishaps"].get("stuck_volumes"):
+        return stock(ec2, volume_id)
+    volume = ec2.get_volume(volume_id)
+    volume.__class__ = type("StuckVolume", (type(volume),), {"status": "deleting"})
+    return volume
 
 
 @corrects(aws_rules, "detach_balancer")
