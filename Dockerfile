@@ -20,8 +20,6 @@ RUN apt-get update \
   && ln -s /opt/teardown/dist/main.js /usr/local/bin/teardown
 COPY package.json LICENSE /opt/teardown/
 COPY --from=build /src/dist /opt/teardown/dist
-# A dependency of the Kubernetes client loads punycode, whose warning would be the one log line that is not JSON.
-ENV NODE_OPTIONS=--disable-warning=DEP0040
 USER 65532:65532
 ENTRYPOINT ["teardown"]
 CMD ["--help"]

@@ -3,8 +3,10 @@ import { CommanderError } from "commander";
 import { finish, reportOf } from "./cli/execute.js";
 import { program } from "./cli/program.js";
 import { emptyScan } from "./cli/scan.js";
+import { catchStrays } from "./cli/strays.js";
 import { emptyReport } from "./engine/report.js";
 
+catchStrays();
 // A reader that goes away, as `head` does, must not stop a teardown halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 

@@ -1,12 +1,20 @@
 import { type Logger, pino } from "pino";
+import { messageOf } from "../engine/errors.js";
 import type { RunEvent } from "../engine/events.js";
 import { type Entry, label } from "../engine/report.js";
+import { EXIT_CODES, exitWith } from "./exit.js";
 import type { LogLevel } from "./flags.js";
+import { logStraysTo } from "./strays.js";
 import { printable } from "./text.js";
 
-/** Writes one JSON object a line on stderr, for a log collector. */
-export function jsonLogger(level: LogLevel): Logger {
-  return loggerTo(level, (record) => process.stderr.write(`${printable(record.trimEnd())}\n`));
+/** Writes one JSON object a line on stderr, for a log collector. That holds for the last words of a crash too. */
+export function serviceLogger(level: LogLevel): Logger {
+  const log = loggerTo(level, (record) => process.stderr.write(`${printable(record.trimEnd())}\n`));
+  process.removeAllListeners("uncaughtException").on("uncaughtException", (error: unknown) => {
+    log.error({ stack: error instanceof Error ? error.stack : undefined }, messageOf(error));
+    void exitWith(EXIT_CODES.Error, "");
+  });
+  return log;
 }
 
 /** Hands `write` one plain line a message. */
@@ -19,7 +27,9 @@ export function plainLogger(level: LogLevel, write: (line: string) => void): Log
 
 function loggerTo(level: LogLevel, write: (record: string) => void): Logger {
   const formatters = { level: (name: string) => ({ level: name }) };
-  return pino({ level, base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters }, { write });
+  const log = pino({ level, base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters }, { write });
+  logStraysTo(log);
+  return log;
 }
 
 export const describe = (resource: Entry): string => `${resource.kind} ${label(resource)}`;

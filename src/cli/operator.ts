@@ -109,12 +109,12 @@ async function operate(flags: Flags): Promise<never> {
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
   // A closing terminal and its shell each send one.
   process.on("SIGHUP", () => stop.abort());
-  const [{ jsonLogger, logEvent }, { runOperator }, { controllers }] = await Promise.all([
+  const [{ serviceLogger, logEvent }, { runOperator }, { controllers }] = await Promise.all([
     import("./log.js"),
     import("../controllers/operator.js"),
     import("../controllers/index.js"),
   ]);
-  const log = jsonLogger(flags.logLevel);
+  const log = serviceLogger(flags.logLevel);
   const { kubeconfig, namespace, concurrency, runner } = flags;
   const job = { image: flags.jobImage };
   const ambientNamespaces = flags.ambientCredentialsNamespaces?.flat() ?? [];

@@ -2,10 +2,11 @@
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
 import { messageOf } from "../engine/errors.js";
-import type { Report } from "../engine/report.js";
-import { execute, reportOf } from "./execute.js";
+import { emptyReport } from "../engine/report.js";
+import { reportOf } from "./execute.js";
+import { EXIT_CODES, exitWith } from "./exit.js";
 import { valueFlag } from "./flags.js";
-import type { Session } from "./session.js";
+import { printableLines } from "./text.js";
 
 interface Flags {
   readonly order: unknown;
@@ -23,22 +24,34 @@ export function runJobCommand(): Command {
     .addOption(valueFlag("--certificates <dir>", "the mounted certificates"))
     .addOption(valueFlag("--metadata <dir>", "the mounted metadata"))
     .addOption(valueFlag("--result <file>", "where the result goes").makeOptionMandatory())
-    .action((flags: Flags) =>
-      execute({ output: "json", logLevel: "info", timeout: 0 }, (session) => runJob(flags, session)),
-    );
+    .action(runJob);
 }
 
-async function runJob(flags: Flags, { options: { signal, onEvent }, log }: Session): Promise<Report> {
+/** The log is JSON lines, and so is the report on stdout, since a Pod's log holds both. */
+async function runJob(flags: Flags): Promise<never> {
+  const [{ Session }, { serviceLogger }] = await Promise.all([import("./session.js"), import("./log.js")]);
+  const log = serviceLogger("info");
+  // A container's first process ignores SIGTERM until it has a handler, so this precedes the slow imports.
+  const session = new Session({ output: "json", logLevel: "info", timeout: 0 }, log);
+  const { signal, onEvent } = session.options;
   const [{ attempt, orderSchema, resultOf }, { readMounts, terminationMessage }] = await Promise.all([
     import("../controllers/deprovision/attempt.js"),
     import("../controllers/deprovision/job-files.js"),
   ]);
-  const order = orderSchema.parse(flags.order);
-  const report = await readMounts(flags)
-    .then((inputs) => attempt(order, inputs, { ambient: false, signal, onEvent }))
-    .catch(reportOf);
-  await writeFile(flags.result, terminationMessage(resultOf(report, order))).catch((error: unknown) =>
+  const { data: order, error } = orderSchema.safeParse(flags.order);
+  const mismatch = "The Job cannot read its order, so its image is not of the operator's version";
+  const report = order
+    ? await readMounts(flags)
+        .then((inputs) => attempt(order, inputs, { ambient: false, signal, onEvent }))
+        .catch(reportOf)
+    : emptyReport("InvalidInput", `${mismatch} (${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}).`);
+  session.close();
+  const { outcome, message } = report;
+  const result = order ? resultOf(report, order) : { outcome, message };
+  await writeFile(flags.result, terminationMessage(result)).catch((error: unknown) =>
     log.warn(`The operator will see only the exit code: ${messageOf(error)}`),
   );
-  return report;
+  const code = outcome === "Cancelled" ? session.cancelledCode : EXIT_CODES[outcome];
+  log[code === 0 ? "info" : "error"]({ reason: outcome }, message);
+  return exitWith(code, printableLines([JSON.stringify(report)]));
 }

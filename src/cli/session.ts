@@ -29,8 +29,8 @@ export class Session {
   private readonly footer = new Footer();
   private readonly ticker: NodeJS.Timeout;
 
-  constructor({ logLevel, timeout, dryRun }: RunFlags) {
-    this.log = plainLogger(logLevel, (line) => this.footer.writeAbove(line));
+  constructor({ logLevel, timeout, dryRun }: RunFlags, log?: Logger) {
+    this.log = log ?? plainLogger(logLevel, (line) => this.footer.writeAbove(line));
     this.options = { signal: this.cancelOnSignals(), timeoutMs: timeout, dryRun, onEvent: (event) => this.see(event) };
     const live = process.stderr.isTTY && process.env.TERM !== "dumb" && this.log.isLevelEnabled("info");
     const tick = (): void => {
