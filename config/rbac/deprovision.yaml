@@ -19,6 +19,10 @@ rules:
     verbs: [get, list, watch, create, delete]
   - apiGroups: [""]
     resources: [pods]
+    verbs: [list, watch]
+  # Why a Job's Pod is refused, or cannot mount its volumes, shows only in events.
+  - apiGroups: [""]
+    resources: [events]
     verbs: [list]
   # Refusing to destroy the cluster that the operator runs in.
   - apiGroups: [""]

@@ -4,14 +4,14 @@ import { Failure, messageOf, outcomeOf } from "../engine/errors.js";
 import { parseDuration } from "../metadata/duration.js";
 import { EXIT_CODES, exitWith } from "./exit.js";
 import { choiceFlag, type LogLevel, listFlag, logLevelFlag, valueFlag } from "./flags.js";
+import { addJobFlags, type JobFlags, jobSettings } from "./job-flags.js";
 
-interface Flags {
+interface Flags extends JobFlags {
   readonly kubeconfig?: string;
   readonly namespace?: string;
   readonly leaseDuration: number;
   readonly concurrency: number;
   readonly runner: "InProcess" | "Job";
-  readonly jobImage?: string;
   readonly healthAddress: Address | false;
   readonly metricsAddress: Address | false;
   readonly ambientCredentialsNamespaces?: readonly string[][];
@@ -58,7 +58,7 @@ function parseGlobs(text: string): string[] {
 
 export function operatorCommand(): Command {
   const runners = { inprocess: "InProcess", "in-process": "InProcess", job: "Job" };
-  return new Command("operator")
+  const command = new Command("operator")
     .summary("run the Kubernetes controllers")
     .description("Serves ClusterDeprovisions and Provisionings, once it holds the Lease named teardown.")
     .addOption(valueFlag("--kubeconfig <file>", "default: as kubectl, else the Pod's ServiceAccount"))
@@ -71,13 +71,14 @@ export function operatorCommand(): Command {
         "15s",
       ),
     )
-    .addOption(valueFlag("--concurrency <number>", "the most attempts at once in this process", parseCount).default(20))
+    .addOption(
+      valueFlag("--concurrency <number>", "the most attempts at work at once in this process", parseCount).default(20),
+    )
     .addOption(
       choiceFlag("--runner <runner>", "where attempts run by default", ["InProcess", "Job"], runners).default(
         "InProcess",
       ),
     )
-    .addOption(valueFlag("--job-image <image>", "the image of Jobs (default: that of the operator's Pod)"))
     .addOption(
       valueFlag("--health-address <HOST:PORT>", "of /healthz and /readyz; 0 is off", parseAddress).default(
         { port: 8081 },
@@ -102,9 +103,11 @@ export function operatorCommand(): Command {
     .addOption(logLevelFlag())
     .addHelpText("after", EXAMPLES)
     .action(operate);
+  return addJobFlags(command);
 }
 
 async function operate(flags: Flags): Promise<never> {
+  const job = jobSettings(flags);
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
   // A closing terminal and its shell each send one.
@@ -116,7 +119,6 @@ async function operate(flags: Flags): Promise<never> {
   ]);
   const log = serviceLogger(flags.logLevel);
   const { kubeconfig, namespace, concurrency, runner } = flags;
-  const job = { image: flags.jobImage };
   const ambientNamespaces = flags.ambientCredentialsNamespaces?.flat() ?? [];
   const hive = flags.hiveDryRun ? "dryRun" : flags.watchHive ? "serve" : "off";
   try {

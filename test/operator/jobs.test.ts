@@ -33,6 +33,11 @@ test("there is exactly one Job across an operator restart, and its command destr
   });
 
   await first.stop();
+  // The first release's Jobs have no more than this in their annotation.
+  const [job] = await jobs();
+  const ticket = JSON.parse(job.metadata.annotations["teardown.dev/attempt"]);
+  const released = JSON.stringify(ticket, ["apiVersion", "name", "revision", "inputs"]);
+  await kube.kubectl("annotate", "job", job.metadata.name, "-n", ns, "--overwrite", `teardown.dev/attempt=${released}`);
   await aws.forgetCalls();
   const second = await start();
   await pause(2000);

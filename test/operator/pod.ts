@@ -10,9 +10,13 @@ export const pendingPod = ({ kube, ns }) =>
     ),
   );
 
-export function setPodStatus({ kube, ns }, pod, phase, state) {
+/** `more` holds other fields of the status, and the state of a `sidecar`. */
+export function setPodStatus({ kube, ns }, pod, phase, state, more = {}) {
   const [{ name, image }] = pod.spec.containers;
-  const status = { phase, containerStatuses: [{ name, image, imageID: "", ready: false, restartCount: 0, state }] };
+  const container = (name, state) => ({ name, image, imageID: "", ready: false, restartCount: 0, state });
+  const { sidecar, ...fields } = more;
+  const containerStatuses = [state && container(name, state), sidecar && container("sidecar", sidecar)].filter(Boolean);
+  const status = { phase, containerStatuses, ...fields };
   return kube.kubectl(
     "patch",
     "pod",

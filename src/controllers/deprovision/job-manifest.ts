@@ -1,24 +1,23 @@
 /** The Job that carries out one attempt. */
 import { createHash } from "node:crypto";
 import { GROUP } from "../../api/definition.js";
-import type { Draft, KubeObject, ObjectName } from "../../kube/objects.js";
+import { CONFIG_MAPS, type Draft, type KubeObject, type ObjectName } from "../../kube/objects.js";
 import { parseDuration } from "../../metadata/duration.js";
 import type { Order } from "./attempt.js";
 import { referencesOf } from "./inputs.js";
+import type { Environment, JobSettings } from "./job-settings.js";
 import type { Request } from "./request.js";
 
 /** A label, with the UID of the request. */
 export const REQUEST_UID = `${GROUP}/request-uid`;
 /** An annotation, with a `Ticket` as JSON. */
 export const TICKET = `${GROUP}/attempt`;
+export const CONTAINER = "teardown";
 
 const MOUNTS = "/var/run/teardown";
 const RESULT_FILE = "/dev/termination-log";
 /** For scheduling and pulling the image, on top of the attempt's own timeout. */
 const START_SECONDS = 600;
-/** How the operator reaches the clouds. None of these is an identity. */
-const PASSED_ON =
-  /^((https?|no)_proxy|AWS_ENDPOINT_URL(_\w+)?|AWS_USE_(FIPS|DUALSTACK)_ENDPOINT|TEARDOWN_SKIP_REGIONS)$/i;
 
 /** What a leader needs to know of a Job that another leader made. */
 export interface Ticket {
@@ -27,6 +26,7 @@ export interface Ticket {
   readonly revision: string;
   /** The version of the inputs when it was made. */
   readonly inputs: string;
+  readonly withheld?: Environment["withheld"];
 }
 
 /** One name for each request, so that the API server itself allows only one Job at a time. */
@@ -35,17 +35,24 @@ export function jobName({ metadata: { namespace, name, uid } }: KubeObject): Obj
   return { namespace, name: `${stem}-teardown-${createHash("sha256").update(uid).digest("hex").slice(0, 8)}` };
 }
 
-export function jobManifest(request: Request, order: Order, inputs: string, image: string): Draft & { spec: object } {
+export function jobManifest(
+  request: Request,
+  order: Order,
+  inputs: string,
+  { image, pullSecrets, tolerations, nodeSelector, caBundle }: JobSettings,
+  { variables, withheld }: Environment,
+): Draft & { spec: object } {
   const { apiVersion, kind, metadata } = request.object;
-  const ticket: Ticket = { apiVersion, name: metadata.name, revision: request.revision, inputs };
+  const ticket: Ticket = { apiVersion, name: metadata.name, revision: request.revision, inputs, withheld };
   const labels = {
     "app.kubernetes.io/name": "teardown",
     "app.kubernetes.io/component": "job",
     [REQUEST_UID]: metadata.uid,
   };
   const references = referencesOf(order.spec);
+  const mounted = [...references, ...(caBundle ? [{ role: "ca", type: CONFIG_MAPS, ...caBundle }] : [])];
   const container = {
-    name: "teardown",
+    name: CONTAINER,
     image,
     args: [
       "run-job",
@@ -56,18 +63,17 @@ export function jobManifest(request: Request, order: Order, inputs: string, imag
       "--result",
       RESULT_FILE,
     ],
-    env: Object.entries(process.env)
-      .filter(([name, value]) => PASSED_ON.test(name) && !value?.includes("@"))
-      .map(([name, value]) => ({ name, value })),
+    env: [...variables, ...(caBundle ? [{ name: "NODE_EXTRA_CA_CERTS", value: `${MOUNTS}/ca/${caBundle.key}` }] : [])],
     resources: { requests: { cpu: "100m", memory: "192Mi" }, limits: { cpu: "1", memory: "512Mi" } },
     terminationMessagePath: RESULT_FILE,
+    terminationMessagePolicy: "FallbackToLogsOnError",
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
     volumeMounts: [
-      ...references.map(({ role }) => ({ name: role, mountPath: `${MOUNTS}/${role}`, readOnly: true })),
+      ...mounted.map(({ role }) => ({ name: role, mountPath: `${MOUNTS}/${role}`, readOnly: true })),
       { name: "tmp", mountPath: "/tmp" },
     ],
   };
-  const volumes = references.map(({ role, type, name, key }) => {
+  const volumes = mounted.map(({ role, type, name, key }) => {
     const items = key === undefined ? undefined : [{ key, path: key }];
     return {
       name: role,
@@ -92,7 +98,9 @@ export function jobManifest(request: Request, order: Order, inputs: string, imag
           restartPolicy: "Never",
           automountServiceAccountToken: false,
           enableServiceLinks: false,
-          nodeSelector: { "kubernetes.io/os": "linux" },
+          nodeSelector: { "kubernetes.io/os": "linux", ...nodeSelector },
+          tolerations,
+          imagePullSecrets: pullSecrets?.map((name) => ({ name })),
           securityContext: { runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" } },
           containers: [container],
           volumes: [...volumes, { name: "tmp", emptyDir: { medium: "Memory", sizeLimit: "16Mi" } }],

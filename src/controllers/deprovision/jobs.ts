@@ -2,67 +2,61 @@
 import { EventEmitter, once } from "node:events";
 import { hostname } from "node:os";
 import * as z from "zod";
-import { sleep, systemClock } from "../../engine/clock.js";
+import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { Failure, isClass, messageOf, unless } from "../../engine/errors.js";
 import { Cache } from "../../kube/cache.js";
 import type { KubeClient } from "../../kube/client.js";
 import { hasStatus } from "../../kube/errors.js";
-import { JOBS, type KubeObject, objectKey, PODS } from "../../kube/objects.js";
+import { EVENTS, JOBS, type KubeObject, objectKey, PODS } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
-import { type Order, type Result, resultSchema, succeeded } from "./attempt.js";
+import type { Order } from "./attempt.js";
+import { clip } from "./findings.js";
 import { jobManifest, jobName, REQUEST_UID, TICKET, type Ticket } from "./job-manifest.js";
+import { environmentIn, type JobSettings } from "./job-settings.js";
+import {
+  endOf,
+  isLive,
+  isSuspended,
+  type Job,
+  type KubeEvent,
+  laterOf,
+  obstacleTo,
+  outlivesCommand,
+  type Pod,
+  parsed,
+  type Trail,
+} from "./job-state.js";
 import type { Request } from "./request.js";
 
-/** A Pod that cannot start changes nothing in its Job, so it is looked at this often. */
-const POLL_MS = 30_000;
+export type { Job, JobSettings };
 
-interface Explained {
-  type?: string;
-  status?: string;
-  reason?: string;
-  message?: string;
-}
+/** Some obstacles change neither the Job nor its Pod, so these are looked at: soon after a change, then less often. */
+const POLL_MS = [1000, 30_000] as const;
+/** The label that a Pod has of its Job, even once that is gone. */
+const JOB_UID = "controller-uid";
 
-export interface Job extends KubeObject {
-  status?: { ready?: number; conditions?: Explained[] };
-}
-
-interface Pod extends KubeObject {
-  spec: { containers: { name: string; image: string }[] };
-  status?: {
-    conditions?: Explained[];
-    containerStatuses?: {
-      name: string;
-      state?: { waiting?: Explained; terminated?: Explained & { exitCode: number } };
-    }[];
-  };
-}
-
-const ticketSchema = z.object({ apiVersion: z.string(), name: z.string(), revision: z.string(), inputs: z.string() });
-
-/** Tenants can edit what is in their namespaces, so it may be anything. */
-function parsed<T>(schema: z.ZodType<T>, json = ""): T | undefined {
-  try {
-    return schema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
+const ticketSchema = z.object({
+  apiVersion: z.string(),
+  name: z.string(),
+  revision: z.string(),
+  inputs: z.string(),
+  withheld: z
+    .array(z.string().regex(/^\w{1,80}$/))
+    .max(20)
+    .optional(),
+});
 
 export const ticketOf = ({ metadata }: Job): Ticket | undefined => parsed(ticketSchema, metadata.annotations?.[TICKET]);
-
-const endOf = ({ status }: Job): Explained | undefined =>
-  status?.conditions?.find(({ type, status }) => (type === "Complete" || type === "Failed") && status === "True");
-
-export interface JobSettings {
-  /** Default: that of the operator's own Pod. */
-  readonly image?: string;
-}
 
 export class Jobs {
   private image?: string;
   readonly cache: Cache<Job>;
+  /** A deleted Pod has its result only for a moment, which no poll would catch. */
+  private readonly pods: Cache<Pod>;
+  /** Of the Jobs that are being followed, by UID. */
+  private readonly trails = new Map<string, Trail>();
   private readonly client: KubeClient;
+  /** Emits the UID of a Job when it or its Pod changes. */
   private readonly changes = new EventEmitter();
 
   /** `onChange` gets the API version and the key of the request that a Job is for. */
@@ -76,12 +70,23 @@ export class Jobs {
       labelSelector: REQUEST_UID,
       trim: ({ apiVersion, kind, metadata, status }) => ({ apiVersion, kind, metadata, status }),
       onError: (error) => context.log.warn(`Cannot watch Jobs: ${messageOf(error)}`),
-      onChange: (key, job) => {
-        this.changes.emit(key);
+      onChange: (_, job, before) => {
+        for (const one of new Set([job?.metadata.uid, before?.metadata.uid])) if (one) this.changes.emit(one);
         const ticket = job && ticketOf(job);
         if (ticket) onChange(ticket.apiVersion, objectKey({ ...job.metadata, name: ticket.name }));
       },
     });
+    this.pods = new Cache<Pod>(this.client, PODS, {
+      labelSelector: REQUEST_UID,
+      trim: (pod) => ({ ...pod, spec: { nodeName: pod.spec.nodeName } }),
+      onError: (error) => context.log.warn(`Cannot watch the Pods of Jobs: ${messageOf(error)}`),
+      onChange: (_, pod, before) => {
+        const trail = this.trails.get((pod ?? before)?.metadata.labels?.[JOB_UID] ?? "");
+        if (trail && pod) trail.pod = laterOf(trail.pod, pod);
+        if (trail) this.changes.emit(trail.job.metadata.uid);
+      },
+    });
+    void this.pods.run(context.leadership.signal);
     context.health.add(this.cache);
   }
 
@@ -91,7 +96,13 @@ export class Jobs {
 
   async create(request: Request, order: Order, inputs: string): Promise<Job> {
     this.image ??= this.settings.image ?? (await this.ownImage());
-    return this.client.create(JOBS, jobManifest(request, order, inputs, this.image));
+    const environment = await environmentIn(this.client, request.object.metadata.namespace, this.settings);
+    const manifest = jobManifest(request, order, inputs, { ...this.settings, image: this.image }, environment);
+    return this.client.create<Job, typeof manifest>(JOBS, manifest).catch((error: unknown) => {
+      const message = `The Job ${manifest.metadata.name} cannot be created: ${clip(messageOf(error), 800)}`;
+      // A quota on Jobs, a policy or a webhook.
+      throw new Failure(hasStatus(error, 400, 403, 422) ? "Refused" : "Incomplete", message);
+    });
   }
 
   /** Resolves once the Job and its Pod are gone. */
@@ -99,7 +110,7 @@ export class Jobs {
     const { uid, deletionTimestamp } = job.metadata;
     const options = { uid, propagation: "Foreground" } as const;
     if (!deletionTimestamp) await unless("gone", this.client.delete(JOBS, job.metadata, options));
-    await this.until(job, signal, async () => false);
+    await this.until(job, signal, async (now) => !now);
   }
 
   /**
@@ -122,50 +133,46 @@ export class Jobs {
     }
   }
 
-  /** Waits for the Job's end. Until then, `onState` is told how it is doing. */
-  async follow(job: Job, signal: AbortSignal, onState: (message: string) => Promise<void>): Promise<Result> {
-    const name = `The Job ${job.metadata.name}`;
-    const last = await this.until(job, signal, async (now) => {
-      if (endOf(now)) return true;
-      const pod = now.status?.ready ? undefined : await this.podOf(now);
-      const unscheduled = pod?.status?.conditions?.find((one) => one.type === "PodScheduled" && one.status === "False");
-      const { reason, message = reason } = unscheduled ?? stateOf(pod)?.waiting ?? {};
-      await onState(`${name} is carrying out the plan.${message ? ` Its Pod waits: ${message}` : ""}`);
+  /** Keeps `trail` up to date until nothing of its Job runs any more. Until then, `onState` is called after each look. */
+  async follow(trail: Trail, signal: AbortSignal, onState: () => Promise<void>): Promise<void> {
+    const { namespace, uid } = trail.job.metadata;
+    this.trails.set(uid, trail);
+    await this.until(trail.job, signal, async (now) => {
+      trail.job = now ?? trail.job;
+      trail.deleted = !now || now.metadata.deletionTimestamp !== undefined;
+      const pods = await this.client.list<Pod>(PODS, { namespace, labelSelector: `${JOB_UID}=${uid}` });
+      for (const pod of pods) trail.pod = laterOf(trail.pod, pod);
+      const live = pods.find(isLive);
+      if (live && outlivesCommand(live)) return true;
+      const over = !live && (trail.deleted || endOf(trail.job) !== undefined);
+      // A Job that is resumed makes a new Pod.
+      if (!live && !over && isSuspended(trail.job)) trail.pod = undefined;
+      trail.obstacle = await obstacleTo(trail, live, (object) => this.eventsOf(object));
+      // The last state of a deleted Pod may still be on its way through the watch.
+      if (over) return pods.length > 0 || !trail.pod || !this.pods.get(objectKey(trail.pod.metadata));
+      await onState();
       return false;
-    });
-    if (!last) return { outcome: "Cancelled", message: `${name} was deleted before it had ended.` };
-    const end = endOf(last);
-    const complete = end?.type === "Complete";
-    const terminated = stateOf(await this.podOf(last))?.terminated;
-    const result = parsed(resultSchema, terminated?.message);
-    const late = end?.reason === "DeadlineExceeded";
-    if (result && succeeded(result) === complete) return late ? { ...result, outcome: "Incomplete" } : result;
-    // The command exits 0 only once it has verified that nothing is left.
-    if (complete) return { outcome: "Completed", message: `${name} has succeeded.` };
-    const cause = terminated ? `${terminated.reason ?? "Error"}, exit code ${terminated.exitCode}` : end?.reason;
-    return {
-      outcome: late ? "Incomplete" : "Error",
-      message: `${name} failed with no result (${cause}). See its events and log.`,
-    };
+    }).finally(() => this.trails.get(uid) === trail && this.trails.delete(uid));
   }
 
-  /** Resolves to the Job once `holds`, or to undefined once it is gone. It outlasts a server that is away. */
-  private async until(job: Job, signal: AbortSignal, holds: (job: Job) => Promise<boolean>): Promise<Job | undefined> {
-    for (;;) {
+  /** Resolves once `holds`, which gets undefined for a Job that is gone. It outlasts a server that is away. */
+  private async until(job: Job, signal: AbortSignal, holds: (job?: Job) => Promise<boolean>): Promise<void> {
+    const { uid } = job.metadata;
+    for (let quiet = 1; ; quiet++) {
       signal.throwIfAborted();
       const round = new AbortController();
-      const changed = once(this.changes, objectKey(job.metadata), { signal: round.signal }).catch(() => {});
+      const changed = once(this.changes, uid, { signal: round.signal }).catch(() => {});
       const end = (): void => round.abort();
       signal.addEventListener("abort", end);
       try {
         try {
           const now = await this.client.find<Job>(JOBS, job.metadata);
-          if (now?.metadata.uid !== job.metadata.uid) return undefined;
-          if (await holds(now)) return now;
+          if (await holds(now?.metadata.uid === uid ? now : undefined)) return;
         } catch (error) {
           if (!isClass(error, "transient", "throttled")) throw error;
         }
-        await Promise.race([changed, sleep(systemClock, POLL_MS, round.signal)]);
+        const pause = sleep(systemClock, backoff(systemClock, quiet, ...POLL_MS), round.signal);
+        if (await Promise.race([changed, pause])) quiet = 0;
       } finally {
         signal.removeEventListener("abort", end);
         end();
@@ -173,9 +180,10 @@ export class Jobs {
     }
   }
 
-  private async podOf({ metadata: { namespace, uid } }: Job): Promise<Pod | undefined> {
-    const pods = await this.client.list<Pod>(PODS, { namespace, labelSelector: `controller-uid=${uid}` });
-    return pods.find((pod) => stateOf(pod)?.terminated) ?? pods[0];
+  /** An image may be newer than its roles. It then follows its Jobs all the same, and explains less. */
+  private async eventsOf({ metadata: { namespace, uid } }: KubeObject): Promise<KubeEvent[]> {
+    const events = this.client.list<KubeEvent>(EVENTS, { namespace, fieldSelector: `involvedObject.uid=${uid}` });
+    return (await unless("denied", events)) ?? [];
   }
 
   private async ownImage(): Promise<string> {
@@ -184,15 +192,11 @@ export class Jobs {
       namespace,
       fieldSelector: `metadata.name=${hostname().toLowerCase()}`,
     });
-    const image = pod?.spec.containers.find(({ name }) => name === "operator")?.image;
+    const image = pod?.spec.containers?.find(({ name }) => name === "operator")?.image;
     if (image) return image;
     throw new Failure(
       "Refused",
       "The operator does not know its own image. Start it with --job-image, or use the InProcess runner.",
     );
   }
-}
-
-function stateOf(pod: Pod | undefined): NonNullable<NonNullable<Pod["status"]>["containerStatuses"]>[number]["state"] {
-  return pod?.status?.containerStatuses?.find(({ name }) => name === "teardown")?.state;
 }
