@@ -65,7 +65,20 @@ export async function startKube(env = {}) {
     if (!/address already in use/.test(error.message)) throw error;
     return rig("up");
   });
-  const kubeconfig = join(dir, "kubeconfig");
+  const { kube, connection } = controlPlaneIn(dir);
+  return Object.assign(kube, {
+    stopApi: () => rig("stop-api").then(() => connection.agent.destroy()),
+    startApi: () => rig("start-api"),
+    async stop() {
+      connection.agent.destroy();
+      await rig("down");
+      remove();
+    },
+  });
+}
+
+/** The means to use a running control plane, whose folder is `dir`. */
+export function controlPlaneIn(dir, kubeconfig = join(dir, "kubeconfig")) {
   const run = (args, input) =>
     execute("kubectl", ["--kubeconfig", kubeconfig, "--cache-dir", join(dir, "cache"), ...args], { input });
   const established = () => run(["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"]);
@@ -141,13 +154,6 @@ export async function startKube(env = {}) {
     forgetAudit() {
       auditStart = readFileSync(join(dir, "audit.log")).lastIndexOf("\n") + 1;
     },
-    stopApi: () => rig("stop-api").then(() => connection.agent.destroy()),
-    startApi: () => rig("start-api"),
-    async stop() {
-      connection.agent.destroy();
-      await rig("down");
-      remove();
-    },
   };
-  return kube;
+  return { kube, connection };
 }

@@ -13,7 +13,11 @@ const LONGEST = [
   "package/",
 ];
 
-const rank = ({ path }) => [...LONGEST, ""].findIndex((start) => path.includes(`/test/${start}`));
+/** A kubelet's probes and grace periods do not stretch with the load, so the Pod suite waits for the crowd to thin. */
+const rank = ({ path }) =>
+  path.includes("/test/pods/")
+    ? LONGEST.length + 1
+    : [...LONGEST, ""].findIndex((start) => path.includes(`/test/${start}`));
 
 export default class extends Sequencer {
   sort(tests) {
