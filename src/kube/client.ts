@@ -1,4 +1,3 @@
-import type { KubeConfig } from "@kubernetes/client-node";
 import * as z from "zod";
 import { sleep, systemClock } from "../engine/clock.js";
 import { CloudError, isClass, unless } from "../engine/errors.js";
@@ -6,6 +5,7 @@ import type { Runtime } from "../engine/runtime.js";
 import { Turns } from "../engine/turns.js";
 import { REPLY_TOO_LARGE } from "../net/reply.js";
 import { hasStatus, KubeError, NOT_THE_API } from "./errors.js";
+import type { KubeConfig } from "./kubeconfig.js";
 import type { Draft, KubeObject, ObjectName, ResourceType } from "./objects.js";
 import { deletionShape, eventShape, objectShape, pageShape } from "./shapes.js";
 import { type Exchange, type Reader, Transport } from "./transport.js";

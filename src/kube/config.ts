@@ -1,25 +1,28 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
-import { KubeConfig } from "@kubernetes/client-node";
+import { delimiter, join } from "node:path";
+import type { KubeConfig as LibraryConfig } from "@kubernetes/client-node";
 import { Failure, messageOf } from "../engine/errors.js";
 import { type Patience, readUpTo, readUpToSync } from "../metadata/file.js";
-import { parseYaml, YAML_LIMIT_BYTES } from "../metadata/yaml.js";
+import { parseYamlDocuments, YAML_LIMIT_BYTES } from "../metadata/yaml.js";
+import { type KubeConfig, type KubeconfigFile, kubeConfigOf, kubeconfigFile, selectContext } from "./kubeconfig.js";
+
+const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /**
  * Loads `file`, else what kubectl would: `KUBECONFIG`, `~/.kube/config`, the Pod's ServiceAccount. It never falls
  * back to a default address. The files are trusted, since a kubeconfig may name a command to run.
  */
 export function loadKubeConfig(file?: string, context?: string): KubeConfig {
-  const files = filesOf(file);
-  const parts = files.map((path) => {
+  const parts = filesOf(file).map((path) => {
     try {
       return parse(path, readUpToSync(YAML_LIMIT_BYTES, path));
     } catch (error) {
       throw unreadable(path, error);
     }
   });
-  return merge(files, parts, context);
+  return merge(parts, context);
 }
 
 /** Like `loadKubeConfig`, for a run: a file that is a pipe holds up neither its timeout nor a signal. */
@@ -27,17 +30,17 @@ export async function openKubeConfig(
   file: string | undefined,
   context: string | undefined,
   patience: Patience,
-): Promise<KubeConfig> {
-  const files = filesOf(file);
-  const parts: KubeConfig[] = [];
-  for (const path of files) {
+): Promise<LibraryConfig> {
+  const parts: KubeconfigFile[] = [];
+  for (const path of filesOf(file)) {
     try {
       parts.push(parse(path, await readUpTo(YAML_LIMIT_BYTES, path, patience)));
     } catch (error) {
       throw unreadable(path, error);
     }
   }
-  return merge(files, parts, context);
+  // Its callers name the library's type, but read only what the two have in common.
+  return merge(parts, context) as LibraryConfig;
 }
 
 /** None means the Pod's ServiceAccount. */
@@ -51,39 +54,23 @@ function filesOf(file: string | undefined): string[] {
   return files;
 }
 
-function merge(files: readonly string[], parts: readonly KubeConfig[], context: string | undefined): KubeConfig {
-  const config = new KubeConfig();
-  if (files.length === 0) {
-    config.loadFromCluster();
-    return config;
-  }
-  // Of two entries with one name the first counts, as in kubectl.
-  const currentContext = context ?? parts.find((part) => part.currentContext)?.currentContext;
-  config.loadFromOptions({
-    clusters: parts.flatMap((part) => part.clusters),
-    users: parts.flatMap((part) => part.users),
-    contexts: parts.flatMap((part) => part.contexts),
-    currentContext,
-  });
-  const server = config.getCurrentCluster()?.server;
-  if (server === undefined || !/^https?:\/\//.test(server) || !URL.canParse(server)) {
-    const cause = currentContext
-      ? `the context "${currentContext}" does not lead to a cluster with an https:// server`
-      : "no current-context is set";
-    throw new Failure("InvalidInput", `${files.join(", ")}: ${cause}.`);
-  }
-  return config;
+function merge(files: readonly KubeconfigFile[], context: string | undefined): KubeConfig {
+  if (files.length > 0) return selectContext(files, context);
+  if (context) throw new Failure("InvalidInput", `There is no kubeconfig in which to find the context "${context}".`);
+  const { KUBERNETES_SERVICE_HOST: host = "", KUBERNETES_SERVICE_PORT: port = "443" } = process.env;
+  const namespace = join(SERVICE_ACCOUNT, "namespace");
+  return kubeConfigOf(
+    { server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`, caFile: join(SERVICE_ACCOUNT, "ca.crt") },
+    { name: "ServiceAccount", tokenFile: join(SERVICE_ACCOUNT, "token") },
+    existsSync(namespace) ? readFileSync(namespace, "utf8") : undefined,
+  );
 }
 
-function parse(file: string, bytes: Buffer): KubeConfig {
-  const config = new KubeConfig();
-  // The library takes only text. As JSON it has no aliases, and is known to be within the limits.
-  config.loadFromString(JSON.stringify(parseYaml(bytes, "it") ?? {}));
-  config.makePathsAbsolute(dirname(resolve(file)));
-  return config;
+/** kubectl reads only the first document, and takes the last of a repeated key. */
+function parse(file: string, bytes: Buffer): KubeconfigFile {
+  return kubeconfigFile(file, parseYamlDocuments(bytes, "it", { repeats: true })[0]);
 }
 
 function unreadable(file: string, error: unknown): Failure {
-  // The later lines of the library's errors may quote the file, and so its credentials.
-  return new Failure("InvalidInput", `${file} cannot be read as a kubeconfig: ${messageOf(error).split("\n")[0]}`);
+  return new Failure("InvalidInput", `${file} cannot be read as a kubeconfig: ${messageOf(error)}`);
 }

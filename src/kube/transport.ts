@@ -1,10 +1,11 @@
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest, type RequestOptions } from "node:https";
 import { TLSSocket } from "node:tls";
-import type { KubeConfig } from "@kubernetes/client-node";
 import { CloudError, messageOf } from "../engine/errors.js";
-import { Agents } from "../net/agent.js";
+import { Credentials, type Identity } from "./credentials.js";
+import type { KubeConfig } from "./kubeconfig.js";
 import { Reply } from "./reply.js";
+import { Route } from "./route.js";
 
 export interface Exchange {
   readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -28,11 +29,14 @@ const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
 /** HTTP to one API server, with the kubeconfig's credentials. It neither retries nor follows redirects. */
 export class Transport {
   readonly server: string;
-  /** One pool serves readers and writers, so each exchange brings its own guard. */
-  private readonly agents = new Agents(() => {});
+  private readonly route: Route;
+  /** All the transports of one config share them. */
+  private readonly credentials: Credentials;
 
-  constructor(private readonly config: KubeConfig) {
-    this.server = config.getCurrentCluster()?.server.replace(/(?<!\/)\/+$/, "") ?? "";
+  constructor(config: KubeConfig) {
+    this.credentials = Credentials.of(config);
+    this.server = this.credentials.server;
+    this.route = new Route(this.credentials.cluster);
   }
 
   /** Rejects with a `CloudError`, the reason of an aborted signal, or what the guard threw. */
@@ -49,14 +53,17 @@ export class Transport {
     });
     const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason);
     for (const signal of signals) signal?.addEventListener("abort", abort);
+    let awaited = `The kubeconfig for ${this.server} gave no credentials for`;
     const timer = setTimeout(() => {
-      const message = `${this.server} gave no answer to ${method} ${path} in ${timeoutMs / 1000}s`;
+      const message = `${awaited} ${method} ${path} in ${timeoutMs / 1000}s`;
       controller.abort(new CloudError("transient", message, "Timeout"));
       // Whatever silenced this connection has probably silenced the idle ones too.
-      this.agents.dropIdle();
+      this.route.dropIdle();
     }, timeoutMs);
     try {
-      return await Promise.race([givenUp, this.perform(url, exchange, controller, read)]);
+      const identity = await Promise.race([givenUp, this.identify()]);
+      awaited = `${this.server} gave no answer to`;
+      return await Promise.race([givenUp, this.perform(url, exchange, identity, controller, read)]);
     } catch (error) {
       controller.signal.throwIfAborted();
       if (error instanceof CloudError) throw error;
@@ -70,31 +77,40 @@ export class Transport {
   }
 
   close(): void {
-    this.agents.close();
+    this.route.close();
   }
 
-  private async perform<T>(url: URL, exchange: Exchange, controller: AbortController, read: Reader<T>): Promise<T> {
+  private identify(): Promise<Identity> {
+    return this.credentials.get().catch((error: unknown) => {
+      throw new CloudError("badCredentials", `The kubeconfig for ${this.server} cannot be used: ${messageOf(error)}`);
+    });
+  }
+
+  private async perform<T>(
+    url: URL,
+    exchange: Exchange,
+    identity: Identity,
+    controller: AbortController,
+    read: Reader<T>,
+  ): Promise<T> {
     const { signal } = controller;
-    const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
+    const body = exchange.body === undefined ? undefined : Buffer.from(JSON.stringify(exchange.body));
     const options: RequestOptions = {
+      ...identity.tls,
+      agent: await this.route.agentFor(url, identity.tls.ca),
       method: exchange.method,
       signal,
       headers: {
+        ...identity.headers,
         Accept: exchange.accept ?? "application/json",
         "User-Agent": "teardown",
         ...(body && {
           "Content-Type": exchange.contentType ?? "application/json",
-          "Content-Length": Buffer.byteLength(body),
+          "Content-Length": body.length,
         }),
       },
     };
-    await this.config.applyToHTTPSOptions(options).catch((error: unknown) => {
-      // A JSON error would quote what the plugin printed, which may be a token.
-      const cause = error instanceof SyntaxError ? "its credential plugin printed no JSON" : messageOf(error);
-      throw new CloudError("badCredentials", `The kubeconfig for ${this.server} cannot be used: ${cause}`);
-    });
     signal.throwIfAborted();
-    if (!this.config.getCurrentCluster()?.proxyUrl) options.agent = this.agents.for(url);
     const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
       const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, resolve);
       const transmit = (): void => {
@@ -112,6 +128,7 @@ export class Transport {
       });
     });
     const reply = new Reply(incoming, url, `${exchange.method} ${exchange.path}`, this);
+    if (reply.status === 401) identity.refused();
     if (reply.status >= 300) throw await reply.refusal();
     return read(reply, signal);
   }

@@ -14,6 +14,8 @@ const ALIASED_CHARACTERS = 4 * 2 ** 20;
 export interface YamlOptions {
   /** Every scalar but null stays text, since a password may look like a number. */
   readonly text?: boolean;
+  /** A key may come twice, and its last value counts. */
+  readonly repeats?: boolean;
 }
 
 const { types } = yaml as unknown as { types: Record<"null" | "merge", yaml.Type> };
@@ -26,7 +28,11 @@ const TOO_DEEP = `is nested more than ${DEEPEST} levels deep`;
 const TOO_ALIASED = "has aliases that expand to too much";
 
 /** The documents that are not empty. Throws `Failure("InvalidInput")`, with a sentence that begins with `source`. */
-export function parseYamlDocuments(input: Uint8Array | string, source: string, { text }: YamlOptions = {}): unknown[] {
+export function parseYamlDocuments(
+  input: Uint8Array | string,
+  source: string,
+  { text, repeats }: YamlOptions = {},
+): unknown[] {
   const refuse = (cause: string): never => {
     throw new Failure("InvalidInput", `${source} ${cause}.`);
   };
@@ -40,6 +46,7 @@ export function parseYamlDocuments(input: Uint8Array | string, source: string, {
   let line = 0;
   const options = {
     schema: text ? TEXT : TYPED,
+    json: repeats,
     maxDepth: DEEPEST,
     maxTotalMergeKeys: ALIASED_VALUES,
     listener(event: yaml.EventType, state: yaml.State): void {

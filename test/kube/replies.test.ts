@@ -2,10 +2,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
-import { KubeConfig } from "@kubernetes/client-node";
 import { afterAll, beforeAll, beforeEach, expect, test } from "@jest/globals";
 import { Runtime } from "../../src/engine/runtime.js";
 import { KubeClient } from "../../src/kube/client.js";
+import { kubeConfigOf } from "../../src/kube/kubeconfig.js";
 import { findType, isServed, listGroups } from "../../src/kube/discovery.js";
 import { SECRETS } from "../../src/kube/objects.js";
 
@@ -28,10 +28,7 @@ const server = createServer((request, response) => {
 
 beforeAll(async () => {
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const config = new KubeConfig();
-  const cluster = { name: "a", server: `http://127.0.0.1:${server.address().port}`, skipTLSVerify: true };
-  config.loadFromClusterAndUser(cluster, { name: "a" });
-  client = KubeClient.from(config);
+  client = KubeClient.from(kubeConfigOf({ server: `http://127.0.0.1:${server.address().port}` }));
 });
 beforeEach(() => {
   queries = [];
