@@ -1,6 +1,7 @@
 /** The one gate that every target passes, from a file, flags, a resource or a program. */
 import * as z from "zod";
 import { Failure } from "../engine/errors.js";
+import { contradictionBesideOwnerTags } from "./agreement.js";
 import { whyTooWide } from "./identifiers.js";
 import type { ClusterNames, Site, Target } from "./target.js";
 
@@ -92,9 +93,13 @@ function isOwnDomain(clusterDomain: string, { clusterName, infraID }: ClusterNam
 
 /**
  * The target in its plain form, without a `clusterDomain` that is not the cluster's own. Throws
- * `Failure("InvalidInput")` if it is malformed, or could match more than one cluster.
+ * `Failure("InvalidInput")` if it is malformed, contradicts itself, or could match more than one cluster.
  */
-export function checkTarget(input: unknown, nameOf: FieldNamer = (field) => field): Target {
+export function checkTarget(
+  input: unknown,
+  nameOf: FieldNamer = (field) => field,
+  contradiction = contradictionBesideOwnerTags,
+): Target {
   const checked = parse(target, input, nameOf);
   if (checked.platform === "libvirt") {
     if (checked.infraID ?? checked.clusterName) return checked;
@@ -103,6 +108,13 @@ export function checkTarget(input: unknown, nameOf: FieldNamer = (field) => fiel
   for (const tags of checked.identifiers) {
     const fault = whyTooWide(tags, checked);
     if (fault) throw new Failure("InvalidInput", `${nameOf("identifiers")}: a filter ${fault}.`);
+  }
+  const { id, field, ours } = contradiction(checked) ?? {};
+  if (field) {
+    const cause = checked[field]
+      ? `${nameOf(field)} is ${ours}, but ${nameOf("identifiers")} names the cluster ${id}`
+      : `${nameOf("identifiers")} names two clusters, ${ours} and ${id}`;
+    throw new Failure("InvalidInput", `${cause}. Correct one of them.`);
   }
   if (checked.platform === "aws" && checked.clusterDomain && !isOwnDomain(checked.clusterDomain, checked)) {
     return { ...checked, clusterDomain: undefined };

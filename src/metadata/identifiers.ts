@@ -7,7 +7,7 @@ import type { ClusterNames, Target } from "./target.js";
 export const CLUSTER_PREFIXES = ["kubernetes.io/cluster/", "sigs.k8s.io/cluster-api-provider-aws/cluster/"];
 const OWNER_PREFIXES = [...CLUSTER_PREFIXES, "openshift.io/cloud-credential-operator/"];
 /** Keys whose value is one cluster's name or ID, such as `openshiftClusterID` or `elbv2.k8s.aws/cluster`. */
-const NAMING_KEY = /cluster[-_]?(name|id)?$|^api\.openshift\.com\/id$/i;
+export const NAMING_KEY = /cluster[-_]?(name|id)?$|^api\.openshift\.com\/id$/i;
 const NOT_A_NAME = /^(owned|true|false|yes|no|none|null|undefined)$/i;
 
 /** The identifiers that the installer and Hive give a cluster with these names. */

@@ -2,8 +2,9 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Node } from "jsonc-parser";
 import { Failure } from "../engine/errors.js";
+import { contradictionIn } from "./agreement.js";
 import { checkTarget } from "./check.js";
-import { clustersNamedBy, defaultIdentifiers } from "./identifiers.js";
+import { defaultIdentifiers } from "./identifiers.js";
 import { fieldOf, membersOf, parseJson, valueOf } from "./json.js";
 import type { Target } from "./target.js";
 
@@ -60,7 +61,7 @@ function targetOf(root: Node, fallback: MetadataFallback): Target {
   const names = pick(root, NAMES);
   const fields = pick(block, ["region", "cloud", "uri", "clusterDomain", "hostedZoneRole"]);
   const endpoints = usedField(block, "serviceEndpoints");
-  const target = checkTarget(
+  return checkTarget(
     {
       platform,
       ...names,
@@ -73,9 +74,8 @@ function targetOf(root: Node, fallback: MetadataFallback): Target {
           : valueOf(endpoints),
     },
     (field) => (NAMES.includes(field) ? field : `${platform}.${field === "identifiers" ? "identifier" : field}`),
+    contradictionIn,
   );
-  checkAgreement(target);
-  return target;
 }
 
 function platformOf(root: Node): [Target["platform"], Node] {
@@ -108,18 +108,4 @@ function identifiersOf(platform: "aws" | "openstack", block: Node, names: Record
     if (repeated) throw invalid(`${platform}.identifier gives ${repeated[0]} two values in one map.`);
     return tags;
   });
-}
-
-/** A file copied from another cluster and half edited would destroy that other cluster. */
-function checkAgreement(target: Target): void {
-  const { platform, infraID, clusterName, clusterID } = target;
-  if (platform === "libvirt" || !infraID) return;
-  const named =
-    platform === "aws"
-      ? clustersNamedBy(target.identifiers)
-      : target.identifiers.flatMap((tags) => tags.openshiftClusterID ?? []);
-  const other = named.find((id) => ![infraID, clusterName, clusterID].includes(id));
-  if (other !== undefined) {
-    throw invalid(`infraID is ${infraID}, but ${platform}.identifier names the cluster ${other}. Correct one of them.`);
-  }
 }

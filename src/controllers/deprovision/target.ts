@@ -2,22 +2,29 @@
 import { createHash } from "node:crypto";
 import type { Pin, Spec } from "../../api/clusterdeprovision.js";
 import { Failure } from "../../engine/errors.js";
-import { checkTarget } from "../../metadata/check.js";
-import { clustersNamedBy } from "../../metadata/identifiers.js";
+import { bearsOut, contradictionIn } from "../../metadata/agreement.js";
+import { checkTarget, type FieldNamer } from "../../metadata/check.js";
 import { type TargetNames, targetFromNames } from "../../metadata/names.js";
 import { parseMetadata } from "../../metadata/parse.js";
 import type { Target } from "../../metadata/target.js";
 import { describeTarget } from "../../operations/destroy.js";
 import { type Inputs, referencesOf } from "./inputs.js";
 
-const NAMES = ["infraID", "clusterID", "clusterName", "baseDomain"];
+const NAMES = ["platform", "infraID", "clusterID", "clusterName", "baseDomain"];
+/** What says which cluster is meant, rather than what it is called and where it is. */
+const IDENTITY = ["infraID", "clusterID"];
+
+export interface RequestSpec extends Spec {
+  /** Hive's spec is a copy of its ClusterDeployment's, which the installer need not have followed. */
+  readonly ofHive?: boolean;
+}
 
 export function platformOf({ platform }: Spec): Target["platform"] {
   return platform.aws ? "aws" : platform.openstack ? "openstack" : "libvirt";
 }
 
 /** Throws a `Failure` if the spec or the metadata is malformed, or if they disagree. */
-export function resolveTarget(spec: Spec, inputs: Inputs): Target {
+export function resolveTarget(spec: RequestSpec, inputs: Inputs): Target {
   const platform = platformOf(spec);
   const { infraID, clusterID, clusterName, baseDomain } = spec;
   const { aws, openstack, libvirt } = spec.platform;
@@ -35,14 +42,28 @@ export function resolveTarget(spec: Spec, inputs: Inputs): Target {
     throw new Failure("InvalidInput", `The ${type.kind} ${name} has no key ${key}. Its keys: ${keys}.`);
   }
   const source = `${key} in the ${type.kind} ${name}`;
-  return complete(parseMetadata(bytes, source, { cloud: site.cloud }), names, source, nameOf);
+  const file = parseMetadata(bytes, source, { cloud: site.cloud });
+  const cure = spec.ofHive
+    ? "If the spec is right, give this request the annotation hive.openshift.io/legacy-deprovision=true. Otherwise correct the ClusterDeployment, and delete this request."
+    : "Correct whichever is wrong.";
+  const disagreement: Disagreement = (field, ours, theirs) =>
+    new Failure("Refused", `${nameOf(field)} gives ${ours}, but ${source} gives ${theirs}. ${cure}`);
+  return complete(file, names, { nameOf, disagreement, fileWins: spec.ofHive });
+}
+
+type Disagreement = (field: string, ours: string, theirs: string) => Failure;
+
+interface Rules {
+  readonly nameOf: FieldNamer;
+  readonly disagreement: Disagreement;
+  /** Outside `IDENTITY`, what contradicts the file is ignored. */
+  readonly fileWins?: boolean;
 }
 
 /** The spec may add to what the file says, but not contradict it. */
-function complete(file: Target, names: TargetNames, source: string, nameOf: (field: string) => string): Target {
-  const disagreement = (field: string, ours: string, theirs: string): Failure =>
-    new Failure("Refused", `${field} gives ${ours}, but ${source} gives ${theirs}. Correct whichever is wrong.`);
-  if (file.platform !== names.platform) throw disagreement("spec.platform", names.platform, file.platform);
+function complete(file: Target, names: TargetNames, rules: Rules): Target {
+  const { nameOf, disagreement, fileWins } = rules;
+  if (file.platform !== names.platform) throw disagreement("platform", names.platform, file.platform);
 
   const stated: Record<string, unknown> = { ...file };
   const { baseDomain, ...fields } = names;
@@ -50,24 +71,35 @@ function complete(file: Target, names: TargetNames, source: string, nameOf: (fie
     const ours = field === "region" ? text?.trim().toLowerCase() : text?.trim();
     if (!ours) continue;
     stated[field] ??= ours;
-    if (stated[field] !== ours) throw disagreement(nameOf(field), ours, String(stated[field]));
+    if (stated[field] === ours || (fileWins && !IDENTITY.includes(field))) continue;
+    throw disagreement(field, ours, String(stated[field]));
   }
-  const target = checkTarget(stated, nameOf);
-  if (target.platform !== "aws") return target;
+  // A contradiction is left to `checkIdentity`, which can say where each side comes from.
+  const target = checkTarget(stated, nameOf, () => undefined);
+  checkIdentity(file, target, disagreement);
+  // A base domain that goes with another name is no evidence of this cluster's.
+  const renamed = (names.clusterName?.trim() || target.clusterName) !== target.clusterName;
+  return renamed ? target : withDomain(target, baseDomain?.trim(), rules);
+}
 
-  const { infraID, clusterName, clusterID } = target;
-  const other = clustersNamedBy(target.identifiers).find((id) => ![infraID, clusterName, clusterID].includes(id));
-  if (infraID && other) throw disagreement("spec.infraID", infraID, other);
-  if (!clusterName || !baseDomain?.trim()) return target;
-  const named = checkTarget(
-    { ...target, clusterDomain: `${clusterName}.${baseDomain.trim()}` },
-    () => "spec.baseDomain",
-  );
+/** An infraID that only the spec gives would claim its own cluster's resources by name, beside the file's. */
+function checkIdentity(file: Target, target: Target, disagreement: Disagreement): void {
+  const { id = "", field, ours = "" } = contradictionIn(target) ?? {};
+  if (field) throw disagreement(field, ours, id);
+  const { infraID, clusterID } = target;
+  if (!infraID || file.infraID || bearsOut(file, infraID, clusterID)) return;
+  throw disagreement("infraID", infraID, `${file.clusterName ?? "identifiers"}, with nothing of ${infraID}`);
+}
+
+function withDomain(target: Target, baseDomain: string | undefined, { disagreement, fileWins }: Rules): Target {
+  if (target.platform !== "aws" || !target.clusterName || !baseDomain) return target;
+  const { clusterName, clusterDomain: theirs } = target;
+  const named = checkTarget({ ...target, clusterDomain: `${clusterName}.${baseDomain}` }, () => "spec.baseDomain");
   const ours = named.platform === "aws" ? named.clusterDomain : undefined;
-  if (target.clusterDomain && ours !== target.clusterDomain) {
-    throw disagreement("spec.baseDomain", `the domain ${ours}`, target.clusterDomain);
-  }
-  return named;
+  if (!theirs || ours === theirs) return named;
+  if (!fileWins) throw disagreement("baseDomain", `the domain ${ours}`, theirs);
+  // Hive writes the base domain in the file for older clusters, and that may happen to begin with the cluster's name.
+  return ours === `${clusterName.toLowerCase()}.${theirs}` ? named : target;
 }
 
 /** The pin of `target`. Throws `Failure("Refused")` if another target is pinned already. */
