@@ -1,5 +1,8 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { describe, expect, test } from "@jest/globals";
-import { until } from "../support/command.js";
+import { codeBlocks } from "../docs/pages.js";
+import { ROOT, SEALED_ENV, until } from "../support/command.js";
 import { OPERATOR_NAMESPACE, withUpstreamCrds } from "../support/kube.js";
 import { condition, secret, untilStatus } from "../support/operator.js";
 import { pendingPod, runPod } from "./pod.js";
@@ -79,6 +82,137 @@ withUpstreamCrds(describe)("Hive's requests", () => {
       spec: { ...SPEC, ...spec },
     });
   }
+
+  /** Creates Hive's Job for a request, and returns the way to end it as a kubelet would. */
+  async function hiveJob(name) {
+    const { kube, ns: namespace } = world;
+    const { uid } = (await kube.get(REQUESTS, name, "-n", namespace)).metadata;
+    const labels = { "hive.openshift.io/job-type": "deprovision", "hive.openshift.io/uninstall": "true" };
+    const ownerReferences = [{ apiVersion, kind: "ClusterDeprovision", name, uid, controller: true }];
+    const pod = { restartPolicy: "Never", containers: [{ name: "deprovision", image: "hive" }] };
+    await kube.apply({
+      apiVersion: "batch/v1",
+      kind: "Job",
+      metadata: { namespace, name: `${name}-uninstall`, labels, ownerReferences },
+      spec: { backoffLimit: 0, template: { spec: pod } },
+    });
+    return async (phase) => {
+      const selector = ["-n", namespace, "-l", `job-name=${name}-uninstall`];
+      const podName = await until("its Pod", async () =>
+        (await kube.kubectl("get", "pods", ...selector, "-o", "name")).trim(),
+      );
+      const patch = ["--subresource=status", "-p", JSON.stringify({ status: { phase } })];
+      await kube.kubectl("patch", podName, "-n", namespace, ...patch);
+    };
+  }
+  const failsWith = (text, name) =>
+    status((_, object) => condition(object, "DeprovisionFailed")?.message.includes(text), name);
+
+  test("a Job of Hive's is waited for, and only its success explains why nothing is found", async () => {
+    const ends = {};
+    for (const name of ["succeeded", "failed", "running"]) {
+      await request(name);
+      ends[name] = await hiveJob(name);
+    }
+    await ends.succeeded("Succeeded");
+    await ends.failed("Failed");
+    await world.start("--watch-hive");
+    await completed("succeeded");
+    await failsWith("teardown.dev/expectAccount", "failed");
+    await failsWith("Job running-uninstall has not ended", "running");
+    await world.kube.kubectl("delete", REQUESTS, "failed", "-n", world.ns);
+
+    // Hive's command exits 0 if it cannot even start.
+    await world.seedVpc();
+    await world.aws.forgetCalls();
+    await pause(2000);
+    expect(await world.aws.writes()).toEqual([]);
+    await ends.running("Succeeded");
+    await completed("running");
+    await world.expectOnlyNeighbour();
+  });
+
+  test("a fake cluster completes, but the annotation spares nothing of a real one", async () => {
+    const annotations = { "hive.openshift.io/fake-cluster": "true" };
+    const infraID = "fake-cluster-11111111-2222-4333-8444-555555555555";
+    const clusterMetadata = { infraID, clusterID: infraID, adminKubeconfigSecretRef: { name: "admin" } };
+    const fake = { deployment: { clusterMetadata }, spec: { infraID, metadataJSONSecretRef: { name: "absent" } } };
+    await world.start("--watch-hive");
+    await request("planned", { ...fake, annotations: { ...annotations, "teardown.dev/dryRun": "true" } });
+    await request("fake", { ...fake, annotations });
+    expect((await completed("fake")).status.conditions).toMatchObject([{ message: expect.stringContaining("fake") }]);
+    await world.event("Planned", "fake");
+    expect((await world.kube.get(REQUESTS, "planned", "-n", world.ns)).status?.completed).toBeFalsy();
+    expect(await world.aws.calls()).toEqual([]);
+
+    await request("adopted", { annotations });
+    await completed("adopted");
+    await world.seedVpc();
+    await request("real", { annotations });
+    await completed("real");
+    await world.expectOnlyNeighbour();
+  });
+
+  test("the metadata outranks the names, in a Job too, but not the IDs", async () => {
+    const { kube, ns } = world;
+    await kube.apply(secret(ns, "metadata", { "metadata.json": await world.seed() }));
+    await kube.apply(secret(ns, "mixed", { "metadata.json": world.neighbourMetadata() }));
+    await world.start("--watch-hive", "--job-image", "registry.example/teardown:test");
+    await request("mixed", { spec: { metadataJSONSecretRef: { name: "mixed" } } });
+    await failsWith("hive.openshift.io/legacy-deprovision=true", "mixed");
+    await request("demo", {
+      annotations: { "teardown.dev/runner": "Job" },
+      spec: { clusterName: "mydemo", baseDomain: "example.com", metadataJSONSecretRef: { name: "metadata" } },
+    });
+    await runPod(world, await pendingPod(world));
+    await completed();
+    await world.expectOnlyNeighbour();
+
+    await world.seedVpc();
+    await kube.kubectl("annotate", REQUESTS, "mixed", "-n", ns, "hive.openshift.io/legacy-deprovision=true");
+    await completed("mixed");
+    await world.expectOnlyNeighbour();
+  });
+
+  test("the manual's switch-over and way back change only the flag", async () => {
+    const { kube } = world;
+    const deployment = ["deployment/teardown", "-n", OPERATOR_NAMESPACE];
+    const podSpec = async () => (await kube.get(...deployment)).spec.template.spec;
+    const patch = [
+      {
+        op: "add",
+        path: "/spec/template/spec/containers/0/args/-",
+        value: "--ambient-credentials-namespaces=ci-[ab]*,it's",
+      },
+    ];
+    await kube.kubectl("set", "image", ...deployment, "operator=registry.example/mine:1");
+    await kube.kubectl("patch", ...deployment, "--type=json", "-p", JSON.stringify(patch));
+    await kube.apply({
+      apiVersion,
+      kind: "HiveConfig",
+      metadata: { name: "hive" },
+      spec: { disabledControllers: ["metrics"] },
+    });
+    const before = await podSpec();
+    const [container] = before.containers;
+    const states = [];
+    const env = { ...SEALED_ENV, KUBECONFIG: kube.kubeconfig, KUBECACHEDIR: `${kube.dir}/cache` };
+    for (const { text } of codeBlocks("sh", ["docs/hive.md"])) {
+      // With no kubelet, no rollout ends.
+      await promisify(execFile)("sh", ["-ec", text.replace(/.*rollout status.*/, "")], { cwd: ROOT, env });
+      const now = await podSpec();
+      const added = now.containers[0].args.slice(container.args.length);
+      expect(now).toEqual({ ...before, containers: [{ ...container, args: [...container.args, ...added] }] });
+      states.push([...added, ...(await kube.get("hiveconfig", "hive")).spec.disabledControllers].join(" "));
+    }
+    expect(states.filter((state, index) => state !== states[index - 1])).toEqual([
+      "--hive-dry-run metrics",
+      "--hive-dry-run metrics clusterDeprovision",
+      "--watch-hive metrics clusterDeprovision",
+      "metrics clusterDeprovision",
+      "metrics",
+    ]);
+  });
 
   test("one completes as Hive expects, after a wrong key too", async () => {
     const metadata = JSON.parse(await world.seed());

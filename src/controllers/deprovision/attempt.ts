@@ -16,7 +16,7 @@ import { pinOf, resolveTarget } from "./target.js";
 
 /** All that an attempt needs besides its inputs. It holds no secret. */
 export const orderSchema = z.object({
-  spec: specSchema,
+  spec: specSchema.extend({ ofHive: z.boolean().optional() }),
   pin: pinSchema,
   needsAccount: z.boolean().optional(),
   deletedBefore: z.int(),
@@ -68,10 +68,13 @@ export async function attempt(order: Order, inputs: Inputs, options: AttemptOpti
     throw new Failure("Refused", `--expect-account is ${expected}, but the cluster was seen in ${pin.account}.`);
   }
   const expectAccount = expected ?? pin.account;
+  let unseen: string | undefined;
+  // Hive's Secret is the one that the cluster was installed with, and its status has room for no warning.
+  const onSwiftDenied = spec.ofHive ? (warning: string): void => void (unseen = warning) : undefined;
   const report = await destroy(withOwnerTags(target, spec.ownerTags?.map(parseOwnerTag) ?? []), {
     ...hooks,
     dryRun: spec.dryRun,
-    access: accessOf(spec, inputs, ambient),
+    access: { ...accessOf(spec, inputs, ambient), onSwiftDenied },
     timeoutMs: parseDuration(spec.timeout),
     keep: spec.keep?.map(parseKeepRule),
     skipKinds: spec.skipKinds && [...new Set(spec.skipKinds.map((kind) => kind.trim()))],
@@ -79,7 +82,13 @@ export async function attempt(order: Order, inputs: Inputs, options: AttemptOpti
     deleteBackups: spec.deleteBackups,
     expectAccount,
   });
-  if (report.outcome !== "NothingFound" || spec.dryRun) return report;
+  const judged = judge(report, order, expectAccount);
+  return unseen ? { ...judged, message: `${judged.message} ${unseen}` } : judged;
+}
+
+/** What it means that nothing was found. */
+function judge(report: Report, order: Order, expectAccount: string | undefined): Report {
+  if (report.outcome !== "NothingFound" || order.spec.dryRun) return report;
   if (order.deletedBefore > 0) {
     return { ...report, outcome: "Completed", message: "Nothing is left after the earlier attempts.", warnings: [] };
   }

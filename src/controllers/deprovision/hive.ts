@@ -6,8 +6,10 @@ import { GROUP } from "../../api/definition.js";
 import { messageOf } from "../../engine/errors.js";
 import { Cache, type CacheOptions } from "../../kube/cache.js";
 import type { Condition } from "../../kube/conditions.js";
-import { groupOf, type KubeObject, type ObjectName, objectKey, type ResourceType } from "../../kube/objects.js";
+import { groupOf, JOBS, type KubeObject, type ObjectName, objectKey, type ResourceType } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
+import { succeeded } from "./attempt.js";
+import { controllerOf, HIVE_JOB_SELECTOR, type HiveJob, historyOf, verdictOn } from "./hive-history.js";
 import { isTrue, OPTION_PREFIX, optionsOf } from "./hive-options.js";
 import { type Absence, DELETED, ifSame, type Request, type Source, unchanged } from "./request.js";
 
@@ -15,7 +17,8 @@ const HIVE = "hive.openshift.io";
 export const HIVE_VERSION = `${HIVE}/v1`;
 const PIN = `${GROUP}/target`;
 const CONFIG = { name: "hive" };
-const CONDITIONS = ["AuthenticationFailure", "DeprovisionFailed"];
+const FAILED = "DeprovisionFailed";
+const CONDITIONS = ["AuthenticationFailure", FAILED];
 
 const hiveType = (kind: string, namespaced: boolean): ResourceType => ({
   apiVersion: HIVE_VERSION,
@@ -40,10 +43,10 @@ interface HiveConfig extends KubeObject {
   spec?: { deprovisionsDisabled?: boolean };
 }
 
-function ownerOf({ metadata }: HiveRequest): ObjectName | undefined {
-  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+function ownerOf(object: HiveRequest): ObjectName | undefined {
+  const owner = controllerOf(object);
   const isDeployment = owner?.kind === DEPLOYMENTS.kind && groupOf(owner) === HIVE;
-  return isDeployment ? { namespace: metadata.namespace, name: owner.name } : undefined;
+  return isDeployment ? { namespace: object.metadata.namespace, name: owner.name } : undefined;
 }
 
 /** Hive's checks in Hive's order, then two of ours. */
@@ -62,7 +65,8 @@ function obstacleTo(object: HiveRequest, deployment?: ClusterDeployment, config?
   if (config?.spec?.deprovisionsDisabled) return { absent: "HiveConfig has deprovisionsDisabled" };
   if (deployment.spec?.preserveOnDelete) return { absent: "its ClusterDeployment has preserveOnDelete" };
   const infraID = deployment.spec?.clusterMetadata?.infraID;
-  return infraID && infraID !== spec?.infraID ? { absent: "its infraID is not its ClusterDeployment's" } : undefined;
+  if (!infraID || infraID === spec?.infraID) return undefined;
+  return { absent: "its infraID is not its ClusterDeployment's; delete it, and Hive makes it anew" };
 }
 
 /** The spec and the pin, or what is wrong with the annotations that they come from. */
@@ -113,24 +117,39 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
     onChange: (key) => touch((object) => objectKey(ownerOf(object) ?? object.metadata) === key),
   });
   const configs = watch<HiveConfig>(CONFIGS, { onChange: () => touch(() => true) });
-  const caches = [requests, deployments, configs];
+  const jobs = watch<HiveJob>(JOBS, {
+    labelSelector: HIVE_JOB_SELECTOR,
+    trim: ({ apiVersion, kind, metadata, status }) => ({ apiVersion, kind, metadata, status }),
+    onChange(_, after, before) {
+      const owners = [after, before].map((job) => job && controllerOf(job)?.uid);
+      touch(({ metadata }) => owners.includes(metadata.uid));
+    },
+  });
+  const caches = [requests, deployments, configs, jobs];
 
   function requestOf(object?: HiveRequest, deployment?: ClusterDeployment, config?: HiveConfig): Request | Absence {
     const obstacle = object && obstacleTo(object, deployment, config);
     if (!object || !deployment || obstacle) return obstacle ?? DELETED;
     const { spec, target, fault } = read(object, deployment);
-    const needsAccount = deployment.spec?.installed === true;
+    const { namespace, uid, generation } = object.metadata;
+    const isOwn = (job: HiveJob): boolean => job.metadata.namespace === namespace && controllerOf(job)?.uid === uid;
+    const fake = isTrue(deployment.metadata.annotations?.[`${HIVE}/fake-cluster`]);
+    const history = historyOf(fake, eventsOnly ? [] : jobs.values().filter(isOwn));
+    // In the other cases there is a reason why nothing is found.
+    const needsAccount = deployment.spec?.installed === true && !fake && !history.succeeded;
+    const asked = { ...spec, dryRun: spec.dryRun || eventsOnly, ofHive: true };
+    const verdict = fault ? undefined : verdictOn(history, asked);
     const conditions = object.status?.conditions?.filter(({ type }) => CONDITIONS.includes(type));
     const failed = conditions?.some(({ status }) => status === "True");
     return {
       object,
       revision: createHash("sha256")
-        .update(JSON.stringify([object.metadata.generation, spec, fault, needsAccount]))
+        .update(JSON.stringify([generation, spec, fault, needsAccount, ...(verdict ? [verdict] : [])]))
         .digest("hex")
         .slice(0, 16),
-      spec: eventsOnly ? { ...spec, dryRun: true } : spec,
+      spec: asked,
       status: {
-        observedGeneration: object.metadata.generation ?? -1,
+        observedGeneration: generation ?? -1,
         phase: failed ? "Blocked" : undefined,
         target,
         conditions,
@@ -139,10 +158,12 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
       needsAccount,
       eventsOnly,
       optionPrefix: `the ClusterDeployment's annotation ${OPTION_PREFIX}`,
+      verdict: async () => verdict,
       async reread(this: Request) {
         return ifSame(this, await readAfresh(object.metadata));
       },
-      save: eventsOnly ? async () => {} : saver(object),
+      // A success that needs no look at the cloud says nothing about the credentials.
+      save: eventsOnly ? async () => {} : saver(object, verdict && succeeded(verdict) ? [FAILED] : CONDITIONS),
     };
   }
 
@@ -155,7 +176,7 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
   }
 
   /** Of all that a status says, Hive's has room for `completed` and two conditions. */
-  function saver(object: HiveRequest): Request["save"] {
+  function saver(object: HiveRequest, types: readonly string[]): Request["save"] {
     const { metadata } = object;
     let pinned = metadata.annotations?.[PIN];
     let saved: object | undefined;
@@ -166,7 +187,7 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
         pinned = pin;
       }
       const conditions = all
-        .filter(({ type }) => CONDITIONS.includes(type))
+        .filter(({ type }) => types.includes(type))
         .map(({ type, status, reason, message, lastTransitionTime }) => ({
           type,
           status,

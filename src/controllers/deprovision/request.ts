@@ -1,15 +1,16 @@
 /** A request to destroy a cluster, whichever API it came through. */
-import type { Spec, Status } from "../../api/clusterdeprovision.js";
+import type { Status } from "../../api/clusterdeprovision.js";
 import type { KubeClient } from "../../kube/client.js";
 import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
 import type { Result } from "./attempt.js";
+import type { RequestSpec } from "./target.js";
 
 export interface Request {
   /** Only its type and identity are read. */
   readonly object: KubeObject;
   /** Changes when the attempt must start again. */
   readonly revision: string;
-  readonly spec: Spec;
+  readonly spec: RequestSpec;
   readonly status: Status;
   /** Why it cannot be acted on as it stands. */
   readonly fault?: string;

@@ -8,6 +8,8 @@ export interface Context {
   readonly client: Client;
   readonly owner: Owner;
   readonly runtime: Runtime;
+  /** The user has no role in Swift, and the cluster never had one. */
+  readonly withoutSwift?: boolean;
 }
 
 export type KindName =

@@ -4,15 +4,16 @@ import type { OpenStackTarget } from "../../metadata/target.js";
 import type { Connection, Survey } from "../connection.js";
 import { Client } from "./client/client.js";
 import type { Context } from "./context.js";
+import { swiftDenial } from "./inventory/swift.js";
 import { KINDS } from "./kinds/index.js";
 import { INSTALLER_KEYS, Owner } from "./owner.js";
 
 /** Its connections close when the run ends. */
-function platformOf(client: Client, owner: Owner, runtime: Runtime): Platform<Context> {
+function platformOf(client: Client, owner: Owner, runtime: Runtime, withoutSwift?: boolean): Platform<Context> {
   const { project, catalog } = client;
   return {
     kinds: KINDS[owner.scope],
-    context: () => ({ client, owner, runtime }),
+    context: () => ({ client, owner, runtime, withoutSwift }),
     account: project.id,
     place: `OpenStack project ${project.name} (${project.id}), region ${catalog.region}`,
     lagMs: 0,
@@ -21,7 +22,12 @@ function platformOf(client: Client, owner: Owner, runtime: Runtime): Platform<Co
 
 export async function connect(target: OpenStackTarget, { runtime, scope, access }: Connection): Promise<Platform> {
   const client = await Client.open(target.cloud, runtime, access);
-  return platformOf(client, new Owner(client.project.id, scope, target), runtime);
+  const warning = access?.onSwiftDenied && (await swiftDenial(client, runtime));
+  if (warning) {
+    runtime.warn(warning);
+    access.onSwiftDenied?.(warning);
+  }
+  return platformOf(client, new Owner(client.project.id, scope, target), runtime, Boolean(warning));
 }
 
 export async function survey(

@@ -31,6 +31,9 @@ export interface Reply {
   readonly text: string;
 }
 
+/** A 401 that no service has signed. A fresh token may cure it, but it says nothing of the user's roles. */
+export class GatewayDenial extends CloudError {}
+
 /** Throws `CloudError`, whose `code` is the HTTP status if the service itself gave one. */
 export async function exchange(agents: Agents, sent: Exchange, signal: AbortSignal): Promise<Reply> {
   const { method, base, body } = sent;
@@ -72,7 +75,8 @@ function refusalIn(reply: Reply): CloudError {
     return new CloudError("fatal", `${answered}${to ? `, to ${to}` : ""}. ${cure}`);
   }
   const ofProxy = status === 407 || isOfProxy(reply);
-  if (!ofProxy || status === 401) return statusError(action, status, faultIn(text));
+  if (!ofProxy) return statusError(action, status, faultIn(text));
+  if (status === 401) return new GatewayDenial("denied", statusError(action, status).message, "401");
   // A proxy's 404 does not say that anything is gone, nor its 403 that a role is missing.
   const errorClass = classOf(status, "");
   const passing = errorClass === "throttled" || errorClass === "transient";

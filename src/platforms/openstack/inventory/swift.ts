@@ -1,8 +1,9 @@
 import { unescape } from "node:querystring";
 import * as z from "zod";
-import { unless } from "../../../engine/errors.js";
+import { isClass, unless } from "../../../engine/errors.js";
+import type { Runtime } from "../../../engine/runtime.js";
 import type { Client, Query } from "../client/client.js";
-import { listOf, read, type Reply } from "../client/http.js";
+import { GatewayDenial, listOf, read, type Reply } from "../client/http.js";
 import { mapEach, PageGuard } from "../client/pages.js";
 import type { Context } from "../context.js";
 import type { Item } from "../owner.js";
@@ -10,6 +11,8 @@ import type { Item } from "../owner.js";
 export const CONTAINERS = { service: "swift", path: "", label: "containers" } as const;
 export const OBJECTS = { ...CONTAINERS, label: "objects" } as const;
 const METADATA_PREFIX = "x-container-meta-";
+/** Swift also denies a user for a moment when it cannot check the token. */
+const DENIAL_DELAYS_MS = [0, 1000, 4000];
 
 const listing = listOf(z.object({ name: z.string(), version_id: z.string().optional() }));
 
@@ -25,6 +28,17 @@ type Place = [] | [container: string];
 export async function entriesOf(client: Client, at: Place, filter: Query): Promise<z.output<typeof listing>> {
   const query = { format: "json", ...filter };
   return entriesIn(await client.send("GET", at.length > 0 ? OBJECTS : CONTAINERS, { at, query }));
+}
+
+/** The warning for a user to whom Swift itself keeps denying the whole account. Any other failure is the listing's. */
+export async function swiftDenial(client: Client, runtime: Runtime): Promise<string | undefined> {
+  if (!client.catalog.has("swift")) return undefined;
+  for (const delay of DENIAL_DELAYS_MS) {
+    await runtime.sleep(delay);
+    const error: unknown = await entriesOf(client, [], { limit: "1" }).catch((cause: unknown) => cause);
+    if (!isClass(error, "denied") || error instanceof GatewayDenial) return undefined;
+  }
+  return "Swift was not checked: the cluster's user has no role there, and so can make no container. If it once had one, its containers are left.";
 }
 
 export const guardOf = (client: Client, what: string): PageGuard =>
@@ -69,7 +83,7 @@ async function inspect({ client, owner }: Context, name: string): Promise<Contai
 /** Every container of the project, since only a request for each shows its metadata. */
 export async function containers(context: Context): Promise<Container[]> {
   const found: Container[][] = [];
-  if (!context.client.catalog.has("swift")) return [];
+  if (context.withoutSwift || !context.client.catalog.has("swift")) return [];
   for await (const names of pagesOfNames(context.client)) {
     found.push((await mapEach(names, (name) => inspect(context, name))).flat());
   }
