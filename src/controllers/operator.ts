@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { messageOf } from "../engine/errors.js";
@@ -30,6 +31,8 @@ export interface OperatorOptions {
  */
 export async function runOperator(controllers: readonly Controller[], options: OperatorOptions): Promise<void> {
   const { log, signal } = options;
+  // V8 would let the heap grow to four times what is in use, and keep 32 MB or more for new objects.
+  setFlagsFromString("--heap-growing-percent=50 --semi-space-growth-factor=1");
   const config = loadKubeConfig(options.kubeconfig);
   // The Lease has a connection of its own, and waits for no turn.
   const client = KubeClient.from(config);

@@ -11,6 +11,11 @@ const ATTEMPTS = 8;
 const TIMEOUT_WEIGHT = 3;
 /** Throttling passes, so it counts for little: about two minutes of it end a call. */
 const THROTTLE_WEIGHT = 0.25;
+/**
+ * Runs that share a rate limit are served in the order of their start, so that the first have their slow deletions under
+ * way while the last still discover. No call goes before one that has waited this long.
+ */
+const SENIORITY_MS = 30_000;
 /** Of many like warnings, this many are given. */
 const SAMPLE = 5;
 
@@ -47,6 +52,7 @@ export class Runtime {
   /** Aborts with a `Failure`. */
   readonly signal: AbortSignal;
   readonly warnings = new Set<string>();
+  private readonly beganAt: number;
   private readonly undos = new Map<string, () => Promise<unknown>>();
   private readonly controller = new AbortController();
   private readonly cancelDeadline: () => void;
@@ -54,6 +60,7 @@ export class Runtime {
 
   constructor(private readonly options: RuntimeOptions = {}) {
     this.clock = options.clock ?? systemClock;
+    this.beganAt = this.clock.now();
     this.signal = this.controller.signal;
     setMaxListeners(0, this.signal);
     const timeoutMs = options.timeoutMs ?? DEFAULT_DEADLINE_MS;
@@ -128,8 +135,7 @@ export class Runtime {
     if (request.write && this.options.dryRun) throw new Error(`A dry run tried to send ${request.action}`);
     let spent = 0;
     for (let failures = 1; ; failures++) {
-      const wait = request.limit?.reserve(this.clock.now());
-      if (wait) await this.sleep(wait);
+      await request.limit?.take(Math.max(this.beganAt, this.clock.now() - SENIORITY_MS), this.clock, this.signal);
       try {
         return await this.attempt(request, send);
       } catch (error) {

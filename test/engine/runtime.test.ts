@@ -72,3 +72,19 @@ test("runs that share a rate limit stay under it together", async () => {
   await clock.drive(Promise.all(calls));
   expect(times).toEqual([0, 0, 0, 0, 500, 1000, 1500, 2000]);
 });
+
+test("at a rate limit an earlier run goes first, but for half a minute at most, and an ended one not at all", async () => {
+  const [clock, limit, sent] = [new VirtualClock(), new RateLimit(1, 1), []];
+  const ask = (runtime, name) => runtime.call({ ...WRITE, limit }, async () => sent.push(name));
+  const early = new Runtime({ clock });
+  await clock.drive(clock.wait(1));
+  const [late, ended] = [new Runtime({ clock }), new Runtime({ clock })];
+  const calls = [ask(late, "first"), ask(ended, "ended").catch(() => {}), ask(late, "late")];
+  ended.close();
+  const busy = async () => {
+    for (let i = 0; i < 30; i++) await ask(early, "early");
+  };
+  await clock.drive(Promise.all([...calls, busy(), busy()]));
+  expect(sent.filter((name) => name !== "early")).toEqual(["first", "late"]);
+  expect(sent.indexOf("late")).toBe(32);
+});

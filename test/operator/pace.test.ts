@@ -9,9 +9,9 @@ const { signal } = new AbortController();
 function setUp(concurrency) {
   const clock = new VirtualClock();
   const capacity = new Capacity(concurrency, clock);
-  async function begin(isRetry = false) {
+  async function begin(patient = false) {
     const pace = new Pace(capacity, "tenant");
-    await pace.begin(isRetry, signal);
+    await pace.begin(patient, signal);
     return pace;
   }
   return { clock, capacity, begin, pass: (ms) => clock.drive(clock.wait(ms)) };

@@ -15,9 +15,9 @@ import { isSettled, type Source } from "./request.js";
 import type { Shared } from "./shared.js";
 import { Worker } from "./worker.js";
 
-/** Failed requests poll their inputs this often, and less often if that would pass 20 polls a second. */
+/** Failed requests poll their inputs this often, and less often if that would pass 10 polls a second. */
 const POLL_MS = 2000;
-const POLL_SPACING_MS = 50;
+const POLL_SPACING_MS = 100;
 
 export interface DeprovisionSettings extends Pick<Shared, "runner" | "logEvent"> {
   readonly concurrency: number;
@@ -48,7 +48,7 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
       pollMs: () => Math.max(POLL_MS, (workers.size - capacity.underWay - capacity.queued) * POLL_SPACING_MS),
     };
 
-    async function reconcile(apiVersion: string, source: Source, key: string): Promise<void> {
+    async function reconcile(apiVersion: string, source: Source, key: string, inherited: boolean): Promise<void> {
       await source.synced;
       const id = `${apiVersion} ${key}`;
       const found = source.get(key);
@@ -63,16 +63,22 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
       }
       if ("absent" in found) context.log.debug({ apiVersion, deprovision: key }, `Not served: ${found.absent}`);
       if (request && !isSettled(request) && !workers.has(id) && !signal.aborted)
-        workers.set(id, new Worker(request, shared));
+        workers.set(id, new Worker(request, shared, inherited));
       if (apiVersion !== HIVE_VERSION || settings.hive === "serve") await jobs.stopStrays(apiVersion, key, request);
     }
 
     function serve(apiVersion: string, open: (onChange: (key: string) => void) => Source): Promise<unknown> {
-      const source = open((key) => queue.add(key));
+      const backlog = new Set<string>();
+      let listed = false;
+      const source = open((key) => {
+        if (!listed) backlog.add(key);
+        queue.add(key);
+      });
+      void source.synced.then(() => (listed = true));
       const queue = new WorkQueue({
         signal,
         concurrency: 50,
-        work: (key) => reconcile(apiVersion, source, key),
+        work: (key) => reconcile(apiVersion, source, key, backlog.delete(key)),
         onError: (key, error) => context.log.warn({ apiVersion, deprovision: key }, messageOf(error)),
       });
       queues.set(apiVersion, queue);

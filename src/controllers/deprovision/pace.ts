@@ -7,7 +7,7 @@ import { Turns } from "../../engine/turns.js";
 const IDLE_MS = 1000;
 /** So is one whose discovery takes this long, for its endpoint is slow or its account's rate is spent. */
 const LONGEST_TURN_MS = 30_000;
-/** A retry lets new requests go first for this long, and an attempt that is getting on goes this far ahead. */
+/** A patient attempt lets the others go first for this long, and one that is getting on goes this far ahead. */
 const PRECEDENCE_MS = 60_000;
 /** Waiting still costs memory, so there is a limit to the attempts in the process. */
 const ROOM_PER_TURN = 10;
@@ -59,9 +59,9 @@ export class Pace {
   }
 
   /** Resolves when the attempt may begin. Whatever comes of it, call `end`. */
-  async begin(isRetry: boolean, signal: AbortSignal): Promise<void> {
+  async begin(patient: boolean, signal: AbortSignal): Promise<void> {
     const { capacity } = this;
-    const lateMs = isRetry ? PRECEDENCE_MS : 0;
+    const lateMs = patient ? PRECEDENCE_MS : 0;
     this.leaveRoom = await capacity.room.claim(this.namespace, signal, lateMs);
     await this.take(lateMs, signal);
     this.begun = true;

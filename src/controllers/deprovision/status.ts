@@ -31,6 +31,7 @@ export class StatusWriter {
   private saved: unknown;
   private saving: Promise<unknown> = Promise.resolve();
   private timer?: NodeJS.Timeout;
+  private dueAt = 0;
 
   constructor(
     private readonly request: Request,
@@ -116,8 +117,12 @@ export class StatusWriter {
   }
 
   /** Writes soon. A write that fails is made up for by the next. */
-  saveSoon(): void {
-    this.timer ??= setTimeout(() => void this.save().catch(() => {}), PROGRESS_INTERVAL_MS);
+  saveSoon(extraMs = 0): void {
+    const dueAt = systemClock.now() + PROGRESS_INTERVAL_MS + extraMs;
+    if (this.timer && this.dueAt <= dueAt) return;
+    clearTimeout(this.timer);
+    this.dueAt = dueAt;
+    this.timer = setTimeout(() => void this.save().catch(() => {}), PROGRESS_INTERVAL_MS + extraMs);
   }
 
   /** Resolves once the server has the present status. It waits for a server that is away. */

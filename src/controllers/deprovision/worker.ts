@@ -18,6 +18,8 @@ import { StatusWriter } from "./status.js";
 import { labelOf, platformOf } from "./target.js";
 
 const RETRY_MS = [5000, 300_000] as const;
+/** A crowd says that it is queued little by little, so that the telling does not hold up the work. */
+const QUEUED_SPACING_MS = 50;
 
 export class Worker {
   /** Never rejects. */
@@ -35,13 +37,16 @@ export class Worker {
   private spentJob?: string;
   /** Whether the last attempt failed just as the one before it. */
   private repeating = false;
-  /** Whether an input has changed since the last attempt. */
-  private mended = false;
+  /** Whether its next attempt lets new requests go first. */
+  private patient: boolean;
 
+  /** An `inherited` request was there when this process began to lead. */
   constructor(
     readonly request: Request,
     private readonly shared: Shared,
+    inherited: boolean,
   ) {
+    this.patient = inherited && request.status.phase !== "Running";
     const { apiVersion, metadata } = request.object;
     const { signal } = shared.leadership;
     const stop = (): void => this.stop();
@@ -78,7 +83,7 @@ export class Worker {
 
   private async serve(): Promise<void> {
     for (let failures = 1; !this.signal.aborted; failures++) {
-      const inherited = this.writer === undefined;
+      const first = this.writer === undefined;
       try {
         if (await this.step()) return;
       } catch (error) {
@@ -86,10 +91,10 @@ export class Worker {
       }
       if (this.orphaned) return;
       // A new leader goes on with the back-off where the last one had got to.
-      if (inherited && this.repeating)
-        failures += Math.floor(Math.log2(1 + (this.writer?.failingMs ?? 0) / RETRY_MS[0]));
-      this.mended = await this.pause(backoff(systemClock, failures, ...RETRY_MS));
-      if (this.mended) failures = 0;
+      if (first && this.repeating) failures += Math.floor(Math.log2(1 + (this.writer?.failingMs ?? 0) / RETRY_MS[0]));
+      const mended = await this.pause(backoff(systemClock, failures, ...RETRY_MS));
+      if (mended) failures = 0;
+      this.patient = !mended;
     }
   }
 
@@ -118,9 +123,10 @@ export class Worker {
     const writer = (this.writer ??= new StatusWriter(request, signal));
     const adopted = await this.adoptJob();
     if (request.spec.suspend) {
+      const known = writer.status.conditions?.some(({ reason }) => reason === "Suspended");
       writer.enter("Pending", "Suspended", `Nothing runs while ${request.optionPrefix}suspend is true.`);
       await writer.save();
-      await this.record("Normal", "Suspended", "Nothing runs until it is resumed.");
+      if (!known) await this.record("Normal", "Suspended", "Nothing runs until it is resumed.");
       return true;
     }
 
@@ -158,13 +164,12 @@ export class Worker {
   private async inTurn(writer: StatusWriter): Promise<{ began: number; started: Result | Job }> {
     const { capacity } = this.shared;
     const pace = new Pace(capacity, this.request.object.metadata.namespace ?? "");
-    const blocked = writer.status.phase === "Blocked";
-    if (!blocked && (capacity.turns.full || capacity.room.full)) {
+    if (writer.status.phase !== "Blocked" && (capacity.turns.full || capacity.room.full)) {
       writer.enter("Pending", "Queued", "It waits for a turn, since the operator is at its --concurrency.");
-      writer.saveSoon();
+      writer.saveSoon(capacity.queued * QUEUED_SPACING_MS);
     }
     try {
-      await pace.begin(blocked && !this.mended, this.signal);
+      await pace.begin(this.patient, this.signal);
       return { began: Date.now(), started: await this.attempt(writer, pace) };
     } finally {
       pace.end();
