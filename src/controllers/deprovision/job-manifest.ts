@@ -5,7 +5,7 @@ import { CONFIG_MAPS, type Draft, type KubeObject, type ObjectName } from "../..
 import { parseDuration } from "../../metadata/duration.js";
 import type { Order } from "./attempt.js";
 import { referencesOf } from "./inputs.js";
-import type { Environment, JobSettings } from "./job-settings.js";
+import { type Environment, type Equipment, environmentOf } from "./job-settings.js";
 import type { Request } from "./request.js";
 
 /** A label, with the UID of the request. */
@@ -39,9 +39,11 @@ export function jobManifest(
   request: Request,
   order: Order,
   inputs: string,
-  { image, pullSecrets, tolerations, nodeSelector, caBundle }: JobSettings,
-  { variables, withheld }: Environment,
+  image: string,
+  equipment: Equipment = {},
 ): Draft & { spec: object } {
+  const { pullSecrets, tolerations, nodeSelector, caBundle } = equipment;
+  const { variables, withheld } = environmentOf(equipment);
   const { apiVersion, kind, metadata } = request.object;
   const ticket: Ticket = { apiVersion, name: metadata.name, revision: request.revision, inputs, withheld };
   const labels = {

@@ -29,6 +29,12 @@ export interface JobSettings {
   readonly proxySecret?: string;
 }
 
+/** The settings, as one namespace meets them. */
+export interface Equipment extends JobSettings {
+  /** Those of the proxy's Secret that become variables. */
+  readonly proxyKeys?: readonly string[];
+}
+
 export interface Environment {
   readonly variables: readonly { readonly name: string; readonly value?: string; readonly valueFrom?: object }[];
   /** The operator's variables that hold a password, and that nothing replaces. */
@@ -42,11 +48,12 @@ interface Holder extends KubeObject {
 }
 
 /** Throws a `Failure` that names all that the namespace lacks of what the settings refer to. */
-export async function environmentIn(
+export async function equipmentIn(
   client: KubeClient,
   namespace: string | undefined,
-  { pullSecrets = [], caBundle, proxySecret }: JobSettings,
-): Promise<Environment> {
+  settings: JobSettings,
+): Promise<Equipment> {
+  const { pullSecrets = [], caBundle, proxySecret } = settings;
   const faults: string[] = [];
   async function read(
     flag: string,
@@ -64,8 +71,10 @@ export async function environmentIn(
     await read("--job-ca-bundle", CONFIG_MAPS, caBundle.name, (holder) => faultOfBundle(holder, caBundle.key));
   const proxy = proxySecret ? await read("--job-proxy-secret", SECRETS, proxySecret, faultOfProxy) : undefined;
   if (faults.length > 0) throw new Failure("InvalidInput", faults.join(" "));
+  return { ...settings, proxyKeys: proxyKeysOf(proxy) };
+}
 
-  const keys = proxyKeys(proxy);
+export function environmentOf({ proxySecret, proxyKeys: keys = [] }: Equipment): Environment {
   const own = Object.entries(process.env)
     .filter(([name]) => PASSED_ON.test(name) && !keys.some((key) => key.toUpperCase() === name.toUpperCase()))
     .map(([name, value = ""]) => ({ name, value }));
@@ -79,10 +88,10 @@ export async function environmentIn(
 }
 
 /** No other key becomes a variable, since some would make Node.js run a Secret's code. */
-const proxyKeys = (secret?: Holder): string[] => Object.keys(secret?.data ?? {}).filter((key) => PROXY_KEY.test(key));
+const proxyKeysOf = (secret?: Holder): string[] => Object.keys(secret?.data ?? {}).filter((key) => PROXY_KEY.test(key));
 
 function faultOfProxy(secret: Holder): string | false {
-  return !proxyKeys(secret).some((key) => /^http/i.test(key)) && "has neither the key HTTPS_PROXY nor HTTP_PROXY";
+  return !proxyKeysOf(secret).some((key) => /^http/i.test(key)) && "has neither the key HTTPS_PROXY nor HTTP_PROXY";
 }
 
 function faultOfPullSecret({ type = "Opaque" }: Holder): string | false {

@@ -12,7 +12,7 @@ import type { ControllerContext } from "../controller.js";
 import type { Order } from "./attempt.js";
 import { clip } from "./findings.js";
 import { jobManifest, jobName, REQUEST_UID, TICKET, type Ticket } from "./job-manifest.js";
-import { environmentIn, type JobSettings } from "./job-settings.js";
+import { equipmentIn, type JobSettings } from "./job-settings.js";
 import {
   endOf,
   isLive,
@@ -96,8 +96,8 @@ export class Jobs {
 
   async create(request: Request, order: Order, inputs: string): Promise<Job> {
     this.image ??= this.settings.image ?? (await this.ownImage());
-    const environment = await environmentIn(this.client, request.object.metadata.namespace, this.settings);
-    const manifest = jobManifest(request, order, inputs, { ...this.settings, image: this.image }, environment);
+    const equipment = await equipmentIn(this.client, request.object.metadata.namespace, this.settings);
+    const manifest = jobManifest(request, order, inputs, this.image, equipment);
     return this.client.create<Job, typeof manifest>(JOBS, manifest).catch((error: unknown) => {
       const message = `The Job ${manifest.metadata.name} cannot be created: ${clip(messageOf(error), 800)}`;
       // A quota on Jobs, a policy or a webhook.
