@@ -25,10 +25,24 @@ export class Turns {
   constructor(
     private readonly size: number,
     private readonly clock: Clock = systemClock,
+    /** The most that one party may have. */
+    private readonly share = size,
   ) {}
 
-  get full(): boolean {
+  private get full(): boolean {
     return this.active >= this.size;
+  }
+
+  /** Whether this party would have to wait. */
+  isFullFor(name: string): boolean {
+    return this.full || (this.parties.get(name)?.turns.size ?? 0) >= this.share;
+  }
+
+  /** Whether a turn of this party keeps a task waiting: one of its own, or of a party that has no more turns. */
+  isInTheWay(name: string): boolean {
+    const own = this.parties.get(name);
+    const rivals = this.full ? [...this.parties.values()] : [own];
+    return rivals.some((party) => own && party && party.waiters.size > 0 && party.turns.size <= own.turns.size);
   }
 
   /**
@@ -72,7 +86,7 @@ export class Turns {
       party.waiters.add(waiter);
       this.parties.set(name, party);
       signal.addEventListener("abort", abort);
-      if (!this.full) waiter.enter();
+      if (!this.isFullFor(name)) waiter.enter();
     });
   }
 
@@ -91,7 +105,7 @@ export class Turns {
   private next(): Waiter | undefined {
     let best: { waiter: Waiter; turns: number; since: number } | undefined;
     for (const { turns, waiters, servedAt } of this.parties.values()) {
-      if (best && turns.size > best.turns) continue;
+      if (turns.size >= this.share || (best && turns.size > best.turns)) continue;
       let waiter: Waiter | undefined;
       for (const one of waiters) if (!waiter || one.dueAt < waiter.dueAt) waiter = one;
       if (!waiter) continue;

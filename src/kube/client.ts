@@ -294,7 +294,7 @@ export class KubeClient {
   private async inTurn<T>(exchange: Exchange, read: Reader<T>): Promise<T> {
     const { turns } = this.scope;
     if (!turns || exchange.query?.watch) return this.transport.send(exchange, read);
-    const namespace = /\/namespaces\/([^/]+)/.exec(exchange.path)?.[1] ?? "";
+    const namespace = /\/namespaces\/([^/]+)\//.exec(exchange.path)?.[1] ?? "";
     const end = await whileActive(exchange.signals, (signal) => turns.take(namespace, signal));
     return this.transport.send(exchange, read).finally(end);
   }

@@ -72,7 +72,7 @@ test("a crowd of failing requests needs few connections, and a failure that repe
   expect(kube.audit().filter(({ resource }) => resource === "nodes").length).toBeLessThan(5);
 });
 
-test("a deletion that is denied again changes no status, and the retry shows once something goes", async () => {
+test("a deletion that is denied again changes no status, and the counts add up once it is allowed", async () => {
   const { kube, aws, ns } = world;
   await world.seedVpc();
   await seedVolume(INFRA_ID);

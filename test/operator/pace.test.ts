@@ -9,8 +9,8 @@ const { signal } = new AbortController();
 function setUp(concurrency) {
   const clock = new VirtualClock();
   const capacity = new Capacity(concurrency, clock);
-  async function begin(patient = false) {
-    const pace = new Pace(capacity, "tenant");
+  async function begin(patient = false, namespace = "tenant", isLast = false) {
+    const pace = new Pace(capacity, namespace, () => isLast);
     await pace.begin(patient, signal);
     return pace;
   }
@@ -50,22 +50,46 @@ test("an attempt that is getting on goes before a new request, and that before a
   expect(order).toEqual([2, 1, 0]);
 });
 
-test("with 200 attempts under way, one that has long deleted nothing makes room for the next", async () => {
-  const { capacity, begin, pass } = setUp(20);
+/** Attempts that have made their first discovery, and wait. */
+async function waiting({ begin, pass }, count, ...args) {
   const paces = [];
-  for (let i = 0; i < 200; i++) {
-    paces.push(await begin());
+  for (let i = 0; i < count; i++) {
+    paces.push(await begin(false, ...args));
     paces[i].see({ type: "discovered" });
-    if (i % 20 === 19) await pass(1000);
+    await pass(1000);
   }
+  return paces;
+}
+
+test("one namespace cannot fill the room, and its stuck attempts alone make way for its next", async () => {
+  const world = setUp(20);
+  const { capacity, begin, pass } = world;
+  const [stuck, busy, other] = await waiting(world, 79, "a");
+  const [orphan] = await waiting(world, 1, "a", true);
   await pass(300_000);
-  paces[1].see({ type: "deleted" });
-  expect(paces[0].crowdedOut).toBe(false);
-  const next = begin();
-  expect([paces[0].crowdedOut, paces[1].crowdedOut, capacity.queued]).toEqual([true, false, 1]);
-  paces[0].end();
+  busy.see({ type: "call", write: true, result: "ok" });
+  expect(stuck.crowdedOut).toBe(false);
+  const next = begin(false, "a");
+  for (let i = 0; i < 30; i++) (await begin(false, "b")).end();
+  const [stranger] = await waiting(world, 1, "b");
+  await pass(300_000);
+  busy.see({ type: "deleted" });
+  expect([capacity.underWay, capacity.queued]).toEqual([81, 1]);
+  expect([stuck, busy, orphan, stranger].map((pace) => pace.crowdedOut)).toEqual([true, false, false, false]);
+  stuck.end();
   await next;
-  expect([paces[2].crowdedOut, capacity.underWay]).toEqual([false, 200]);
+  expect([other.crowdedOut, capacity.underWay]).toEqual([false, 81]);
+});
+
+test("in a full room, a stuck attempt makes way for a namespace that has no more than its own", async () => {
+  const world = setUp(1);
+  const [[many], [few]] = [await waiting(world, 39, "a"), await waiting(world, 10, "b")];
+  const discovering = await world.begin(false, "a");
+  await world.pass(300_001);
+  void world.begin(false, "a");
+  expect([many, few, discovering].map((pace) => pace.crowdedOut)).toEqual([true, false, false]);
+  void world.begin(false, "c");
+  expect([few.crowdedOut, world.capacity.underWay]).toEqual([true, 50]);
 });
 
 test("what is missing since the last attempt counts as deleted, unless it is only kept or out of sight", () => {

@@ -10,9 +10,11 @@ const LONGEST_TURN_MS = 30_000;
 /** A patient attempt lets the others go first for this long, and one that is getting on goes this far ahead. */
 const PRECEDENCE_MS = 60_000;
 /** Waiting still costs memory, so there is a limit to the attempts in the process. */
-const ROOM_PER_TURN = 10;
-const LEAST_ROOM = 200;
-/** At that limit, an attempt that has deleted nothing for this long makes room. */
+const ROOM_PER_TURN = 5;
+const LEAST_ROOM = 50;
+/** No namespace gets more of it. */
+const SHARE_OF_ROOM = 0.8;
+/** At either limit, an attempt that has changed nothing for this long makes room. */
 const STUCK_MS = 300_000;
 
 export const CROWDED_OUT = `Nothing more has gone in ${STUCK_MS / 60_000} minutes, so the attempt made room for other requests.`;
@@ -29,7 +31,8 @@ export class Capacity {
     readonly clock: Clock = systemClock,
   ) {
     this.turns = new Turns(concurrency, clock);
-    this.room = new Turns(Math.max(LEAST_ROOM, concurrency * ROOM_PER_TURN), clock);
+    const room = Math.max(LEAST_ROOM, concurrency * ROOM_PER_TURN);
+    this.room = new Turns(room, clock, room * SHARE_OF_ROOM);
   }
 
   get queued(): number {
@@ -44,42 +47,51 @@ export class Pace {
   private endTurn?: () => void;
   private cancelIdle?: () => void;
   private begun = false;
-  private progressAt = 0;
-  private lookedAt = 0;
+  /** When it last changed something, or else ended its first discovery. */
+  private progressAt?: number;
+  private gettingOn = false;
 
   constructor(
     private readonly capacity: Capacity,
     private readonly namespace: string,
+    /** Whether no other attempt could follow this one. */
+    private readonly isLast: () => boolean,
   ) {}
+
+  get mustQueue(): boolean {
+    const { turns, room } = this.capacity;
+    return turns.isFullFor(this.namespace) || room.isFullFor(this.namespace);
+  }
 
   /** Whether it should end, so that a request which is queued can begin. */
   get crowdedOut(): boolean {
     const { room, clock } = this.capacity;
-    return room.depth > 0 && clock.now() - this.progressAt > STUCK_MS;
+    return clock.now() - (this.progressAt ?? Infinity) > STUCK_MS && !this.isLast() && room.isInTheWay(this.namespace);
   }
 
   /** Resolves when the attempt may begin. Whatever comes of it, call `end`. */
   async begin(patient: boolean, signal: AbortSignal): Promise<void> {
     const { capacity } = this;
     const lateMs = patient ? PRECEDENCE_MS : 0;
-    this.leaveRoom = await capacity.room.claim(this.namespace, signal, lateMs);
+    this.leaveRoom = await capacity.room.take(this.namespace, signal, lateMs);
     await this.take(lateMs, signal);
     this.begun = true;
     capacity.underWay++;
-    this.progressAt = this.lookedAt = capacity.clock.now();
   }
 
   /** Each further discovery needs a turn of its own. Polls and deletions need none. */
   async lookAgain(): Promise<void> {
     this.rest();
-    await this.take(this.progressAt > this.lookedAt ? -PRECEDENCE_MS : 0, this.ended.signal);
-    this.lookedAt = this.capacity.clock.now();
+    await this.take(this.gettingOn ? -PRECEDENCE_MS : 0, this.ended.signal);
+    this.gettingOn = false;
   }
 
   see(event: RunEvent): void {
     const { clock } = this.capacity;
-    if (event.type === "deleted") this.progressAt = clock.now();
     const changed = event.type === "call" && event.write && event.result === "ok";
+    if (event.type === "deleted") this.gettingOn = true;
+    if (event.type === "deleted" || changed) this.progressAt = clock.now();
+    if (event.type === "discovered") this.progressAt ??= clock.now();
     if (event.type !== "discovered" && !(changed && this.cancelIdle)) return;
     this.cancelIdle?.();
     this.cancelIdle = clock.after(IDLE_MS, () => this.rest());

@@ -1,7 +1,7 @@
 /** Tells the status, the events, the log and the metrics how one attempt is getting on. */
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
-import type { Findings } from "../../api/clusterdeprovision.js";
+import type { Findings, Status } from "../../api/clusterdeprovision.js";
 import type { Lingerer, RunEvent } from "../../engine/events.js";
 import { keyOf, type Ref } from "../../engine/model.js";
 import { timestamp } from "../../kube/objects.js";
@@ -19,16 +19,18 @@ const LONG_WAIT_MS = 120_000;
 export class Reporter {
   /** What the last discovery found, less what has been deleted since. */
   left?: Map<string, Ref>;
-  /** By the earlier attempts. It is final after the first discovery. */
+  /** By the earlier attempts. It is final once this one has begun to delete. */
   deletedBefore: number;
   /**
    * A retry that sets out to do what failed last time will likely end as that did. What it finds is held back here,
-   * and the status stands, until something goes.
+   * and the status stands, until something goes or is newly waited for.
    */
   private heldBack?: Findings;
   private message?: string;
   private lingering?: () => Lingerer[];
+  private readonly before: Status;
   private deleting = false;
+  private shown?: string;
   private toldOfWait = false;
 
   constructor(
@@ -37,6 +39,7 @@ export class Reporter {
     private readonly shared: Shared,
     private readonly log: Logger,
   ) {
+    this.before = writer.status;
     this.deletedBefore = writer.status.progress?.deleted ?? 0;
   }
 
@@ -54,9 +57,10 @@ export class Reporter {
       const { plan: counts, warnings: _, ...found } = findingsOf(plan, []);
       this.lingering = event.lingering;
       this.left = new Map([...plan.remaining, ...plan.planned].map((entry) => [keyOf(entry), entry]));
+      if (!this.deleting && !this.request.spec.dryRun)
+        this.deletedBefore = deletedSoFar(this.before, found, progress.remaining);
       if (round === 1) {
         const { status } = writer;
-        if (!this.request.spec.dryRun) this.deletedBefore = deletedSoFar(status, found, progress.remaining);
         const same = isDeepStrictEqual(plain({ plan: counts }), plain({ plan: status.plan }));
         if (status.phase === "Blocked" && same) this.heldBack = {};
         this.note({ plan: counts });
@@ -81,19 +85,24 @@ export class Reporter {
     const { writer } = this;
     const lingering = this.lingering?.();
     // The last attempt's waits stand until this one has got to its own.
-    if (!lingering || !(this.deleting || ended)) return;
+    if (!lingering || !(lingering.length > 0 || this.deleting || ended)) return;
     // It holds on to the whole run.
     if (ended) this.lingering = undefined;
     const before = writer.status.awaiting ?? [];
     const awaiting = awaitingOf(lingering, before);
     const line = awaitingLine(awaiting);
+    const known = new Set(before.map(keyOf));
+    if (this.heldBack && !ended && awaiting.some((one) => !known.has(keyOf(one)))) this.speakUp();
     if (line && !this.heldBack && !this.toldOfWait && lingering.some(({ ms }) => ms >= LONG_WAIT_MS)) {
       this.toldOfWait = true;
       void this.shared.events.record(this.request.object, "Normal", "Waiting", writer.worded(line));
     }
     if (this.heldBack && awaiting.map(keyOf).join() === before.map(keyOf).join()) return;
-    writer.note({ awaiting: line ? awaiting : undefined });
     const message = [this.message, line].filter(Boolean).join(" ");
+    const shown = JSON.stringify([awaiting, message, writer.status.phase]);
+    if (shown === this.shown) return;
+    this.shown = shown;
+    writer.note({ awaiting: line ? awaiting : undefined });
     if (message && writer.status.phase === "Running") writer.enter("Running", "Deleting", message);
     writer.saveSoon();
   }

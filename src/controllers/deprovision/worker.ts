@@ -20,6 +20,8 @@ import { labelOf, platformOf } from "./target.js";
 const RETRY_MS = [5000, 300_000] as const;
 /** A crowd says that it is queued little by little, so that the telling does not hold up the work. */
 const QUEUED_SPACING_MS = 50;
+/** Events last an hour, so a request that has no status to hold its failure tells it again. */
+const RETELL_MS = 1_800_000;
 
 export class Worker {
   /** Never rejects. */
@@ -37,6 +39,8 @@ export class Worker {
   private spentJob?: string;
   /** Whether the last attempt failed just as the one before it. */
   private repeating = false;
+  /** Until when a repeat of that failure is no event. */
+  private tellAt = Infinity;
   /** Whether its next attempt lets new requests go first. */
   private patient: boolean;
 
@@ -46,7 +50,9 @@ export class Worker {
     private readonly shared: Shared,
     inherited: boolean,
   ) {
-    this.patient = inherited && request.status.phase !== "Running";
+    // Hive's status has no phase, and only the pin shows that an attempt has begun.
+    const { phase, target } = request.status;
+    this.patient = inherited && !(phase ? phase === "Running" : target);
     const { apiVersion, metadata } = request.object;
     const { signal } = shared.leadership;
     const stop = (): void => this.stop();
@@ -136,14 +142,15 @@ export class Worker {
     const result = "outcome" in started ? started : await this.follow(started, writer);
     signal.throwIfAborted();
     shared.metrics.ended(platformOf(request.spec), result.outcome, Math.max(0, Date.now() - began) / 1000);
-    const repeating = writer.repeats(result);
+    this.repeating = writer.repeats(result);
+    if (!this.repeating) this.tellAt = 0;
     writer.end(result);
     await writer.save();
-    this.repeating = repeating;
-    if (repeating) {
+    if (systemClock.now() < this.tellAt) {
       this.log.debug({ reason: result.outcome }, result.message);
       return false;
     }
+    this.tellAt = request.eventsOnly ? systemClock.now() + RETELL_MS : Infinity;
     const fine = result.outcome === "Completed" || result.outcome === "Planned";
     const kinds = request.spec.dryRun && result.plan?.length ? ` The plan: ${planLine(result)}.` : "";
     await this.record(fine ? "Normal" : "Warning", result.outcome, writer.worded(result.message) + kinds);
@@ -163,8 +170,8 @@ export class Worker {
 
   private async inTurn(writer: StatusWriter): Promise<{ began: number; started: Result | Job }> {
     const { capacity } = this.shared;
-    const pace = new Pace(capacity, this.request.object.metadata.namespace ?? "");
-    if (writer.status.phase !== "Blocked" && (capacity.turns.full || capacity.room.full)) {
+    const pace = new Pace(capacity, this.request.object.metadata.namespace ?? "", () => this.orphaned);
+    if (writer.status.phase !== "Blocked" && pace.mustQueue) {
       writer.enter("Pending", "Queued", "It waits for a turn, since the operator is at its --concurrency.");
       writer.saveSoon(capacity.queued * QUEUED_SPACING_MS);
     }
