@@ -10,7 +10,7 @@ interface Flags extends RunFlags {
   readonly context?: string;
   readonly toKubeconfig?: string;
   readonly toContext?: string;
-  readonly providerComponents?: string;
+  readonly providerComponents?: readonly string[];
   readonly skipKind?: readonly string[];
   readonly yes?: boolean;
 }
@@ -37,7 +37,9 @@ export function deleteCommand(): Command {
     .optionsGroup("If it manages itself:")
     .addOption(valueFlag("--to-kubeconfig <file>", "the external cluster (default: a temporary kind or minikube one)"))
     .addOption(valueFlag("--to-context <name>", "the context in that file, or else in the first"))
-    .addOption(valueFlag("-p, --provider-components <file>", "what to install there (default: what the source runs)"));
+    .addOption(
+      listFlag("-p, --provider-components <file>", "what to install there, if not what the source runs", String),
+    );
   addRunFlags(command)
     .addHelpText("after", EXAMPLES)
     .action((name: string, flags: Flags) => execute(flags, (session) => removeCluster(name, flags, session)));

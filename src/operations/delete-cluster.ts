@@ -17,8 +17,8 @@ export interface DeleteClusterOptions
   /** The file that reaches the cluster to which a self-managed Cluster is moved. Default: a temporary cluster. */
   readonly toKubeconfig?: string;
   readonly toContext?: string;
-  /** A YAML file of what to install there. Default: what the source runs. */
-  readonly providerComponents?: string;
+  /** One or more YAML files of what to install there. Default: what the source runs. */
+  readonly providerComponents?: string | readonly string[];
 }
 
 const OPTIONS = {
@@ -33,7 +33,7 @@ const OPTIONS = {
   context: z.string(),
   toKubeconfig: z.string(),
   toContext: z.string(),
-  providerComponents: z.string(),
+  providerComponents: z.union([z.string(), z.array(z.string()).min(1)]),
 } satisfies Record<keyof DeleteClusterOptions, unknown>;
 
 /**
@@ -61,7 +61,8 @@ export async function deleteCluster(name: string, options: DeleteClusterOptions 
       source,
       external:
         (toKubeconfig ?? toContext) === undefined ? undefined : await openKubeConfig(toKubeconfig, toContext, options),
-      components: providerComponents === undefined ? undefined : await readComponents(providerComponents, options),
+      components:
+        providerComponents === undefined ? undefined : await readComponents([providerComponents].flat(), options),
       options,
     });
   } catch (error) {

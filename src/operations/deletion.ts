@@ -2,19 +2,24 @@
 import type { KubeConfig } from "@kubernetes/client-node";
 import { CloudError, Failure, isClass, unless } from "../engine/errors.js";
 import type { Plan } from "../engine/events.js";
+import { keyOf } from "../engine/model.js";
 import { type Entry, label, type Remaining, type Report } from "../engine/report.js";
 import { type RunOptions, run } from "../engine/run.js";
 import type { Runtime } from "../engine/runtime.js";
 import { KubeClient } from "../kube/client.js";
-import { type ClusterApi, connect } from "../platforms/clusterapi/index.js";
+import { type ClusterApi, connect, type Subject } from "../platforms/clusterapi/index.js";
 import { annotation, isCompleteCopy, MOVE, MOVED_FROM, MOVING_TO } from "../platforms/clusterapi/marks.js";
 import { type ClusterName, describe } from "../platforms/clusterapi/objects.js";
 import { selfManagement } from "../platforms/clusterapi/self-managed.js";
 import { clusterType, findCluster, type StoredCluster } from "../platforms/clusterapi/types.js";
+import { asCopied } from "./move/cargo.js";
 import type { Manifest } from "./move/components.js";
 import { External } from "./move/external.js";
-import { type Checked, carryOut, checkMove } from "./move/move.js";
+import { install, isDue } from "./move/install.js";
+import { planUpdate } from "./move/installation.js";
+import { carryOut, checkMove, describeWork, type Move } from "./move/move.js";
 import type { Steps } from "./move/objects.js";
+import { Ownership } from "./move/ownership.js";
 import { markDeleted, refuseIfManagingOthers, refuseOtherDestination } from "./move/source.js";
 
 const PROBE_MS = 10_000;
@@ -37,6 +42,8 @@ export class Deletion {
   private destination?: KubeClient;
   /** What the user agreed to before the move. */
   private approved?: Plan;
+  /** Applies corrected components to a deletion that is under way in the external cluster. */
+  private update?: () => Promise<void>;
   private step = "";
   private readonly notes: string[] = [];
 
@@ -75,8 +82,10 @@ export class Deletion {
   async approve(plan: Plan): Promise<string | undefined> {
     const { approve, dryRun } = this.request.options;
     const refusal = this.approved ? undefined : await approve?.(plan);
-    if (!refusal && !dryRun && this.destination && plan.planned.length > 0)
+    if (!refusal && !dryRun && this.destination && plan.planned.length > 0) {
       await this.external.writeReceipt(this.destination);
+      await this.update?.();
+    }
     return refusal;
   }
 
@@ -117,7 +126,10 @@ export class Deletion {
     const remaining = this.platform?.explain(report.remaining) ?? report.remaining;
     const cause = ([first]: readonly Remaining[]): string =>
       first ? `${first.kind} ${label(first)}: ${first.reason}.` : "";
-    return { ...report, remaining, message: message.replace(cause(report.remaining), () => cause(remaining)) };
+    // What was not moved is known from the source's plan alone.
+    const seen = new Set([...report.planned, ...report.kept].map(keyOf));
+    const kept = [...report.kept, ...(this.approved?.kept ?? []).filter((entry) => !seen.has(keyOf(entry)))];
+    return { ...report, kept, remaining, message: message.replace(cause(report.remaining), () => cause(remaining)) };
   }
 
   /** The source's Cluster, or why it gives no answer. It is asked briefly, since a resumed run expects it to be gone. */
@@ -136,9 +148,19 @@ export class Deletion {
     }
   }
 
-  private async open(client: KubeClient, runtime: Runtime, cluster: StoredCluster | undefined): Promise<ClusterApi> {
+  private async open(
+    client: KubeClient,
+    runtime: Runtime,
+    cluster: StoredCluster | undefined,
+    view?: Subject["asCopied"],
+  ): Promise<ClusterApi> {
     const { name, options } = this.request;
-    return (this.platform = await connect(client, runtime, { name, cluster, skipKinds: options.skipKinds }));
+    return (this.platform = await connect(client, runtime, {
+      name,
+      cluster,
+      skipKinds: options.skipKinds,
+      asCopied: view,
+    }));
   }
 
   /** Goes on in the external cluster, if an earlier run finished a copy there. */
@@ -167,7 +189,28 @@ export class Deletion {
     this.original = original;
     if (silence) runtime.warn(`The source does not answer, so the deletion goes on in ${this.external.description}.`);
     this.destination = gated;
+    await this.prepareUpdate(runtime, gated, annotation(copy, MOVED_FROM));
     return this.open(client, runtime, copy);
+  }
+
+  private async prepareUpdate(runtime: Runtime, external: KubeClient, clusterUID?: string): Promise<void> {
+    const { name, components } = this.request;
+    if (!components || !clusterUID) return;
+    const installation = await planUpdate(external, components, await Ownership.of(external, name, clusterUID));
+    if (!installation.providers.some(isDue)) return;
+    runtime.warn(`The provider components have changed, so they are updated in ${this.external.description}.`);
+    this.update = () => install(external, installation, this.steps(runtime, "an earlier run moved it"));
+  }
+
+  private steps(runtime: Runtime, evidence: string): Steps {
+    const resource: Entry = { kind: "Cluster", id: this.request.name.name, evidence };
+    return {
+      runtime,
+      announce: (status) => {
+        if (status !== this.step) runtime.emit({ type: "waiting", resource, status });
+        this.step = status;
+      },
+    };
   }
 
   /** A Cluster that is gone may have left objects, or may be in another namespace. */
@@ -196,24 +239,8 @@ export class Deletion {
     const { external } = this;
     const source = this.source.during(runtime);
     const why = `${describe(cluster)} manages itself (${evidence})`;
-    const resource: Entry = { kind: "Cluster", id: name.name, evidence };
-    const steps: Steps = {
-      runtime,
-      announce: (status) => {
-        if (status !== this.step) runtime.emit({ type: "waiting", resource, status });
-        this.step = status;
-      },
-    };
-    const check = (client: KubeClient): Promise<Checked> =>
-      checkMove({
-        name,
-        cluster,
-        source,
-        sourceAuthority: external.sourceAuthority,
-        external: client.during(runtime),
-        components,
-        steps,
-      });
+    const steps = this.steps(runtime, evidence);
+    const move: Move = { name, cluster, source, sourceAuthority: external.sourceAuthority, components, steps };
 
     if (options.skipKinds?.length)
       throw new Failure("Refused", `${why}, and a move cannot skip a kind. Nothing was changed.`);
@@ -226,24 +253,30 @@ export class Deletion {
         `${why}, so deleting it in place would stop its controllers halfway. It needs an external cluster, but ${external.lack}. Nothing was changed. Name one with --to-kubeconfig.`,
       );
     }
-    const checked = client && (await check(client));
-    runtime.warn(`${why}, so it is moved to ${external.description} and deleted there.`);
-    if (options.dryRun) return this.open(this.source, runtime, cluster);
+    let work = await checkMove(move, client);
+    const view = work && asCopied(work.cargo);
+    runtime.warn(
+      `${why}, so it is moved to ${external.description} and deleted there. ${work ? describeWork(work) : ""}`.trim(),
+    );
+    if (options.dryRun) return this.open(this.source, runtime, cluster, view);
 
-    this.approved = await this.preview(runtime, cluster);
+    this.approved = await this.preview(runtime, { name, cluster, asCopied: view });
     this.original = cluster;
-    if (!client) steps.announce(`starting ${external.description}`);
-    client ??= await external.start(runtime);
-    await carryOut(checked ?? (await check(client)));
+    if (!client) {
+      steps.announce(`starting ${external.description}`);
+      client = await external.start(runtime);
+      work = await checkMove(move, client);
+    }
+    await carryOut(move, client.during(runtime), work);
     this.destination = client.during(runtime);
     return this.open(client, runtime, await findCluster(this.destination, name));
   }
 
   /** The plan as the source has it, checked and approved as any other. */
-  private async preview(runtime: Runtime, cluster: StoredCluster): Promise<Plan> {
-    const { name, options } = this.request;
+  private async preview(runtime: Runtime, subject: Subject): Promise<Plan> {
+    const { options } = this.request;
     let plan: Plan | undefined;
-    const { outcome, message } = await run({}, (inner) => connect(this.source, inner, { name, cluster }), {
+    const { outcome, message } = await run({}, (inner) => connect(this.source, inner, subject), {
       dryRun: true,
       signal: runtime.signal,
       onEvent: (event) => runtime.emit(event),

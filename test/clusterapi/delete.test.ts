@@ -123,14 +123,14 @@ withUpstreamCrds(describe)("delete cluster, in place", () => {
 
   test("a stuck finalizer gives exit 3 at the timeout, names the Machine and what may leak, and stays on", async () => {
     const [stuck] = prod.workers;
-    await api.patch(stuck, { metadata: { annotations: { [HOOK]: "" } } });
+    await api.patch(stuck, { metadata: { annotations: { [HOOK]: "", [HOOK.replace("terminate", "drain")]: "" } } });
     const lastTransitionTime = "2026-01-01T00:00:00Z";
     await api.patchStatus(stuck, {
       conditions: [
         {
           type: "Deleting",
           status: "True",
-          reason: "WaitingForPreDrainHook",
+          reason: "WaitingForPreTerminateHook",
           message: "* one\n* hook",
           lastTransitionTime,
         },
@@ -144,7 +144,7 @@ withUpstreamCrds(describe)("delete cluster, in place", () => {
 
     const { code, report } = await run("--yes", "--timeout", "12s");
     expect([code, report.outcome]).toEqual([3, "Incomplete"]);
-    const reason = `held by finalizer machine.cluster.x-k8s.io (WaitingForPreDrainHook: * one * hook); it waits for the hook ${HOOK}; removing the finalizer by hand may leak ${stuck.spec.providerID}`;
+    const reason = `held by finalizer machine.cluster.x-k8s.io (WaitingForPreTerminateHook: * one * hook); it waits for the hook ${HOOK}; removing the finalizer by hand may leak ${stuck.spec.providerID}`;
     expect(report.remaining[0]).toMatchObject({ kind: "Machine", id: "prod-worker0", reason });
     expect(report.message).toContain(`Machine prod-worker0: ${reason}.`);
     expect(names(report.remaining.find(({ kind }) => kind === "Cluster").blockedBy)).toEqual(["Machine/prod-worker0"]);
@@ -199,6 +199,18 @@ withUpstreamCrds(describe)("delete cluster, in place", () => {
     expect(Object.keys(await api.inventory(ns)).sort()).toEqual(
       sorted([...neighbour.objects, ...names(report.kept), "Secret/prod-2-ca"]),
     );
+  });
+
+  test("plans and reports what goes with the Cluster in kinds that are no provider's", async () => {
+    const add = (kind, name, owner, rest) =>
+      api.create({ kind, metadata: { namespace: ns, name, ownerReferences: ownedBy(owner) }, ...rest });
+    const ports = { spec: { ports: [{ port: 443 }] } };
+    await add("ServiceAccount", "prod-api", await add("Service", "prod-api", prod.infrastructure, ports));
+    await add("Service", "prod-2-api", neighbour.infrastructure, ports);
+    const going = sorted([...prod.objects, "Service/prod-api", "ServiceAccount/prod-api"]);
+    expect(names((await run("--dry-run")).report.planned)).toEqual(going);
+    expect(names((await run("--yes")).report.deleted)).toEqual(going);
+    expect((await api.list("Service", ns)).map(({ metadata }) => metadata.name)).toEqual(["prod-2-api"]);
   });
 
   test("goes on when its connections are dropped", async () => {

@@ -7,9 +7,10 @@ import { start, teardown, until } from "../support/command.js";
 import { startKube, UPSTREAM_CRDS } from "../support/kube.js";
 import { apiOf } from "./api.js";
 import { startControllers } from "./controllers.js";
+import { COMPONENTS, DEFINITIONS, labelsOf } from "./providers.js";
 
 export const NAME_LABEL = "cluster.x-k8s.io/cluster-name";
-export const HOOK = "pre-drain.delete.hook.machine.cluster.x-k8s.io/backup";
+export const HOOK = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/backup";
 const INFRA = "infrastructure.cluster.x-k8s.io";
 
 export const ownedBy = (...owners) =>
@@ -55,6 +56,17 @@ export async function startManagement({ version = "v1beta2", bare = false } = {}
   };
   if (!bare) await installCrds(management, version);
   return management;
+}
+
+/** Gives a control plane that has the upstream CRDs what `clusterctl init` installs besides. */
+export async function clusterctlInit({ kube, api }) {
+  for (const { metadata } of await api.list("CustomResourceDefinition")) {
+    const labels = labelsOf(metadata.name.includes(".infrastructure.") ? "infrastructure-dev" : "cluster-api");
+    await api.patch({ kind: "CustomResourceDefinition", metadata }, { metadata: { labels } });
+  }
+  await kube.apply(...DEFINITIONS);
+  await kube.kubectl("wait", "--for=condition=Established", "--timeout=120s", "crd", "--all");
+  await kube.apply(...COMPONENTS);
 }
 
 async function installCrds({ kube, api, file }, version) {
@@ -127,6 +139,10 @@ export async function seedCluster(api, namespace, name, { workers = 2, kubeconfi
     { spec: { infrastructureRef: ref("DevCluster", name) } },
     "cluster.cluster.x-k8s.io",
   );
+  await api.patchStatus(
+    cluster,
+    old ? { infrastructureReady: true } : { initialization: { infrastructureProvisioned: true } },
+  );
   const infrastructure = await create("DevCluster", name, [cluster], { spec: { backend } }, `devcluster.${INFRA}`);
   const template = await create("DevMachineTemplate", `${name}-md`, [cluster], {
     spec: { template: { spec: { backend } } },
@@ -138,12 +154,14 @@ export async function seedCluster(api, namespace, name, { workers = 2, kubeconfi
     selector: { matchLabels: labels },
     template: { metadata: { labels }, spec: machineSpec("DevMachineTemplate", `${name}-md`) },
   };
-  const set = await create(
-    "MachineSet",
-    `${name}-md-a`,
-    [await create("MachineDeployment", `${name}-md`, [cluster], { spec })],
+  const deployment = await create(
+    "MachineDeployment",
+    `${name}-md`,
+    [cluster],
     { spec },
+    "cluster.x-k8s.io/machinedeployment",
   );
+  const set = await create("MachineSet", `${name}-md-a`, [deployment], { spec }, "cluster.x-k8s.io/machineset");
   const controlPlane = await machine(`${name}-cp`, cluster);
   const workerMachines = await Readable.from(Array.from({ length: workers }, (_, index) => `${name}-worker${index}`))
     .map((own) => machine(own, set), { concurrency: 10 })
@@ -158,10 +176,17 @@ export async function seedCluster(api, namespace, name, { workers = 2, kubeconfi
     cluster,
     infrastructure,
     template,
+    deployment,
+    set,
     controlPlane,
     workers: workerMachines,
     objects: sorted(made),
     cloud: sorted(cloud),
+    /** Adds an object of the Cluster. */
+    async add(kind, own, ...rest) {
+      this.objects = sorted([...this.objects, `${kind}/${own}`]);
+      return create(kind, own, ...rest);
+    },
   };
 }
 

@@ -5,6 +5,8 @@ import { request } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { connectionOf } from "../support/kube-http.js";
 
+const isWrite = ({ method, url }) => method !== "GET" && !url.endsWith("?dryRun=All");
+
 export async function startGateway(management) {
   const { server: upstream, agent } = connectionOf(management.kube.kubeconfig);
   const server = createServer(async (incoming, outgoing) => {
@@ -17,7 +19,7 @@ export async function startGateway(management) {
       `${upstream}${url}`,
       { method, agent, headers: { ...headers, host: new URL(upstream).host } },
       async (reply) => {
-        if (method !== "GET" && reply.statusCode < 300) await gateway.onWrite?.(call);
+        if (isWrite(call) && reply.statusCode < 300) await gateway.onWrite?.(call);
         outgoing.writeHead(reply.statusCode, reply.headers).flushHeaders();
         reply.on("error", () => outgoing.destroy()).pipe(outgoing);
       },
@@ -39,7 +41,7 @@ export async function startGateway(management) {
     drops: undefined,
     /** Called when a write has been applied, before the command hears of it. */
     onWrite: undefined,
-    writes: () => gateway.calls.filter(({ method }) => method !== "GET"),
+    writes: () => gateway.calls.filter(isWrite),
     reset: () => Object.assign(gateway, { calls: [], drops: undefined, onWrite: undefined }),
     dropConnections: () => server.closeAllConnections(),
     stop() {

@@ -2,9 +2,19 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { parse, stringify } from "yaml";
 import { until } from "../support/command.js";
 import { withUpstreamCrds } from "../support/kube.js";
-import { deleteCluster, names, ownedBy, seedCluster, sorted, startDeletion, startManagement } from "./fixtures.js";
+import {
+  clusterctlInit,
+  deleteCluster,
+  HOOK,
+  names,
+  ownedBy,
+  seedCluster,
+  sorted,
+  startDeletion,
+  startManagement,
+} from "./fixtures.js";
 import { startGateway } from "./gateway.js";
-import { COMPONENTS, DEFINITIONS, deployment } from "./providers.js";
+import { CORE, coreManager, DEV, deployment, EXTENSION, OPENSTACK } from "./providers.js";
 import { standIn } from "./tools.js";
 
 withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => {
@@ -24,8 +34,9 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     "the copy of a Machine": creates("machines"),
     "the mark of a complete copy": ({ body }) => body.metadata?.annotations?.["teardown.dev/move"] === "complete",
     "the receipt": ({ method, url }) => method === "PATCH" && url === `/api/v1/namespaces/${ns}`,
-    "the unpause": ({ body }) => body.spec?.paused === null,
     "the delete": ({ method }) => method === "DELETE",
+    "the unpause": ({ body }) => body.spec?.paused === null,
+    "the first lifted hold": ({ body }) => body.metadata?.annotations?.["teardown.dev/held"] === null,
     "the last mark in the source": ({ body }) => body.metadata?.annotations?.["teardown.dev/move"] === "deleted",
   };
 
@@ -53,7 +64,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     expect({ code, stdout }).toMatchObject({ code: 0 });
     expect(sorted(new Set(external.controllers.destroyed))).toEqual(prod.cloud);
     expect(await external.api.inventory(ns)).toEqual({});
-    expect(source.controllers.destroyed).toEqual([]);
+    expect([source.controllers.destroyed, [...external.controllers.created]]).toEqual([[], []]);
     expect(from.writes().filter(({ method, url }) => method !== "PATCH" || !url.endsWith("/clusters/prod"))).toEqual(
       [],
     );
@@ -66,6 +77,29 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     expect([...from.writes(), ...to.writes()]).toEqual([]);
   }
 
+  async function expectRefusalOfBoth(pattern, ...flags) {
+    await expectRefusal(pattern, ["--dry-run", "--to-kubeconfig", to.kubeconfig, ...flags]);
+    await expectRefusal(pattern, [...toExternal(), ...flags]);
+  }
+
+  const components = (objects) => source.file(objects.map((object) => JSON.stringify(object)).join("\n---\n"));
+
+  /** Lets the external cluster's controllers act after each write, as they would if the command were killed there. */
+  function runStepwise() {
+    to.onWrite = () => external.controllers.pass();
+    return run();
+  }
+
+  async function useTopology() {
+    await source.api.create({ kind: "ClusterClass", metadata: { namespace: ns, name: "quick" }, spec: {} });
+    const machineDeployments = [
+      { class: "worker", name: "md" },
+      { class: "worker", name: "new" },
+    ];
+    const topology = { classRef: { name: "quick" }, version: "v1.34.0", workers: { machineDeployments } };
+    await source.api.patch(prod.cluster, { spec: { topology } });
+  }
+
   beforeAll(async () => {
     const started = [
       startManagement().then((one) => (source = one)),
@@ -73,9 +107,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     ];
     for (const { reason } of await Promise.allSettled(started)) if (reason) throw reason;
     [from, to] = await Promise.all([startGateway(source), startGateway(external)]);
-    await source.kube.apply(...DEFINITIONS);
-    await source.kube.kubectl("wait", "--for=condition=Established", "--timeout=120s", "crd", "--all");
-    await source.kube.apply(...COMPONENTS);
+    await clusterctlInit(source);
   }, 400_000);
   afterAll(async () => {
     for (const gateway of [from, to]) gateway?.stop();
@@ -85,7 +117,14 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     ns = await source.namespace();
     prod = await seedCluster(source.api, ns, "prod", { kubeconfig: source.kubeconfigText() });
     for (const { controllers } of [source, external])
-      Object.assign(controllers, { destroyed: [], held: false, podsPending: false });
+      Object.assign(controllers, {
+        destroyed: [],
+        created: new Set(),
+        asked: [],
+        vetoes: false,
+        held: false,
+        podsPending: false,
+      });
     for (const gateway of [from, to]) gateway.reset();
   });
   afterEach(() => Promise.all([source.forgetClusters(), external.forgetClusters()]));
@@ -99,11 +138,41 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       expectRefusal(/is that same cluster/, ["--yes", "--to-kubeconfig", source.kube.kubeconfig]));
 
     test("components that lack a CRD are refused", () =>
-      expectRefusal(/have the CRD \w+\.cluster\.x-k8s\.io/, [
-        ...toExternal(),
-        "-p",
-        source.file(stringify(COMPONENTS[2])),
-      ]));
+      expectRefusal(/have the CRD \w+\.cluster\.x-k8s\.io/, [...toExternal(), "-p", components(DEV)]));
+
+    test.each([
+      [
+        "a kind that no CRD defines",
+        { apiVersion: "monitoring.coreos.com/v1", kind: "ServiceMonitor" },
+        /cannot hold a ServiceMonitor/,
+      ],
+      [
+        "a version that is not served",
+        { apiVersion: "policy/v1beta1", kind: "PodDisruptionBudget" },
+        /would not serve that version/,
+      ],
+      [
+        "an object that the server rejects",
+        { apiVersion: "v1", kind: "Service" },
+        /would refuse Service capdev-system\/odd.*ports/,
+      ],
+    ])("components with %s are refused, by the dry run as by the real one", async (_, odd, pattern) => {
+      const crds = await source.api.list("CustomResourceDefinition");
+      const given = crds.map(({ kind, metadata: { name }, spec }) => ({
+        apiVersion: "apiextensions.k8s.io/v1",
+        kind,
+        metadata: { name },
+        spec,
+      }));
+      const file = components([...given, { ...odd, metadata: { name: "odd", namespace: "capdev-system" } }]);
+      await expectRefusalOfBoth(pattern, "-p", file);
+    });
+
+    test("a dry run refuses what a temporary cluster could not store, without starting one", async () => {
+      const kind = standIn("kind", source.kube.dir, to.text);
+      await expectRefusal(/have the CRD/, ["--dry-run", "-p", components(DEV)], kind.env);
+      expect(kind.running()).toBeUndefined();
+    });
 
     test("a dry run says where it would go, and neither writes nor starts anything", async () => {
       const kind = standIn("kind", source.kube.dir, to.text);
@@ -112,13 +181,17 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
         expect([code, names(report.planned), report.warnings]).toEqual([
           0,
           prod.objects,
-          [expect.stringContaining("so it is moved to the")],
+          [
+            expect.stringMatching(
+              /so it is moved to the.*installed or updated there.*cert-manager.*orc-controller-manager/,
+            ),
+          ],
         ]);
       }
       expect([kind.running(), from.writes(), to.writes()]).toEqual([undefined, [], []]);
     });
 
-    test("installs cert-manager and then the providers, through kills, and pauses nothing until they are ready", async () => {
+    test("installs what clusterctl init did, and ORC, through kills, and pauses nothing until all is ready", async () => {
       external.controllers.podsPending = true;
       for (const plural of ["customresourcedefinitions", "deployments"]) {
         expect(await runUntil(creates(plural))).toMatchObject({ signal: "SIGKILL" });
@@ -137,7 +210,20 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       const secrets = await external.api.list("Secret", "capdev-system");
       expect(secrets.map(({ metadata, data }) => [metadata.name, atob(data.key)])).toEqual([
         ["account", "provider-key"],
+        [
+          "serving",
+          expect.not.stringContaining(atob((await source.api.get("Secret", "capdev-system", "serving")).data.key)),
+        ],
       ]);
+      const inExternal = async (kind, namespace) =>
+        (await external.api.list(kind, namespace)).map(({ metadata }) => metadata.name);
+      expect(await inExternal("Provider")).toEqual(["infrastructure-dev", "cluster-api", "infrastructure-openstack"]);
+      expect([await inExternal("Deployment", "orc-system"), await inExternal("ClusterRole")]).toEqual([
+        ["orc-controller-manager"],
+        expect.arrayContaining(["orc-manager-role"]),
+      ]);
+      const { subjects } = await external.api.get("ClusterRoleBinding", undefined, "orc-manager-rolebinding");
+      expect(subjects.map(({ name }) => name)).toEqual(["orc-controller-manager"]);
       expect(to.calls.find(creates("services")).body.spec).not.toHaveProperty("clusterIP");
       expect((await external.kube.get("deployment", "manager", "-n", "capdev-system")).status.readyReplicas).toBe(1);
     }, 400_000);
@@ -180,7 +266,7 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     await killAfter("the mark of a complete copy");
 
     expect(Object.keys(await external.api.inventory(ns)).sort()).toEqual(
-      sorted([...prod.objects, "Secret/cloud", "Secret/extra", "Secret/prod-ca", "Secret/ring"]),
+      sorted([...prod.objects, "DevConfig/prod", "Secret/cloud", "Secret/extra", "Secret/prod-ca", "Secret/ring"]),
     );
     const [cluster, machine, part] = await Promise.all([
       clusterIn(external),
@@ -216,9 +302,9 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     },
   );
 
-  test("killed after the delete, it finishes while the source can still be read but its webhooks are gone", async () => {
+  test("killed after the unpause, it finishes while the source can still be read but its webhooks are gone", async () => {
     external.controllers.held = true;
-    await killAfter("the delete");
+    await killAfter("the unpause");
     from.drops = ({ method, url }) => method !== "GET" || /machines|devclusters/.test(url);
     const { child, output, done } = startDeletion("prod", ns, from.kubeconfig, toExternal());
     await until("the resumed run", () => output.stderr.includes("Waiting for Cluster") || child.exitCode !== null);
@@ -293,6 +379,249 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     await expectDeletedExternally(await run());
   });
 
+  describe("no controller creates anything", () => {
+    test("for a Cluster whose deletion has stopped at one worker's hook", async () => {
+      await source.forgetClusters();
+      ns = await source.namespace();
+      prod = await seedCluster(source.api, ns, "prod", { workers: 4, kubeconfig: source.kubeconfigText() });
+      const [stuck] = prod.workers;
+      await source.api.patch(stuck, { metadata: { annotations: { [HOOK]: "" } } });
+      await source.api.delete(prod.cluster);
+      await until("the other Machines to go", async () => (await source.api.list("Machine", ns)).length === 1);
+      prod.cloud = prod.cloud.filter((id) => !source.controllers.destroyed.includes(id));
+      source.controllers.destroyed = [];
+
+      const done = runStepwise();
+      const copy = () => external.api.get("Machine", ns, stuck.metadata.name);
+      await until("the copy to wait for its hook", async () => {
+        const { deletionTimestamp, annotations } = (await copy())?.metadata ?? {};
+        return deletionTimestamp && !("cluster.x-k8s.io/paused" in annotations);
+      });
+      await external.controllers.pass();
+      expect(external.controllers.destroyed).toEqual([]);
+      await external.api.patch(await copy(), { metadata: { annotations: { [HOOK]: null } } });
+      await expectDeletedExternally(await done);
+    });
+
+    test("in the middle of a scale-up, a rollout, a repair and a change of topology", async () => {
+      const { api } = source;
+      const { cluster, controlPlane, workers } = prod;
+      const infrastructure = (kind, name) => ({ apiGroup: "infrastructure.cluster.x-k8s.io", kind, name });
+      await api.patch(prod.set, { spec: { replicas: 5 } });
+      await api.patch(prod.deployment, { spec: { template: { spec: { version: "v1.35.0" } } } });
+      const kcp = await prod.add(
+        "KubeadmControlPlane",
+        "prod",
+        [cluster],
+        { spec: { replicas: 3 } },
+        "kubeadm.controlplane.cluster.x-k8s.io",
+      );
+      const annotations = { "pre-terminate.delete.hook.machine.cluster.x-k8s.io/kcp-cleanup": "" };
+      await api.patch(controlPlane, { metadata: { ownerReferences: ownedBy(kcp), annotations } });
+      const controlPlaneRef = { apiGroup: "controlplane.cluster.x-k8s.io", kind: kcp.kind, name: "prod" };
+      await api.patch(cluster, { spec: { controlPlaneRef } });
+      const remediation = { templateRef: { kind: "DevRemediationTemplate", name: "reboot" } };
+      await prod.add("MachineHealthCheck", "prod", [cluster], { spec: { clusterName: "prod", remediation } });
+      await api.patch(workers[0], { metadata: { annotations: { "cluster.x-k8s.io/remediate-machine": "" } } });
+      const template = {
+        spec: { ...prod.set.spec.template.spec, infrastructureRef: infrastructure("DevMachinePool", "prod") },
+      };
+      const pool = await prod.add(
+        "MachinePool",
+        "prod",
+        [cluster],
+        { spec: { clusterName: "prod", replicas: 2, template } },
+        "machinepool.cluster.x-k8s.io",
+      );
+      await prod.add("DevMachinePool", "prod", [pool], { spec: {} }, "devmachinepool.infrastructure.cluster.x-k8s.io");
+      // A Machine so new that it has neither an owner nor an instance.
+      const spec = {
+        ...workers[0].spec,
+        providerID: undefined,
+        infrastructureRef: infrastructure("DevMachine", "fresh"),
+      };
+      const fresh = await prod.add("Machine", "fresh", [], { spec }, "machine.cluster.x-k8s.io");
+      await prod.add(
+        "DevMachine",
+        "fresh",
+        [fresh],
+        { spec: { backend: { inMemory: {} } } },
+        "devmachine.infrastructure.cluster.x-k8s.io",
+      );
+      await useTopology();
+      await source.controllers.pass();
+      expect(sorted(source.controllers.created)).toEqual([
+        "Machine of KubeadmControlPlane prod",
+        "Machine of MachineSet prod-md-a",
+        "MachineDeployment new",
+        "MachineSet of MachineDeployment prod-md",
+        "instance of DevMachine fresh",
+        "instance of DevMachinePool prod",
+        "remediation of Machine prod-worker0",
+      ]);
+
+      const result = await runStepwise();
+      await expectDeletedExternally(result);
+      expect(names(result.report.deleted)).toEqual(prod.objects);
+      expect(external.controllers.destroyed.slice(-2)).toEqual([controlPlane.spec.providerID, `network of ${ns}/prod`]);
+    });
+
+    test("for what was deleting when its owner had gone, nor for a network that was never made", async () => {
+      const { api } = source;
+      source.controllers.held = true;
+      await api.patchStatus(prod.cluster, { initialization: { infrastructureProvisioned: false } });
+      await api.patch(prod.set, { metadata: { ownerReferences: null } });
+      await api.delete(prod.set);
+      await api.patch(prod.controlPlane, { metadata: { finalizers: null } });
+      await api.delete(prod.controlPlane);
+      await until(
+        "the garbage collector",
+        async () => (await api.get("DevMachine", ns, "prod-cp")).metadata.deletionTimestamp,
+      );
+      await expectDeletedExternally(await runStepwise());
+    });
+
+    test("from a ClusterResourceSet, whose binding is in the plan and the report, as an IP address is", async () => {
+      const { api } = source;
+      const labels = { "clusterctl.cluster.x-k8s.io/move": "" };
+      const spec = { clusterSelector: { matchLabels: prod.cluster.metadata.labels } };
+      const draft = { kind: "ClusterResourceSet", metadata: { namespace: ns, name: "cni", labels }, spec };
+      const metadata = { namespace: ns, name: "prod", ownerReferences: ownedBy(await api.create(draft)) };
+      await api.create({ kind: "ClusterResourceSetBinding", metadata, spec: { clusterName: "prod" } });
+      const claim = await prod.add("IPAddressClaim", "prod-cp", [prod.controlPlane], { spec: {} });
+      await prod.add("IPAddress", "prod-cp", [claim, await secret(source, "pool")], { spec: {} });
+      await api.patchStatus(claim, { addressRef: { name: "prod-cp" } });
+      const going = sorted([...prod.objects, "ClusterResourceSetBinding/prod"]);
+      expect(names((await run(["--dry-run", "--to-kubeconfig", to.kubeconfig])).report.planned)).toEqual(going);
+
+      await external.api.create({ kind: "Namespace", metadata: { name: ns } });
+      const theirs = await external.api.create(draft);
+      await expectRefusalOfBoth(/has a ClusterResourceSet cni that would apply its resources/);
+      await external.api.delete(theirs);
+      const result = await runStepwise();
+      await expectDeletedExternally(result);
+      expect([names(result.report.planned), names(result.report.deleted)]).toEqual([going, going]);
+    });
+  });
+
+  test("the plan says what the report will: a loose Secret goes, and what cannot be moved is named", async () => {
+    await secret(source, "prod-ca");
+    const owned = {
+      namespace: ns,
+      name: "boot",
+      ownerReferences: ownedBy(prod.cluster),
+      finalizers: ["openstack.k-orc.cloud/image"],
+    };
+    await source.api.create({ kind: "Image", metadata: owned });
+    const plan = (await run(["--dry-run", "--to-kubeconfig", to.kubeconfig])).report;
+    const result = await run();
+    await expectDeletedExternally(result);
+    expect(names(plan.planned)).toEqual(sorted([...prod.objects, "Secret/prod-ca"]));
+    expect(plan.kept).toMatchObject([
+      { id: "boot", reason: expect.stringMatching(/not moved.*openstack.k-orc.cloud\/image/) },
+    ]);
+    expect([names(result.report.deleted), result.report.kept]).toEqual([names(plan.planned), plan.kept]);
+    expect(await external.api.list("Image", ns)).toEqual([]);
+  });
+
+  test("its namespace keeps its labels, and one of the external cluster's own is left as it is", async () => {
+    const level = { "pod-security.kubernetes.io/enforce": "privileged" };
+    const namespace = { kind: "Namespace", metadata: { name: ns } };
+    await source.api.patch(namespace, { metadata: { labels: level } });
+    await killAfter("the pause");
+    expect((await external.api.get("Namespace", undefined, ns)).metadata.labels).toMatchObject(level);
+
+    await external.api.patch(namespace, { metadata: { labels: null, annotations: null } });
+    const { report } = await run();
+    expect(report.warnings).toContainEqual(expect.stringMatching(/own Namespace.*without the labels pod-security/));
+    expect((await external.api.get("Namespace", undefined, ns)).metadata.labels).not.toMatchObject(level);
+  });
+
+  test("a copy that the external cluster's admission would refuse shows in the dry run, and nothing is paused", async () => {
+    await external.api.create({ kind: "Namespace", metadata: { name: ns } });
+    const metadata = { namespace: ns, name: "none" };
+    const hard = { "count/machines.cluster.x-k8s.io": "0" };
+    await external.api.patchStatus(await external.api.create({ kind: "ResourceQuota", metadata, spec: { hard } }), {
+      hard,
+      used: hard,
+    });
+    await expectRefusalOfBoth(/would refuse Machine .*exceeded quota/);
+  });
+
+  describe("with a topology", () => {
+    beforeEach(useTopology);
+    const withCore = (manager) => components([...CORE.filter(({ kind }) => kind !== "Deployment"), manager]);
+
+    test("components without CLUSTER_TOPOLOGY are refused in the plan", () =>
+      expectRefusalOfBoth(
+        /feature gate ClusterTopology off, which CLUSTER_TOPOLOGY=true/,
+        "-p",
+        withCore(coreManager("ClusterTopology=false")),
+      ));
+
+    test("a webhook's refusal comes before the pause, and corrected components replace the first", async () => {
+      const hidden = coreManager("$(GATES)", [{ name: "GATES", value: "ClusterTopology=false" }]);
+      const { code, report } = await run([...toExternal(), "-p", withCore(hidden)]);
+      expect([code, report.message]).toEqual([
+        5,
+        expect.stringMatching(/would refuse ClusterClass .*ClusterTopology feature flag/),
+      ]);
+      expect([from.writes(), await external.api.inventory(ns)]).toEqual([[], {}]);
+      await expectDeletedExternally(await run([...toExternal(), "-p", withCore(coreManager()), "-p", components(DEV)]));
+    });
+
+    test("its BeforeClusterDelete hook is called from the external cluster, and holds everything back", async () => {
+      await source.kube.apply(...EXTENSION);
+      const config = () => source.api.get("ExtensionConfig", undefined, "backup");
+      await until("its discovery", async () => (await config()).status?.handlers);
+      try {
+        await expectRefusalOfBoth(/feature gate RuntimeSDK off/, "-p", withCore(coreManager("ClusterTopology=true")));
+        external.controllers.vetoes = true;
+        const done = runStepwise();
+        await until("the hook's second call", () => external.controllers.asked.length > 1);
+        const copies = await Promise.all(["MachineDeployment", "Machine"].map((kind) => external.api.list(kind, ns)));
+        expect(copies.flat().map(({ metadata }) => metadata.deletionTimestamp)).toEqual(Array(4).fill(undefined));
+        external.controllers.vetoes = false;
+        await expectDeletedExternally(await done);
+        const { spec } = await external.api.get("ExtensionConfig", undefined, "backup");
+        expect(spec.namespaceSelector).toEqual({ matchLabels: { "kubernetes.io/metadata.name": ns } });
+      } finally {
+        await source.api.delete(await config());
+      }
+    });
+  });
+
+  test("corrected credentials reach a deletion that is under way, and start new Pods", async () => {
+    const account = (key) =>
+      DEV.map((one) => (one.metadata.name === "account" ? { ...one, stringData: { key } } : one));
+    const pods = async () => (await external.api.list("Pod", "capdev-system")).map(({ metadata }) => metadata.name);
+    await killAfter("the unpause", [...toExternal(), "-p", components(account("wrong"))]);
+    const before = await pods();
+    from.drops = () => true;
+    await expectDeletedExternally(await run([...toExternal(), "-p", components(account("right"))]));
+    expect(atob((await external.api.get("Secret", "capdev-system", "account")).data.key)).toBe("right");
+    expect(await pods()).toEqual([expect.not.stringContaining(before[0])]);
+  });
+
+  test("what another Cluster's move installed is not updated while that Cluster is there", async () => {
+    await external.api.create({
+      kind: "Cluster",
+      metadata: { namespace: "default", name: "other" },
+      spec: { paused: true },
+    });
+    const before = await external.api.get("Secret", "capdev-system", "account");
+    const other = DEV.map((one) => (one.metadata.name === "account" ? { ...one, stringData: { key: "other" } } : one));
+    const { report } = await run([...toExternal(), "-p", components(other)]);
+    expect(report.warnings).toContainEqual(expect.stringMatching(/Secret capdev-system\/account .* is not updated/));
+    expect(await external.api.get("Secret", "capdev-system", "account")).toEqual(before);
+  });
+
+  test("the OpenStack provider gets ORC from the source when the components lack it", async () => {
+    await external.api.delete(await external.api.get("Deployment", "orc-system", "orc-controller-manager"));
+    await expectDeletedExternally(await run([...toExternal(), "-p", components(OPENSTACK)]));
+    expect((await external.api.get("Deployment", "orc-system", "orc-controller-manager")).status.readyReplicas).toBe(1);
+  });
+
   test("refuses while it manages another Cluster, or is paused by somebody else", async () => {
     await source.api.patch(prod.cluster, { spec: { paused: true } });
     await expectRefusal(/is paused by spec\.paused/);
@@ -339,6 +668,11 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
   test.each([
     ["", /holds no objects/],
     ["kind: Secret\ndata: {key: hunter2\n", /is not valid YAML at line 3 \(unexpected end/],
+    ["kind: Secret\nkind: Namespace", /duplicated mapping key.*repeat --provider-components/],
+    [
+      "{apiVersion: v1, kind: Secret, metadata: {name: a}}\n---\n{apiVersion: v1, kind: Secret, metadata: {name: a}, type: b}",
+      /its Secret a differs from an earlier one/,
+    ],
     ["kind: Secret\nmetadata: {name: a}", /object 1 is not a Kubernetes object \(apiVersion/],
     [
       '{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {key: "${CREDENTIALS}"}}',

@@ -1,11 +1,22 @@
 /** What a move carries: the Cluster's own objects, and what its controllers read while they delete them. */
 import type { KubeClient } from "../../kube/client.js";
-import { CRDS, DEPLOYMENTS, groupOf, type ResourceType, SECRETS } from "../../kube/objects.js";
+import {
+  CRDS,
+  DEPLOYMENTS,
+  groupOf,
+  type KubeObject,
+  NAMESPACES,
+  type ResourceType,
+  SECRETS,
+} from "../../kube/objects.js";
+import { toHold } from "../../platforms/clusterapi/holds.js";
+import { MOVED_FROM } from "../../platforms/clusterapi/marks.js";
 import { membershipOf } from "../../platforms/clusterapi/members.js";
 import {
   type ApiObject,
   CLUSTERCTL,
   groupOfReference,
+  isBinding,
   isCore,
   PROVIDER_LABEL,
   type Reference,
@@ -13,19 +24,27 @@ import {
   summarize,
 } from "../../platforms/clusterapi/objects.js";
 import { type ApiType, apiTypes, crdName } from "../../platforms/clusterapi/types.js";
-import { atVersion, type Crd } from "./objects.js";
+import { atVersion, type Crd, ORC_GROUP } from "./objects.js";
+
+/** A deletion reads neither. A ClusterResourceSet ignores the Cluster's pause, and an ExtensionConfig is installed. */
+const NEVER_SHARED = ["ClusterResourceSet", "ExtensionConfig"];
 
 export interface Parcel {
   readonly type: ResourceType;
   readonly object: ApiObject;
-  /** Not the Cluster's own: credentials, an identity, a ClusterClass. It never replaces what is there. */
+  /** Not the Cluster's own: credentials, an identity, a ClusterClass. It replaces only an earlier copy. */
   readonly shared: boolean;
+  /** Its copy stays paused until it is deleting. */
+  readonly held: boolean;
 }
 
 export interface Cargo {
+  /** Absent if it has gone meanwhile. */
+  readonly cluster?: ApiObject;
   readonly parcels: readonly Parcel[];
   /** The definitions of their types. */
   readonly crds: readonly Crd[];
+  readonly namespaces: readonly KubeObject[];
 }
 
 interface Found {
@@ -40,7 +59,7 @@ export async function pack(source: KubeClient, cluster: Summary): Promise<Cargo>
   const list = async (type: ApiType, where = namespace): Promise<Found[]> =>
     (await source.list<ApiObject>(type, { namespace: where })).map((object) => ({ type, object }));
   const local = (await Promise.all(types.map((type) => list(type)))).flat();
-  const { members } = membershipOf(
+  const membership = membershipOf(
     name,
     local.filter(({ type }) => type.namespaced).map(({ object }) => summarize(object)),
   );
@@ -70,19 +89,31 @@ export async function pack(source: KubeClient, cluster: Summary): Promise<Cargo>
     return found;
   }
 
-  const isOwn = ({ object }: Found): boolean => members.has(object.metadata.uid);
-  const carried = new Set(
-    local.filter((found) => isOwn(found) || hasLabel(found, "move") || hasLabel(found, "move-hierarchy")),
-  );
+  function isOwn({ object }: Found): boolean {
+    const member = membership.members.get(object.metadata.uid);
+    // What has the Cluster's label, but only other owners, is theirs.
+    return member !== undefined && (member.fate === "goes" || !member.coOwner || member.parents.length > 0);
+  }
+  const carried = new Set<Found>();
+  const carry = (found: Found): void => {
+    // ORC knows no pause, and would make a second image or server for a copy.
+    const isInert = !NEVER_SHARED.includes(found.type.kind) && groupOf(found.type) !== ORC_GROUP;
+    if (isInert || isOwn(found)) carried.add(found);
+  };
+  local.filter((found) => isOwn(found) || hasLabel(found, "move") || hasLabel(found, "move-hierarchy")).forEach(carry);
   for (const found of carried) {
     const { object } = found;
-    for (const reference of referencesOf(object))
-      for (const next of await resolve(reference, object)) carried.add(next);
+    for (const reference of isBinding(object) ? [] : referencesOf(object))
+      (await resolve(reference, object)).forEach(carry);
     if (isOwn(found)) continue;
     for (const next of pool)
-      if (next.object.metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid)) carried.add(next);
+      if (next.object.metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid)) carry(next);
   }
 
+  const held = toHold(
+    membership,
+    local.map(({ object }) => object),
+  );
   const parcels: Parcel[] = [];
   const crds: Crd[] = [];
   for (const type of types) {
@@ -96,10 +127,32 @@ export async function pack(source: KubeClient, cluster: Summary): Promise<Cargo>
         stored.apiVersion === type.apiVersion
           ? found.object
           : await source.find<ApiObject>(stored, found.object.metadata);
-      if (object) parcels.push({ type: stored, object, shared: !isOwn(found) });
+      if (object) parcels.push({ type: stored, object, shared: !isOwn(found), held: held.has(object.metadata.uid) });
     }
   }
-  return { parcels, crds };
+  const places = new Set(parcels.flatMap(({ object }) => object.metadata.namespace ?? []));
+  const namespaces = await Promise.all([...places].map((place) => source.get(NAMESPACES, { name: place })));
+  const own = local.find(({ object }) => object.metadata.uid === cluster.metadata.uid);
+  return { cluster: own?.object, parcels, crds, namespaces };
+}
+
+/** The Cluster's namespace. */
+export function homeOf({ cluster, namespaces }: Cargo): KubeObject | undefined {
+  return namespaces.find(({ metadata }) => metadata.name === cluster?.metadata.namespace);
+}
+
+/** A copy lacks the owners that stay behind, and goes even if nothing owns it. The plan must say so. */
+export function asCopied({ parcels }: Cargo): (object: Summary) => Summary {
+  const byUID = new Map(parcels.map((parcel) => [parcel.object.metadata.uid, parcel]));
+  return (object) => {
+    const { metadata } = object;
+    if (byUID.get(metadata.uid)?.shared !== false || isCore(object, "Cluster")) return object;
+    const ownerReferences = metadata.ownerReferences?.filter(({ uid }) => byUID.has(uid));
+    return {
+      ...object,
+      metadata: { ...metadata, ownerReferences, annotations: { ...metadata.annotations, [MOVED_FROM]: "" } },
+    };
+  };
 }
 
 function keyOf(type: ResourceType, { name, namespace }: { name: string; namespace?: string }): string {

@@ -1,58 +1,42 @@
-/** The provider components: Cluster API's and its providers' controllers, as a file gives them or a cluster runs them. */
+/** The provider components, Cluster API's and its providers' controllers, as files give them. */
+import { isDeepStrictEqual } from "node:util";
 import type { V1PodSpec } from "@kubernetes/client-node";
 import * as z from "zod";
 import { Failure, messageOf } from "../../engine/errors.js";
-import type { KubeClient } from "../../kube/client.js";
-import { typesOfGroup } from "../../kube/discovery.js";
-import {
-  CONFIG_MAPS,
-  type Draft,
-  groupOf,
-  type KubeObject,
-  NAMESPACES,
-  objectKey,
-  type ResourceType,
-  SECRETS,
-} from "../../kube/objects.js";
+import { CRDS, DEPLOYMENTS, type Draft, groupOf, NAMESPACES, objectKey } from "../../kube/objects.js";
 import { type Patience, readUpTo } from "../../metadata/file.js";
 import { parseYamlDocuments, YAML_LIMIT_BYTES } from "../../metadata/yaml.js";
-import { CLUSTERCTL, isCore, PROVIDER_LABEL } from "../../platforms/clusterapi/objects.js";
-import { inputsOf } from "../../platforms/kubernetes/pod-spec.js";
-import { portable } from "./objects.js";
-
-export const CERT_MANAGER_GROUP = "cert-manager.io";
-const INJECT_CA = `${CERT_MANAGER_GROUP}/inject-ca-from`;
-/** As clusterctl labels it, and as its own manifests and chart do. */
-const CERT_MANAGER_LABELS = { [`${CLUSTERCTL}/core`]: "cert-manager", "app.kubernetes.io/instance": "cert-manager" };
-
-/** What manifests consist of, by group. Pods and ReplicaSets carry the same labels, but follow from these. */
-const KINDS: Readonly<Record<string, readonly string[]>> = {
-  "": ["Namespace", "ServiceAccount", "Secret", "ConfigMap", "Service"],
-  "apiextensions.k8s.io": ["CustomResourceDefinition"],
-  "rbac.authorization.k8s.io": ["Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"],
-  "admissionregistration.k8s.io": [
-    "MutatingWebhookConfiguration",
-    "ValidatingWebhookConfiguration",
-    "ValidatingAdmissionPolicy",
-    "ValidatingAdmissionPolicyBinding",
-  ],
-  apps: ["Deployment", "StatefulSet", "DaemonSet"],
-  "networking.k8s.io": ["NetworkPolicy"],
-  [CERT_MANAGER_GROUP]: ["Issuer", "ClusterIssuer", "Certificate"],
-  [CLUSTERCTL]: ["Provider"],
-};
-const SERVICE_ACCOUNTS: ResourceType = {
-  apiVersion: "v1",
-  kind: "ServiceAccount",
-  plural: "serviceaccounts",
-  namespaced: true,
-};
+import { isCore, PROVIDER_LABEL } from "../../platforms/clusterapi/objects.js";
 
 export interface Manifest extends Draft {
   readonly apiVersion: string;
   readonly kind: string;
   readonly metadata: Draft["metadata"] & { name: string };
   readonly [field: string]: unknown;
+}
+
+interface PodTemplate {
+  readonly metadata?: Draft["metadata"];
+  readonly spec?: V1PodSpec;
+}
+
+type Named = Pick<Manifest, "apiVersion" | "kind" | "metadata">;
+
+export const providerOf = ({ metadata }: Named): string | undefined => metadata.labels?.[PROVIDER_LABEL];
+export const isCrd = ({ kind }: Named): boolean => kind === CRDS.kind;
+export const isDeployment = ({ kind }: Named): boolean => kind === DEPLOYMENTS.kind;
+/** "Deployment capi-system/capi-controller-manager" */
+export const nameOf = ({ kind, metadata }: Named): string => `${kind} ${objectKey(metadata)}`;
+export const keyOf = (manifest: Named): string => `${groupOf(manifest)} ${nameOf(manifest)}`;
+
+export function podTemplateOf({ spec }: Manifest): PodTemplate | undefined {
+  const { template } = (spec ?? {}) as { template?: PodTemplate };
+  return Array.isArray(template?.spec?.containers) ? template : undefined;
+}
+
+/** Labels set its Pod Security level, and identities select it by them. Annotations are its own cluster's business. */
+export function namespaceManifest(name: string, labels?: Record<string, string>): Manifest {
+  return { apiVersion: NAMESPACES.apiVersion, kind: NAMESPACES.kind, metadata: { name, labels } };
 }
 
 const strings = z
@@ -70,13 +54,40 @@ const manifestSchema = z.looseObject({
   }),
 });
 
-/** Reads what `clusterctl generate provider` prints: YAML documents, or lists of them. */
-export async function readComponents(file: string, patience: Patience): Promise<Manifest[]> {
+/** Reads what `clusterctl generate provider` prints. Providers may share a namespace, which gets the labels of all. */
+export async function readComponents(files: readonly string[], patience: Patience): Promise<Manifest[]> {
+  const found = new Map<string, { manifest: Manifest; file: string }>();
+  for (const file of files) {
+    for (const manifest of await readFile(file, patience)) {
+      const earlier = found.get(keyOf(manifest));
+      if (!earlier) found.set(keyOf(manifest), { manifest, file });
+      else if (manifest.kind === NAMESPACES.kind) {
+        earlier.manifest.metadata.labels = { ...manifest.metadata.labels, ...earlier.manifest.metadata.labels };
+      } else if (!isDeepStrictEqual(earlier.manifest, manifest)) {
+        throw new Failure(
+          "InvalidInput",
+          `${file}: its ${nameOf(manifest)} differs from an earlier one in ${earlier.file}.`,
+        );
+      }
+    }
+  }
+  return [...found.values()].map(({ manifest }) => manifest);
+}
+
+/** YAML documents, or lists of them. */
+async function readFile(file: string, patience: Patience): Promise<Manifest[]> {
   const invalid = (cause: string): Failure => new Failure("InvalidInput", `${file}: ${cause}.`);
   const bytes = await readUpTo(YAML_LIMIT_BYTES, file, patience).catch((error: unknown) => {
     throw invalid(messageOf(error));
   });
-  const documents = parseYamlDocuments(bytes, file);
+  let documents: unknown[];
+  try {
+    documents = parseYamlDocuments(bytes, file);
+  } catch (error) {
+    if (!messageOf(error).includes("duplicated mapping key")) throw error;
+    const advice = "If it joins two outputs, put a line of --- between them, or repeat --provider-components.";
+    throw new Failure("InvalidInput", `${messageOf(error)} ${advice}`);
+  }
   const list = z.object({ kind: z.string().endsWith("List"), items: z.array(z.unknown()) });
   const objects = documents.flatMap((document) => list.safeParse(document).data?.items ?? [document]);
   if (objects.length === 0) throw invalid("it holds no objects");
@@ -97,81 +108,4 @@ export async function readComponents(file: string, patience: Patience): Promise<
       );
     return data;
   });
-}
-
-export function providerComponents(source: KubeClient): Promise<Manifest[]> {
-  return labelled(source, [PROVIDER_LABEL]);
-}
-
-export function certManagerComponents(source: KubeClient): Promise<Manifest[]> {
-  return labelled(
-    source,
-    Object.entries(CERT_MANAGER_LABELS).map(([key, value]) => `${key}=${value}`),
-  );
-}
-
-export function isCertManager({ metadata }: Manifest): boolean {
-  return Object.entries(CERT_MANAGER_LABELS).some(([key, value]) => metadata.labels?.[key] === value);
-}
-
-export function needsCertManager(manifest: Manifest): boolean {
-  return groupOf(manifest) === CERT_MANAGER_GROUP || manifest.metadata.annotations?.[INJECT_CA] !== undefined;
-}
-
-/** What has one of these labels, with the namespaces, accounts and credentials that it needs to run. */
-async function labelled(source: KubeClient, selectors: readonly string[]): Promise<Manifest[]> {
-  const found = new Map<string, Manifest>();
-  const add = (object: KubeObject | undefined): void => {
-    if (object && !isIssued(object)) found.set(`${object.kind} ${objectKey(object.metadata)}`, withoutAssigned(object));
-  };
-  for (const [group, kinds] of Object.entries(KINDS)) {
-    const types = (await typesOfGroup(source, group)).filter(({ kind }) => kinds.includes(kind));
-    const lists = types.flatMap((type) => selectors.map((labelSelector) => source.list(type, { labelSelector })));
-    for (const object of (await Promise.all(lists)).flat()) add(object);
-  }
-  for (const { metadata, spec } of found.values()) {
-    const { namespace } = metadata;
-    const pod = (spec as { template?: { spec?: V1PodSpec } } | undefined)?.template?.spec;
-    const needs: [ResourceType, string | undefined][] = [
-      [NAMESPACES, namespace],
-      [SERVICE_ACCOUNTS, pod?.serviceAccountName],
-      ...(pod ? inputsOf(pod) : []).map(({ kind, id }): [ResourceType, string] => [
-        kind === "Secret" ? SECRETS : CONFIG_MAPS,
-        id,
-      ]),
-    ];
-    for (const [type, name] of needs) {
-      const where = { name: name ?? "", namespace: type.namespaced ? namespace : undefined };
-      if (name && !found.has(`${type.kind} ${objectKey(where)}`)) add(await source.find(type, where));
-    }
-  }
-  return [...found.values()];
-}
-
-/** Made for one cluster by a controller, which makes another in the next. */
-function isIssued({ kind, metadata: { name, annotations = {} } }: KubeObject): boolean {
-  const marks = ["kubernetes.io/service-account.name", `${CERT_MANAGER_GROUP}/certificate-name`];
-  return kind === "Secret"
-    ? marks.some((mark) => mark in annotations)
-    : kind === "ConfigMap" && name === "kube-root-ca.crt";
-}
-
-function withoutAssigned(object: KubeObject): Manifest {
-  const injected = Object.keys(object.metadata.annotations ?? {}).some((key) => key.startsWith(INJECT_CA));
-  const assigned =
-    object.kind === "Service"
-      ? ["clusterIP", "clusterIPs", "ipFamilies", "nodePort", "healthCheckNodePort"]
-      : object.kind === "ServiceAccount"
-        ? ["secrets"]
-        : injected
-          ? ["caBundle"]
-          : [];
-  const { status: _, ...manifest } = portable(object as KubeObject & { status?: unknown });
-  delete manifest.metadata.finalizers;
-  // A CRD's schema may describe a field of the same name, as an object.
-  const isAssigned = (key: string, value: unknown): boolean =>
-    assigned.includes(key) && value !== "None" && (typeof value !== "object" || Array.isArray(value));
-  return JSON.parse(
-    JSON.stringify(manifest, (key, value: unknown) => (isAssigned(key, value) ? undefined : value)),
-  ) as Manifest;
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { messageOf } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
@@ -7,11 +6,10 @@ import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
 import { annotation, SOURCE_AUTHORITY } from "../../platforms/clusterapi/marks.js";
 import type { ClusterName } from "../../platforms/clusterapi/objects.js";
 import { clusterType } from "../../platforms/clusterapi/types.js";
+import { digest } from "./objects.js";
 import { TemporaryCluster } from "./temporary.js";
 
 const REMOVAL_MS = 300_000;
-
-const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
 
 /** The cluster that a self-managed Cluster is moved to: the one given, or else a temporary one. */
 export class External {

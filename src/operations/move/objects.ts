@@ -1,8 +1,13 @@
 /** Carrying objects from one API server to another. */
+import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import { isClass } from "../../engine/errors.js";
+import { Failure, isClass } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
 import type { Draft, KubeObject, ResourceType } from "../../kube/objects.js";
+
+export const CERT_MANAGER_GROUP = "cert-manager.io";
+/** The OpenStack Resource Controller's. */
+export const ORC_GROUP = "openstack.k-orc.cloud";
 
 const CONCURRENCY = 10;
 const POLL_MS = 500;
@@ -22,6 +27,12 @@ export interface Steps {
   readonly runtime: Runtime;
   /** Says what the move is doing or waiting for. */
   announce(status: string): void;
+}
+
+export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
+
+export function refusal(cause: string, advice = ""): Failure {
+  return new Failure("Refused", `${cause}. The Cluster was not changed. ${advice}`.trim());
 }
 
 export function atVersion(type: ResourceType, crd: Crd, version: string): ResourceType {

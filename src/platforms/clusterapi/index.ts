@@ -4,6 +4,7 @@ import { keyOf, type Platform } from "../../engine/model.js";
 import type { Entry, Remaining } from "../../engine/report.js";
 import type { Runtime } from "../../engine/runtime.js";
 import type { KubeClient } from "../../kube/client.js";
+import { dependentTypes } from "./dependents.js";
 import { clusterKind } from "./kinds/cluster.js";
 import { memberKind } from "./kinds/member.js";
 import { type ClusterName, isCore, type Summary } from "./objects.js";
@@ -26,19 +27,23 @@ export interface Subject {
   /** The Cluster as the caller found it. One that appears later under its name is left alone. */
   readonly cluster: Summary | undefined;
   readonly skipKinds?: readonly string[];
+  /** For the plan of a move: an object as the external cluster will have it. */
+  readonly asCopied?: (object: Summary) => Summary;
 }
 
 export async function connect(ungated: KubeClient, runtime: Runtime, subject: Subject): Promise<ClusterApi> {
-  const { name, cluster, skipKinds = [] } = subject;
+  const { name, cluster, skipKinds = [], asCopied } = subject;
   if (skipKinds.includes("Cluster")) throw new Failure("Refused", "--skip-kind Cluster leaves nothing to delete.");
   const client = ungated.during(runtime);
   const served = (await apiTypes(client, cluster)).filter(({ namespaced }) => namespaced);
   const installed = served.some((type) => isCore(type, "Cluster"));
   if (!installed) runtime.warn(`Cluster API is not installed in ${client.server}.`);
-  const types = installed ? served : [];
-  const tracker = new Tracker(client, runtime, name, types, cluster?.metadata.uid);
+  const types = installed ? [...served, ...(await dependentTypes(ungated, runtime, name.namespace, served))] : [];
+  const tracker = new Tracker(client, runtime, name, types, cluster?.metadata.uid, asCopied);
   return {
-    kinds: types.map((type) => (isCore(type, "Cluster") ? clusterKind : memberKind)(type, tracker)),
+    kinds: types.map((type) =>
+      isCore(type, "Cluster") ? clusterKind(type, tracker) : memberKind(type, tracker, asCopied !== undefined),
+    ),
     context: () => tracker.list(skipKinds),
     place: `namespace ${name.namespace} of ${client.server}`,
     lagMs: 0,

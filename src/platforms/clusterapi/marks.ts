@@ -9,6 +9,8 @@ export const MOVED_FROM = "teardown.dev/moved-from";
 export const MOVE = "teardown.dev/move";
 /** On a complete copy: a hash of the source's certificate authority, by which it is known once it does not answer. */
 export const SOURCE_AUTHORITY = "teardown.dev/source-authority";
+/** On a copy that the move paused by itself, until it is deleting. */
+export const HELD = "teardown.dev/held";
 
 export function annotation(object: KubeObject | undefined, key: string): string | undefined {
   return object?.metadata.annotations?.[key];

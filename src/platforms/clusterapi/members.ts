@@ -1,9 +1,9 @@
 /** Which objects of a namespace are one Cluster's, and what its deletion does to each. */
 import { groupOf, type OwnerReference } from "../../kube/objects.js";
 import { annotation, MOVED_FROM } from "./marks.js";
-import { CLUSTER_LABEL, describe, groupOfReference, isCore, type Summary } from "./objects.js";
+import { CLUSTER_LABEL, describe, groupOfReference, isBinding, isCore, type Summary } from "./objects.js";
 
-const WORKLOADS = ["Machine", "MachineSet", "MachineDeployment", "MachinePool"];
+export const WORKLOADS = ["Machine", "MachineSet", "MachineDeployment", "MachinePool"];
 const SECRET_PURPOSES = ["kubeconfig", "ca", "etcd", "sa", "proxy", "apiserver-etcd-client"];
 
 export interface Member {
@@ -47,7 +47,7 @@ export function membershipOf(
     const { ownerReferences: owners = [], finalizers, deletionTimestamp } = object.metadata;
     const named = object.clusterName === name;
     if (named && isCore(object, "Cluster")) return "the Cluster that was named";
-    if (named && isCore(object, ...WORKLOADS)) return `its cluster name is ${name}`;
+    if (named && (isCore(object, ...WORKLOADS) || isBinding(object))) return `its cluster name is ${name}`;
     const referrer = referrers.get(object)?.find(goes);
     if (referrer) return `a part of ${describe(referrer)}`;
     if (owners[0] && owners.every(isOurs)) return `owned by ${owners[0].kind} ${owners[0].name}`;

@@ -5,6 +5,7 @@ export const GROUP = "cluster.x-k8s.io";
 export const CLUSTER_LABEL = `${GROUP}/cluster-name`;
 export const PROVIDER_LABEL = `${GROUP}/provider`;
 export const CLUSTERCTL = `clusterctl.${GROUP}`;
+export const ADDONS = `addons.${GROUP}`;
 export const PAUSED = `${GROUP}/paused`;
 
 /** The Cluster to delete. */
@@ -32,6 +33,7 @@ export interface Condition {
 interface Spec {
   clusterName?: string;
   paused?: boolean;
+  replicas?: number;
   providerID?: string;
   providerIDList?: string[];
   infrastructureRef?: Reference;
@@ -41,10 +43,20 @@ interface Spec {
   topology?: { class?: string; classNamespace?: string; classRef?: Reference };
 }
 
+interface Status {
+  conditions?: Condition[];
+  v1beta2?: { conditions?: Condition[] };
+  nodeRef?: { uid?: string };
+  addressRef?: Reference;
+  initialization?: { infrastructureProvisioned?: boolean; controlPlaneInitialized?: boolean };
+  infrastructureReady?: boolean;
+  controlPlaneReady?: boolean;
+}
+
 /** An object of Cluster API or of a provider, a Secret or a ConfigMap. */
 export interface ApiObject extends KubeObject {
   spec?: Spec;
-  status?: { conditions?: Condition[]; v1beta2?: { conditions?: Condition[] }; nodeRef?: { uid?: string } };
+  status?: Status;
   data?: Record<string, string>;
 }
 
@@ -63,6 +75,11 @@ export interface Summary extends KubeObject {
 
 export function isCore(object: Pick<KubeObject, "apiVersion" | "kind">, ...kinds: string[]): boolean {
   return kinds.includes(object.kind) && groupOf(object) === GROUP;
+}
+
+/** Its ClusterResourceSets own it, but its controller deletes it with the Cluster that it names. */
+export function isBinding(object: KubeObject): boolean {
+  return object.kind === "ClusterResourceSetBinding" && groupOf(object) === ADDONS;
 }
 
 export function groupOfReference({ apiGroup, apiVersion }: Reference): string | undefined {
@@ -91,7 +108,8 @@ export function summarize(object: ApiObject): Summary {
     metadata: { ...metadata, annotations: Object.fromEntries(annotations) },
     clusterName: isCore(object, "Cluster")
       ? metadata.name
-      : ((groupOf(object) === GROUP ? spec.clusterName : undefined) ?? metadata.labels?.[CLUSTER_LABEL]),
+      : ((groupOf(object) === GROUP || isBinding(object) ? spec.clusterName : undefined) ??
+        metadata.labels?.[CLUSTER_LABEL]),
     paused: spec.paused === true,
     providerIDs: [spec.providerID, spec.providerIDList]
       .flat()
@@ -104,6 +122,8 @@ export function summarize(object: ApiObject): Summary {
 
 /** The same fields of a MachineSet or MachineDeployment name templates, which they do not delete. */
 function partsOf(object: ApiObject): Reference[] {
+  const { name } = (object.kind === "IPAddressClaim" && object.status?.addressRef) || {};
+  if (name) return [{ apiGroup: `ipam.${GROUP}`, kind: "IPAddress", name }];
   if (!isCore(object, "Cluster", "Machine", "MachinePool")) return [];
   const spec = object.kind === "MachinePool" ? object.spec?.template?.spec : object.spec;
   return [spec?.infrastructureRef, spec?.controlPlaneRef, spec?.bootstrap?.configRef].filter(

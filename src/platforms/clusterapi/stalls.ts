@@ -1,9 +1,10 @@
 /** Says why an object of a Cluster is still there. */
-import { annotation } from "./marks.js";
+import { annotation, HELD } from "./marks.js";
 import type { Member, Membership } from "./members.js";
 import { describe, isCore, PAUSED, type Summary } from "./objects.js";
 
-const HOOK = /^pre-(drain|terminate)\.delete\.hook\.machine\.cluster\.x-k8s\.io/;
+/** Pre-drain hooks are skipped once the Cluster is deleting. */
+const HOOK = /^pre-terminate\.delete\.hook\.machine\.cluster\.x-k8s\.io/;
 
 export const ORPHANED =
   "its Cluster is gone and nothing owns it, so no controller will delete it; check the cloud, then delete it by hand";
@@ -34,7 +35,8 @@ export function explainStall({ object, parents }: Member, children: readonly Sum
   const clauses = deletionTimestamp
     ? [`held by finalizer ${finalizers.join(", ")}${object.progress ? ` (${object.progress})` : ""}`]
     : [`not deleted yet${parents[0] ? `: it goes with ${describe(parents[0])}` : ""}`];
-  if (paused) clauses.push("it is paused, so its controller does nothing");
+  if (paused && !(HELD in annotations)) clauses.push("it is paused, so its controller does nothing");
+  else if (paused && deletionTimestamp) clauses.push("the move paused it, and this command lifts that");
   if (deletionTimestamp && hooks.length > 0) clauses.push(`it waits for the hook ${hooks.join(", ")}`);
   if (deletionTimestamp) clauses.push(...leakOf(object, children));
   return clauses.join("; ");

@@ -1,18 +1,21 @@
+import { Readable } from "node:stream";
 import { CloudError, Failure, isClass, messageOf, unless } from "../../engine/errors.js";
 import type { Lingering, Ref, Resource } from "../../engine/model.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { Cache } from "../../kube/cache.js";
 import type { KubeClient } from "../../kube/client.js";
-import { groupOf, objectKey } from "../../kube/objects.js";
+import { objectKey } from "../../kube/objects.js";
+import { isDueToLift, LIFT } from "./holds.js";
 import { type Member, type Membership, membershipOf } from "./members.js";
-import { type ClusterName, isCore, type Summary, summarize } from "./objects.js";
+import { type ClusterName, isCore, type Summary } from "./objects.js";
 import { childrenOf, explainStall, isOrphan, ORPHANED } from "./stalls.js";
-import { type ApiType, isOfType, listSummaries } from "./types.js";
+import { type ApiType, isOfType, listSummaries, readingOf } from "./types.js";
 
 /** A deletion that takes less than this is not worth a line of its own. */
 const STALL_MS = 20_000;
 /** The watches of two types may be this far apart, so an object counts as left behind only after it. */
 const SKEW_MS = 5000;
+const CONCURRENT_LIFTS = 10;
 
 /** One discovery. */
 export interface Listing extends Membership {
@@ -35,6 +38,8 @@ export class Tracker {
   private readonly followed = new Map<ApiType, Followed>();
   /** When a poll first saw each object in each state that has a grace period. */
   private readonly since = new Map<string, number>();
+  /** The UIDs of the copies whose hold is lifted, or being lifted. */
+  private readonly lifted = new Set<string>();
   private failure?: Failure;
 
   /** `clusterUID` is that of the Cluster that was examined, if there was one. No other is ever deleted. */
@@ -44,10 +49,15 @@ export class Tracker {
     private readonly name: ClusterName,
     private readonly types: readonly ApiType[],
     private readonly clusterUID: string | undefined,
+    private readonly view: (object: Summary) => Summary = (object) => object,
   ) {}
 
+  typeOf(object: Summary): ApiType | undefined {
+    return this.types.find((type) => isOfType(object, type));
+  }
+
   refOf(object: Summary): Ref {
-    return { kind: this.types.find((type) => isOfType(object, type))?.name ?? object.kind, id: object.metadata.name };
+    return { kind: this.typeOf(object)?.name ?? object.kind, id: object.metadata.name };
   }
 
   async list(skipKinds: readonly string[]): Promise<Listing> {
@@ -60,16 +70,17 @@ export class Tracker {
           failures.set(type, error);
         }),
       );
-    const membership = this.adopt((await Promise.all(lists)).flatMap((objects) => objects ?? []));
+    const membership = this.adopt((await Promise.all(lists)).flatMap((objects) => objects?.map(this.view) ?? []));
     for (const { object, fate } of membership.members.values()) if (fate === "goes") this.seen.add(object.metadata.uid);
     return { ...membership, failures };
   }
 
-  /** Those that the watches still see. It sends no request of its own. */
+  /** Those that the watches still see. Its only requests lift the holds of a move. */
   async poll(resources: readonly Resource<Member>[]): Promise<Lingering[]> {
     const objects = await this.watched();
     const present = new Set(objects.map(({ metadata }) => metadata.uid));
     const membership = this.adopt(objects);
+    await this.liftHolds(membership);
     const children = childrenOf(membership);
     const outage = [...this.followed.values()].find(({ cache }) => cache.error)?.cache.error;
     return resources.flatMap(({ id, data: listed }): Lingering | [] => {
@@ -87,6 +98,25 @@ export class Tracker {
         member.object.metadata.deletionTimestamp && (isCluster || this.hasLasted(`deleting ${uid}`, STALL_MS));
       return { id, status: stalled ? explainStall(member, children.get(uid)) : undefined };
     });
+  }
+
+  private async liftHolds({ members }: Membership): Promise<void> {
+    const due = [...members.values()]
+      .map(({ object }) => object)
+      .filter((object) => isDueToLift(object) && !this.lifted.has(object.metadata.uid));
+    for (const { metadata } of due) this.lifted.add(metadata.uid);
+    const lift = async (object: Summary): Promise<void> => {
+      const { uid } = object.metadata;
+      const type = this.typeOf(object);
+      try {
+        if (type) await this.client.patch(type, object.metadata, { metadata: { uid, annotations: LIFT } });
+      } catch (error) {
+        if (!(error instanceof CloudError)) throw error;
+        this.lifted.delete(uid);
+        if (!isClass(error, "gone")) this.runtime.warn(`A ${object.kind} could not be unpaused: ${messageOf(error)}`);
+      }
+    };
+    await Readable.from(due).forEach(lift, { concurrency: CONCURRENT_LIFTS });
   }
 
   private hasLasted(state: string, ms: number): boolean {
@@ -124,8 +154,7 @@ export class Tracker {
     let failed: (error: unknown) => void = () => {};
     const cache = new Cache<Summary>(this.client, type, {
       namespace: this.name.namespace,
-      metadataOnly: groupOf(type) === "",
-      trim: summarize,
+      ...readingOf(type),
       onError: (error) => {
         if (error instanceof Failure) this.failure = error;
         if (isClass(error, "denied")) this.runtime.warn(`${type.name} cannot be watched: ${error.message}`);

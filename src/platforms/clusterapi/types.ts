@@ -18,6 +18,8 @@ export interface ApiType extends ResourceType {
   readonly name: string;
   /** The labels of its CRD, if those may be read. */
   readonly labels?: Readonly<Record<string, string>>;
+  /** Not a type of Cluster API or of a provider, so only its owners make an object the Cluster's. */
+  readonly dependent?: boolean;
 }
 
 /** A Cluster as stored, with the type through which it was read. */
@@ -85,11 +87,19 @@ async function providerCrds(client: KubeClient): Promise<Map<string, Record<stri
   return crds;
 }
 
-/** Of a Secret or ConfigMap only the metadata is read. */
-export async function listSummaries(client: KubeClient, type: ResourceType, namespace: string): Promise<Summary[]> {
+type Listable = ResourceType & Pick<ApiType, "dependent">;
+
+/** How a type is listed and watched. Of a Secret, a ConfigMap or a dependent only the metadata is read. */
+export function readingOf(type: Listable): { metadataOnly: boolean; trim: (object: ApiObject) => Summary } {
+  if (!type.dependent) return { metadataOnly: groupOf(type) === "", trim: summarize };
+  return { metadataOnly: true, trim: (object) => ({ ...summarize(object), clusterName: undefined }) };
+}
+
+export async function listSummaries(client: KubeClient, type: Listable, namespace: string): Promise<Summary[]> {
+  const { metadataOnly, trim } = readingOf(type);
   const summaries: Summary[] = [];
-  for await (const { items } of client.pages<ApiObject>(type, { namespace, metadataOnly: groupOf(type) === "" })) {
-    summaries.push(...items.map(summarize));
+  for await (const { items } of client.pages<ApiObject>(type, { namespace, metadataOnly })) {
+    summaries.push(...items.map(trim));
   }
   return summaries;
 }

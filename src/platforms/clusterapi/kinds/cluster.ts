@@ -6,7 +6,7 @@ import type { Summary } from "../objects.js";
 import type { Listing, Tracker } from "../tracker.js";
 import type { ApiType } from "../types.js";
 
-/** A move leaves its complete copy paused until the moment of the deletion. */
+/** A move leaves its complete copy paused until it is deleting, so that its topology is never reconciled. */
 const awaitsHandover = (cluster: Summary): boolean => cluster.paused && isCompleteCopy(cluster);
 
 /**
@@ -30,9 +30,9 @@ export function clusterKind(type: ApiType, tracker: Tracker): Kind<Promise<Listi
       const { metadata } = data.object;
       const { uid } = metadata;
       try {
+        await tracker.client.delete(type, metadata, { uid, propagation: "Background" });
         if (awaitsHandover(data.object))
           await tracker.client.patch(type, metadata, { metadata: { uid }, spec: { paused: null } });
-        await tracker.client.delete(type, metadata, { uid, propagation: "Background" });
       } catch (error) {
         if (isClass(error, "denied", "fatal")) tracker.refusal = error.message;
         throw error;

@@ -5,10 +5,16 @@ import type { Listing, Tracker } from "../tracker.js";
 import { type ApiType, isOfType } from "../types.js";
 
 /** Any other object of the Cluster. Its controllers delete it, in their own order, so it is only followed. */
-export function memberKind(type: ApiType, tracker: Tracker): Kind<Promise<Listing>, Member> {
+export function memberKind(type: ApiType, tracker: Tracker, beforeMove: boolean): Kind<Promise<Listing>, Member> {
   function resourceOf(member: Member, listing: Listing): Resource<Member> {
     const { object, evidence, fate, parents, coOwner } = member;
     const common = { id: object.metadata.name, claims: [{ by: "us", evidence }], data: member } as const;
+    if (beforeMove && type.dependent) {
+      const { finalizers = [] } = object.metadata;
+      const risk =
+        finalizers.length > 0 ? `; check the cloud for what ${finalizers.join(", ")} would have removed` : "";
+      return { ...common, keep: `no provider has its kind, so it is not moved, and goes with the source${risk}` };
+    }
     if (fate === "stays") {
       return {
         ...common,
@@ -16,7 +22,9 @@ export function memberKind(type: ApiType, tracker: Tracker): Kind<Promise<Listin
       };
     }
     if (fate === "litter") {
-      const going = [...listing.members.values()].filter((other) => other.fate === "goes");
+      const going = [...listing.members.values()].filter(
+        (other) => other.fate === "goes" && !tracker.typeOf(other.object)?.dependent,
+      );
       return { ...common, tags: object.metadata.labels, usedBy: going.map((other) => tracker.refOf(other.object)) };
     }
     const above = parents.length === 0 && listing.cluster ? [listing.cluster] : parents;
