@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import type { KubeConfig as LibraryConfig } from "@kubernetes/client-node";
 import { Failure, messageOf } from "../engine/errors.js";
 import { type Patience, readUpTo, readUpToSync } from "../metadata/file.js";
 import { parseYamlDocuments, YAML_LIMIT_BYTES } from "../metadata/yaml.js";
@@ -30,7 +29,7 @@ export async function openKubeConfig(
   file: string | undefined,
   context: string | undefined,
   patience: Patience,
-): Promise<LibraryConfig> {
+): Promise<KubeConfig> {
   const parts: KubeconfigFile[] = [];
   for (const path of filesOf(file)) {
     try {
@@ -39,8 +38,7 @@ export async function openKubeConfig(
       throw unreadable(path, error);
     }
   }
-  // Its callers name the library's type, but read only what the two have in common.
-  return merge(parts, context) as LibraryConfig;
+  return merge(parts, context);
 }
 
 /** None means the Pod's ServiceAccount. */

@@ -1,5 +1,4 @@
 /** Decides where a Cluster is deleted, from what the two clusters hold, and tidies up afterwards. */
-import type { KubeConfig } from "@kubernetes/client-node";
 import { CloudError, Failure, isClass, unless } from "../engine/errors.js";
 import type { Plan } from "../engine/events.js";
 import { keyOf } from "../engine/model.js";
@@ -7,6 +6,7 @@ import { type Entry, label, type Remaining, type Report } from "../engine/report
 import { type RunOptions, run } from "../engine/run.js";
 import type { Runtime } from "../engine/runtime.js";
 import { KubeClient } from "../kube/client.js";
+import type { KubeConfig } from "../kube/kubeconfig.js";
 import { type ClusterApi, connect, type Subject } from "../platforms/clusterapi/index.js";
 import { annotation, isCompleteCopy, MOVE, MOVED_FROM, MOVING_TO } from "../platforms/clusterapi/marks.js";
 import { type ClusterName, describe } from "../platforms/clusterapi/objects.js";

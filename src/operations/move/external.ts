@@ -1,7 +1,7 @@
-import type { KubeConfig } from "@kubernetes/client-node";
 import { messageOf } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { KubeClient } from "../../kube/client.js";
+import type { KubeConfig } from "../../kube/kubeconfig.js";
 import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
 import { annotation, SOURCE_AUTHORITY } from "../../platforms/clusterapi/marks.js";
 import type { ClusterName } from "../../platforms/clusterapi/objects.js";

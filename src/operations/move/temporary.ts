@@ -4,10 +4,10 @@ import { createHash } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { KubeConfig } from "@kubernetes/client-node";
 import * as z from "zod";
 import { Failure, messageOf } from "../../engine/errors.js";
 import { openKubeConfig } from "../../kube/config.js";
+import type { KubeConfig } from "../../kube/kubeconfig.js";
 import { objectKey } from "../../kube/objects.js";
 import type { ClusterName } from "../../platforms/clusterapi/objects.js";
 

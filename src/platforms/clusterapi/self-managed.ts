@@ -1,10 +1,10 @@
 /** Tells whether a Cluster is the very cluster that manages it. Addresses say nothing: one cluster has many. */
-import { KubeConfig } from "@kubernetes/client-node";
 import * as z from "zod";
 import { CloudError, Failure, isClass, unless } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { findType } from "../../kube/discovery.js";
+import { type KubeConfig, kubeConfigOf } from "../../kube/kubeconfig.js";
 import { CONFIG_MAPS, type KubeObject, NAMESPACES, NODES, SECRETS } from "../../kube/objects.js";
 import { parseYaml } from "../../metadata/yaml.js";
 import { type ApiObject, CLUSTER_LABEL, describe, GROUP } from "./objects.js";
@@ -97,10 +97,8 @@ function readKubeconfig(secret: ApiObject): KubeConfig | undefined {
   const cluster = (file.clusters.find(({ name }) => name === context?.cluster) ?? file.clusters[0])?.cluster;
   const user = (file.users.find(({ name }) => name === context?.user) ?? file.users[0])?.user;
   if (!cluster) return undefined;
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
+  return kubeConfigOf(
     {
-      name: "workload",
       server: cluster.server,
       caData: cluster["certificate-authority-data"],
       tlsServerName: cluster["tls-server-name"],
@@ -113,7 +111,6 @@ function readKubeconfig(secret: ApiObject): KubeConfig | undefined {
       keyData: user?.["client-key-data"],
     },
   );
-  return config;
 }
 
 /** Whether both connections see the same objects, or why the workload cluster gave no answer. */
