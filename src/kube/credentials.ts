@@ -11,6 +11,8 @@ const PIPE_TIMEOUT_MS = 30_000;
 const REREAD_MS = 10_000;
 /** Neither a failure, a refusal nor an expiry makes a plugin run more often. */
 const SHORTEST_LIFE_MS = 1000;
+/** As long as a plugin may take, since a leader that waited for one would lose its Lease. */
+const AHEAD_MS = 120_000;
 
 /** The certificates and the key are PEM. */
 export interface Proof {
@@ -29,31 +31,39 @@ export interface Identity {
   refused(): void;
 }
 
-/** One proof at a time, whose making all requests share. */
+interface Held {
+  readonly proof: Proof;
+  /** From when the next one is made, while this one still serves. */
+  readonly due: number;
+  expires: number;
+}
+
+/** One proof at a time, whose making all requests share. A request waits for that only if none is valid. */
 class Renewable {
-  private latest?: { readonly proof: Promise<Proof>; earliest: number; expires: number };
+  private held?: Held;
+  private latest?: Promise<Held>;
+  private earliest = 0;
 
   constructor(private readonly make: () => Promise<Proof>) {}
 
   async get(): Promise<{ proof: Proof; refused(): void }> {
-    const latest = this.isCurrent() ?? this.renew();
-    return { proof: await latest.proof, refused: () => void (latest.expires = 0) };
+    const now = Date.now();
+    const valid = this.held && now < this.held.expires ? this.held : undefined;
+    const wanted = (!valid || now >= valid.due) && performance.now() >= this.earliest;
+    const latest = wanted || !this.latest ? this.renew() : this.latest;
+    const held = valid ?? (await latest);
+    return { proof: held.proof, refused: () => void (held.expires = 0) };
   }
 
-  private isCurrent(): Renewable["latest"] {
-    const { latest } = this;
-    return latest && (performance.now() < latest.earliest || Date.now() < latest.expires) ? latest : undefined;
-  }
-
-  private renew(): NonNullable<Renewable["latest"]> {
-    const latest = { proof: this.make(), earliest: Infinity, expires: 0 };
-    const made = (expires: number): void =>
-      void Object.assign(latest, { earliest: performance.now() + SHORTEST_LIFE_MS, expires });
-    latest.proof.then(
-      ({ expires = Infinity }) => made(expires),
-      () => made(0),
-    );
-    return (this.latest = latest);
+  private renew(): Promise<Held> {
+    this.earliest = Infinity;
+    this.latest = this.make().then((proof) => {
+      const { expires = Infinity } = proof;
+      return (this.held = { proof, expires, due: expires - Math.min(AHEAD_MS, (expires - Date.now()) / 2) });
+    });
+    const rest = (): void => void (this.earliest = performance.now() + SHORTEST_LIFE_MS);
+    this.latest.then(rest, rest);
+    return this.latest;
   }
 }
 

@@ -47,6 +47,7 @@ const name = z.coerce
   .transform((value) => value ?? "");
 const pathIn = (file: string) => text.transform((path) => path && resolve(dirname(file), path));
 const isUrl = (schemes: RegExp) => (url: string) => schemes.test(URL.parse(url)?.protocol ?? "");
+const withScheme = (url: string) => (url.includes("://") ? url : `http://${url}`).replace(/\/$/, "");
 
 const entries = optional(z.array(z.looseObject({ name }).nullable()));
 const documentSchema = z.object({ "current-context": name, contexts: entries, clusters: entries, users: entries });
@@ -55,10 +56,7 @@ const contextSchema = z.object({ cluster: name, user: name, namespace: name });
 const clusterSchema = (file: string) =>
   z
     .object({
-      server: z
-        .string()
-        .overwrite((url) => (url.includes("://") ? url : `http://${url}`).replace(/\/$/, ""))
-        .refine(isUrl(/^https?:$/), "is not an http or https URL"),
+      server: z.string().refine((url) => isUrl(/^https?:$/)(withScheme(url)), "is not an http or https URL"),
       "certificate-authority": pathIn(file),
       "certificate-authority-data": text,
       "insecure-skip-tls-verify": flag,
@@ -68,10 +66,11 @@ const clusterSchema = (file: string) =>
     })
     .transform(
       (cluster): Cluster => ({
-        server: cluster.server,
+        server: withScheme(cluster.server),
         caFile: cluster["certificate-authority"],
         caData: cluster["certificate-authority-data"],
-        skipTLSVerify: cluster["insecure-skip-tls-verify"],
+        // It has credentials sent over HTTP too, which one who forgot "https://" does not mean.
+        skipTLSVerify: cluster.server.includes("://") && cluster["insecure-skip-tls-verify"],
         tlsServerName: cluster["tls-server-name"],
         proxyUrl: cluster["proxy-url"],
         pluginConfig: cluster.extensions?.find((one) => one?.name === "client.authentication.k8s.io/exec")?.extension,

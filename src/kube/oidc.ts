@@ -1,4 +1,4 @@
-/** A kubeconfig's `oidc` auth-provider: its ID token, which the issuer renews once it has expired. */
+/** A kubeconfig's `oidc` auth-provider: its ID token, which the issuer renews when it is about to expire. */
 import { once } from "node:events";
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { request as http, type IncomingMessage } from "node:http";
@@ -22,7 +22,7 @@ const tokensSchema = z.object({ id_token: z.string().min(1), refresh_token: z.st
 /** It puts the renewed tokens into `settings`. */
 export async function idToken(user: User, settings: Settings, readFile: (path: string) => string): Promise<Proof> {
   const stored = proofOf(settings["id-token"]);
-  if (Date.now() < stored.expires) return stored;
+  if (Date.now() < stored.expires - MARGIN_MS) return stored;
   const { "idp-issuer-url": issuer, "refresh-token": refreshToken } = settings;
   if (!issuer || !refreshToken) {
     throw new Error("its id-token is missing or has expired, and only a refresh-token and an idp-issuer-url renew it");
@@ -45,7 +45,7 @@ export async function idToken(user: User, settings: Settings, readFile: (path: s
 function proofOf(token = ""): Proof & { expires: number } {
   try {
     const claims: unknown = JSON.parse(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
-    return { token, expires: z.object({ exp: z.number() }).parse(claims).exp * 1000 - MARGIN_MS };
+    return { token, expires: z.object({ exp: z.number() }).parse(claims).exp * 1000 };
   } catch {
     return { token, expires: 0 };
   }

@@ -79,9 +79,10 @@ function execute(plugin: Plugin, info: string, interactive: boolean, fail: (caus
     });
     child.stderr?.on("data", (chunk: Buffer) => (complaint = (complaint + String(chunk)).slice(-COMPLAINT_LENGTH)));
     child.on("error", ({ code }: NodeJS.ErrnoException) => giveUp(`cannot be started (${code})`, plugin.installHint));
-    child.on("close", (code, signal) =>
-      code === 0 ? resolve(Buffer.concat(chunks)) : giveUp(`ended with ${signal ?? `exit code ${code}`}`),
-    );
+    // Success does not wait for the end of stderr, which an agent or a browser that it started may hold open.
+    const printed = new Promise((done) => child.stdout?.on("end", done));
+    child.on("exit", (code) => code === 0 && void printed.then(() => resolve(Buffer.concat(chunks))));
+    child.on("close", (code, signal) => code !== 0 && giveUp(`ended with ${signal ?? `exit code ${code}`}`));
     for (const handle of [child, timer, ...pipes]) handle?.unref();
     process.once("exit", kill);
   }).finally(() => {

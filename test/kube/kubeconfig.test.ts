@@ -1,12 +1,13 @@
 /** Each kubeconfig is given to kubectl too, and a real API server says who each of the two is. */
 import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { createServer as createHttpsServer, request } from "node:https";
 import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as pause } from "node:timers/promises";
 import { promisify } from "node:util";
 import { afterAll, afterEach, beforeAll, describe, expect, jest, test } from "@jest/globals";
 import { parse, stringify } from "yaml";
@@ -183,6 +184,18 @@ describe("the identity is kubectl's", () => {
       ANN,
       () => ({ exec: { ...giving({}), command: "echo", args: [credential({ token: tokens.ann })] } }),
     ],
+    [
+      "a plugin that leaves an agent running",
+      ANN,
+      () => {
+        const agent = `(while [ -d "${dir}" ]; do sleep 1; done) >/dev/null &`;
+        // kubectl's own stderr would be held open too, and this test waits for that.
+        return {
+          exec: plugin(`grep -q kubectl /proc/$PPID/comm && exec 2>&-\n${agent}\n${prints({ token: tokens.ann })}`)
+            .exec,
+        };
+      },
+    ],
     ["a plugin's certificate", "dave", () => ({ exec: giving(pairOf("dave")) })],
     ["a token beside a plugin", BOB, () => ({ token: tokens.bob, exec: giving({ token: tokens.ann }) })],
     ["a certificate beside a plugin", "carol", () => ({ ...CAROL, exec: giving(pairOf("dave")) })],
@@ -223,9 +236,13 @@ describe("the identity is kubectl's", () => {
     expect(clientOf(loadKubeConfig(inUrl)).server).toBe(`https://${address}`);
   });
 
-  test.each(["http://", ""])("with the scheme %j, where a proxy signs in and no token is sent", async (scheme) => {
+  test.each([
+    ["http://", {}],
+    ["", {}],
+    ["", { ...NO_CA, "insecure-skip-tls-verify": true }],
+  ])("with the scheme %j and %j, where a proxy signs in and no token is sent", async (scheme, more) => {
     const address = await listening(createHttpServer(gateway("", (header) => header ?? `Bearer ${tokens.bob}`)));
-    await expectBoth(file({ token: tokens.ann }, { server: scheme + address }), BOB);
+    await expectBoth(file({ token: tokens.ann }, { ...more, server: scheme + address }), BOB);
   });
 
   test.each(["http", "https"])("through an %s proxy-url with a password", async (scheme) => {
@@ -417,6 +434,28 @@ describe("credentials are renewed", () => {
     const refused = clientOf(loadKubeConfig(file({ exec: failing.exec })));
     for (let tries = 0; tries < 20; tries++) await expect(whoIs(refused)).rejects.toThrow("exit code 1");
     expect(failing.runs().length).toBeLessThan(5);
+  });
+
+  test("by a plugin before they expire, so that no request waits for it or fails with it", async () => {
+    const hour = (count) => new Date(Date.now() + count * 3_600_000).toISOString();
+    const output = saved("ahead", credential({ token: tokens.ann, expirationTimestamp: hour(1) }));
+    const { exec, runs } = plugin(`until [ -e "${output}" ]; do sleep 0.1; done; cat "${output}"`);
+    const client = clientOf(loadKubeConfig(file({ exec })));
+    await becomes(client, ANN);
+    const now = Date.now;
+    const late = jest.spyOn(Date, "now").mockImplementation(() => now() + 3_550_000);
+    cleanups.push(() => late.mockRestore());
+
+    saved("ahead", "broken");
+    await until("a run that fails", async () => (await whoIs(client)) && runs().length >= 2);
+    await pause(300);
+    rmSync(output);
+    const failed = runs().length;
+    await until("a run that hangs", async () => (await whoIs(client)) && runs().length > failed);
+    expect((await whoIs(client)).username).toBe(ANN);
+    renameSync(saved("next", credential({ token: tokens.bob, expirationTimestamp: hour(1) })), output);
+    await becomes(client, BOB);
+    expect(runs()).toHaveLength(failed + 1);
   });
 
   test("by an OIDC issuer, whose new refresh token kubectl can go on with", async () => {
