@@ -14,5 +14,5 @@ shift
 set -- deployment teardown --namespace teardown-system "$@"
 old=$(kubectl get "$@" -o 'jsonpath={.spec.template.spec.containers[?(@.name=="operator")].args}')
 [ -n "$old" ] || { echo "hive-mode.sh: the Deployment has no container named operator with arguments" >&2; exit 1; }
-new=$(printf '%s\n' "$old" | sed -E -e 's/,"--(watch-hive|hive-dry-run)"//g' -e "s/]\$/$flag]/")
+new=$(printf '%s\n' "$old" | sed -E -e 's/^\[/[,/; s/,"--(watch-hive|hive-dry-run)"//g' -e "s/]\$/$flag]/" -e 's/^\[,/[/')
 kubectl patch "$@" -p '{"spec":{"template":{"spec":{"containers":[{"name":"operator","args":'"$new"'}]}}}}'

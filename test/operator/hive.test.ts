@@ -212,6 +212,12 @@ withUpstreamCrds(describe)("Hive's requests", () => {
       "metrics clusterDeprovision",
       "metrics",
     ]);
+
+    const flagFirst = { name: "operator", command: ["teardown", "operator"], args: ["--watch-hive", "--runner=Job"] };
+    const changed = { spec: { template: { spec: { containers: [flagFirst] } } } };
+    await kube.kubectl("patch", ...deployment, "-p", JSON.stringify(changed));
+    await promisify(execFile)("scripts/hive-mode.sh", ["off"], { cwd: ROOT, env });
+    expect((await podSpec()).containers[0].args).toEqual(["--runner=Job"]);
   });
 
   test("one completes as Hive expects, after a wrong key too", async () => {
