@@ -15,9 +15,10 @@ export interface Access {
   readonly certificates?: Readonly<Record<string, string>>;
   /**
    * OpenStack: for the credentials that the cluster itself ran with, which made no container if Swift denies them the
-   * account. With this, such a denial is a warning, and not an unchecked kind.
+   * account. With this, such a denial is a warning, and not an unchecked kind. It is called at each listing, with nothing
+   * once the denial has ended.
    */
-  readonly onSwiftDenied?: (warning: string) => void;
+  readonly onSwiftDenied?: (warning?: string) => void;
   /** AWS: a role to assume first. */
   readonly assumeRole?: { readonly roleARN: string; readonly externalID?: string };
   /** Whether this process's own identity may be used. It never is against an endpoint that the target supplies. */

@@ -43,6 +43,7 @@ describe.each([false, true])("a spec, with ofHive %s", (ofHive) => {
     [UUID, { clusterID: OTHER_UUID }, openstack({ openshiftClusterID: UUID })],
     [UUID, { clusterID: OTHER_UUID }, TODAY],
     [ID, { infraID: PROD }, TODAY],
+    ["us-east-1", { platform: { aws: { region: "us-east-2" } } }, TODAY],
   ])("is refused, naming %s, where it has %j and the file %j", (named, spec, file) => {
     expect(() => resolve({ ...spec, ofHive }, file)).toThrow(
       expect.objectContaining({ outcome: "Refused", message: expect.stringContaining(named) }),
@@ -76,12 +77,9 @@ describe.each([false, true])("a spec, with ofHive %s", (ofHive) => {
 describe("a spec of Hive's", () => {
   const HIVE = { ...NAMES, baseDomain: "example.com", ofHive: true };
 
-  test.each([{ clusterName: "other" }, { baseDomain: "example.org" }, { platform: { aws: { region: "us-east-2" } } }])(
-    "gives way to the file in %j",
-    (change) => {
-      expect(resolve({ ...HIVE, ...change }, TODAY)).toEqual(resolve({}, TODAY));
-    },
-  );
+  test.each([{ clusterName: "other" }, { baseDomain: "example.org" }])("gives way to the file in %j", (change) => {
+    expect(resolve({ ...HIVE, ...change }, TODAY)).toEqual(resolve({}, TODAY));
+  });
 
   test("lends its base domain to no other name, and never makes that the cluster's own domain", () => {
     const old = (clusterName, clusterDomain) => ({ ...NAMES, clusterName, ...aws([owned(ID)], { clusterDomain }) });

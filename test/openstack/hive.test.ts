@@ -6,7 +6,7 @@ import { pinOf, resolveTarget } from "../../src/controllers/deprovision/target.j
 import { ID, idsIn, ok, useStub } from "./support/run.js";
 import { PROJECT } from "./support/stub.js";
 
-let stub;
+let stub, images;
 useStub((started) => (stub = started));
 
 const PAGE = "<html><h1>Forbidden</h1><p>Access was denied to this resource.</p></html>";
@@ -14,7 +14,7 @@ const denial = (status) => ({ status, body: PAGE, headers: { "x-trans-id": "tx1"
 
 /** As a Job gets it, with one image to delete. */
 function run(swift, ofHive = true) {
-  let images = [{ id: "ours", owner: PROJECT, tags: [`openshiftClusterID=${ID}`] }];
+  images = [{ id: "ours", owner: PROJECT, tags: [`openshiftClusterID=${ID}`] }];
   stub.services["object-store"] = swift;
   stub.services.image = ({ method, query }) => {
     if (method === "GET") return ok({ images: query.has("os_hidden") ? [] : images });
@@ -43,6 +43,15 @@ test.each([
   ],
 ])("a denial still blocks where %s", async (_, swift, ofHive = true) => {
   expect(await run(swift, ofHive)).toMatchObject({ outcome: "Incomplete", unchecked: [{ kind: "swift:container" }] });
+});
+
+test("a denial that ends during the run does not hide Swift from the last look", async () => {
+  const report = await run(({ path, query }) => {
+    if (images.length > 0) return denial(401);
+    return path ? denial(403) : ok(query.get("marker") ? [] : [{ name: "c" }]);
+  });
+  expect(report).toMatchObject({ outcome: "Incomplete", unchecked: [{ kind: "swift:container" }] });
+  expect(report.message).not.toContain("has no role");
 });
 
 test("a denial that passes is not taken for a missing role", async () => {

@@ -70,7 +70,7 @@ export async function attempt(order: Order, inputs: Inputs, options: AttemptOpti
   const expectAccount = expected ?? pin.account;
   let unseen: string | undefined;
   // Hive's Secret is the one that the cluster was installed with, and its status has room for no warning.
-  const onSwiftDenied = spec.ofHive ? (warning: string): void => void (unseen = warning) : undefined;
+  const onSwiftDenied = spec.ofHive ? (warning?: string): void => void (unseen = warning) : undefined;
   const report = await destroy(withOwnerTags(target, spec.ownerTags?.map(parseOwnerTag) ?? []), {
     ...hooks,
     dryRun: spec.dryRun,

@@ -11,8 +11,8 @@ import { describeTarget } from "../../operations/destroy.js";
 import { type Inputs, referencesOf } from "./inputs.js";
 
 const NAMES = ["platform", "infraID", "clusterID", "clusterName", "baseDomain"];
-/** What says which cluster is meant, rather than what it is called and where it is. */
-const IDENTITY = ["infraID", "clusterID"];
+/** What says which cluster is meant. A run in the wrong region would find the global resources, and so complete. */
+const IDENTITY = ["infraID", "clusterID", "region"];
 
 export interface RequestSpec extends Spec {
   /** Hive's spec is a copy of its ClusterDeployment's, which the installer need not have followed. */
@@ -43,8 +43,9 @@ export function resolveTarget(spec: RequestSpec, inputs: Inputs): Target {
   }
   const source = `${key} in the ${type.kind} ${name}`;
   const file = parseMetadata(bytes, source, { cloud: site.cloud });
+  // Hive's webhook lets nobody correct these fields of an installed ClusterDeployment.
   const cure = spec.ofHive
-    ? "If the spec is right, give this request the annotation hive.openshift.io/legacy-deprovision=true. Otherwise correct the ClusterDeployment, and delete this request."
+    ? "If the spec is right, give this request the annotation hive.openshift.io/legacy-deprovision=true. If the Secret is, destroy the cluster with a ClusterDeprovision of teardown.dev, then set preserveOnDelete on the ClusterDeployment."
     : "Correct whichever is wrong.";
   const disagreement: Disagreement = (field, ours, theirs) =>
     new Failure("Refused", `${nameOf(field)} gives ${ours}, but ${source} gives ${theirs}. ${cure}`);

@@ -8,8 +8,8 @@ export interface Context {
   readonly client: Client;
   readonly owner: Owner;
   readonly runtime: Runtime;
-  /** The user has no role in Swift, and the cluster never had one. */
-  readonly withoutSwift?: boolean;
+  /** Whether the user has no role in Swift, if the run may go on without one. */
+  readonly withoutSwift?: () => Promise<boolean>;
 }
 
 export type KindName =

@@ -4,12 +4,17 @@ import type { OpenStackTarget } from "../../metadata/target.js";
 import type { Connection, Survey } from "../connection.js";
 import { Client } from "./client/client.js";
 import type { Context } from "./context.js";
-import { swiftDenial } from "./inventory/swift.js";
+import { denialCheck } from "./inventory/swift.js";
 import { KINDS } from "./kinds/index.js";
 import { INSTALLER_KEYS, Owner } from "./owner.js";
 
 /** Its connections close when the run ends. */
-function platformOf(client: Client, owner: Owner, runtime: Runtime, withoutSwift?: boolean): Platform<Context> {
+function platformOf(
+  client: Client,
+  owner: Owner,
+  runtime: Runtime,
+  withoutSwift?: Context["withoutSwift"],
+): Platform<Context> {
   const { project, catalog } = client;
   return {
     kinds: KINDS[owner.scope],
@@ -22,12 +27,8 @@ function platformOf(client: Client, owner: Owner, runtime: Runtime, withoutSwift
 
 export async function connect(target: OpenStackTarget, { runtime, scope, access }: Connection): Promise<Platform> {
   const client = await Client.open(target.cloud, runtime, access);
-  const warning = access?.onSwiftDenied && (await swiftDenial(client, runtime));
-  if (warning) {
-    runtime.warn(warning);
-    access.onSwiftDenied?.(warning);
-  }
-  return platformOf(client, new Owner(client.project.id, scope, target), runtime, Boolean(warning));
+  const withoutSwift = access?.onSwiftDenied && denialCheck(client, runtime, access.onSwiftDenied);
+  return platformOf(client, new Owner(client.project.id, scope, target), runtime, withoutSwift);
 }
 
 export async function survey(

@@ -13,6 +13,8 @@ export const OBJECTS = { ...CONTAINERS, label: "objects" } as const;
 const METADATA_PREFIX = "x-container-meta-";
 /** Swift also denies a user for a moment when it cannot check the token. */
 const DENIAL_DELAYS_MS = [0, 1000, 4000];
+const UNCHECKED =
+  "Swift was not checked: this user has no role there, and so can make no container. Any that the cluster made with another role or user are left.";
 
 const listing = listOf(z.object({ name: z.string(), version_id: z.string().optional() }));
 
@@ -30,15 +32,26 @@ export async function entriesOf(client: Client, at: Place, filter: Query): Promi
   return entriesIn(await client.send("GET", at.length > 0 ? OBJECTS : CONTAINERS, { at, query }));
 }
 
-/** The warning for a user to whom Swift itself keeps denying the whole account. Any other failure is the listing's. */
-export async function swiftDenial(client: Client, runtime: Runtime): Promise<string | undefined> {
-  if (!client.catalog.has("swift")) return undefined;
-  for (const delay of DENIAL_DELAYS_MS) {
-    await runtime.sleep(delay);
-    const error: unknown = await entriesOf(client, [], { limit: "1" }).catch((cause: unknown) => cause);
-    if (!isClass(error, "denied") || error instanceof GatewayDenial) return undefined;
-  }
-  return "Swift was not checked: the cluster's user has no role there, and so can make no container. If it once had one, its containers are left.";
+/**
+ * Tells a listing whether Swift itself has denied the user the whole account at every asking, this one included. Any
+ * other failure is the listing's.
+ */
+export function denialCheck(
+  client: Client,
+  runtime: Runtime,
+  tell: (warning?: string) => void,
+): () => Promise<boolean> {
+  let denied: boolean | undefined;
+  return async () => {
+    for (const delay of denied ? [0] : DENIAL_DELAYS_MS) {
+      if (denied === false) break;
+      await runtime.sleep(delay);
+      const error: unknown = await entriesOf(client, [], { limit: "1" }).catch((cause: unknown) => cause);
+      denied = isClass(error, "denied") && !(error instanceof GatewayDenial);
+    }
+    tell(denied ? UNCHECKED : undefined);
+    return denied === true;
+  };
 }
 
 export const guardOf = (client: Client, what: string): PageGuard =>
@@ -83,7 +96,7 @@ async function inspect({ client, owner }: Context, name: string): Promise<Contai
 /** Every container of the project, since only a request for each shows its metadata. */
 export async function containers(context: Context): Promise<Container[]> {
   const found: Container[][] = [];
-  if (context.withoutSwift || !context.client.catalog.has("swift")) return [];
+  if (!context.client.catalog.has("swift") || (await context.withoutSwift?.())) return [];
   for await (const names of pagesOfNames(context.client)) {
     found.push((await mapEach(names, (name) => inspect(context, name))).flat());
   }
