@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
 import { stringify } from "yaml";
+import { pinOf, resolveTarget } from "../../src/controllers/deprovision/target.js";
 import { destroy } from "../../src/index.js";
 import { scratch, teardown } from "../support/command.js";
 import { certificate } from "./support/certificate.js";
@@ -224,6 +225,27 @@ describe("a tenant's Secret", () => {
       expect((await withEntry({ auth: secure.auth, cacert }, { "ca.crt": tls.cert })).outcome).toBe("NothingFound");
     },
   );
+
+  test("adds its certificates to those of NODE_EXTRA_CA_CERTS", async () => {
+    const lay = (name, text) => {
+      mkdirSync(dirname(join(folder.dir, name)), { recursive: true });
+      writeFileSync(join(folder.dir, name), text);
+      return join(folder.dir, name);
+    };
+    const platform = { openstack: { cloud: "lab" } };
+    const spec = { infraID: "demo-x7k2p", platform, timeout: "1m" };
+    const order = { spec, pin: pinOf(resolveTarget(spec, {})), deletedBefore: 0 };
+    const flags = {
+      order: JSON.stringify(order),
+      credentials: dirname(lay("credentials/clouds.yaml", cloudsOf({ auth: secure.auth }))),
+      certificates: dirname(lay("certificates/other.crt", client.cert)),
+      result: lay("result", ""),
+    };
+    const args = ["run-job", ...Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value])];
+    const under = async (env) => JSON.parse((await teardown(args, { env })).stdout);
+    expect((await under({})).message).toContain("self-signed");
+    expect(await under({ NODE_EXTRA_CA_CERTS: lay("extra.crt", tls.cert) })).toMatchObject({ outcome: "NothingFound" });
+  });
 
   test.each(["cacert", "cert", "key"])("cannot name a local file in %s", async (field) => {
     const file = join(folder.dir, "local.pem");

@@ -1,4 +1,5 @@
 /** One entry of clouds.yaml, merged with secure.yaml and its profile. No `OS_*` variable changes it. */
+import { readFile } from "node:fs/promises";
 import { createSecureContext, rootCertificates } from "node:tls";
 import * as z from "zod";
 import { Failure, messageOf } from "../../../engine/errors.js";
@@ -112,6 +113,13 @@ export async function readConfig(cloud: string, source: Source): Promise<CloudCo
   throw invalid(`${main.name}: ${faults.join("; ")}.`);
 }
 
+/** What Node.js trusts when it is given no list. It has warned at its start of a file that it cannot read. */
+async function usualAuthorities(): Promise<string[]> {
+  const path = process.env.NODE_EXTRA_CA_CERTS;
+  const extra = path && (await readFile(path, "utf8").catch(() => undefined));
+  return extra ? [...rootCertificates, extra] : [...rootCertificates];
+}
+
 /** `trusted` are certificates to accept besides the usual ones. */
 export async function readTls(config: CloudConfig, source: Source, trusted: readonly string[]): Promise<TlsOptions> {
   const [cacert, cert, key] = await Promise.all(
@@ -122,7 +130,7 @@ export async function readTls(config: CloudConfig, source: Source, trusted: read
       return pem;
     }),
   );
-  const ca = cacert || trusted.length > 0 ? [...(cacert ? [cacert] : rootCertificates), ...trusted] : undefined;
+  const ca = cacert || trusted.length > 0 ? [...(cacert ? [cacert] : await usualAuthorities()), ...trusted] : undefined;
   const identity = { cert, key: key ?? cert };
   try {
     if (cert) createSecureContext(identity);
