@@ -1,6 +1,8 @@
 /** What the node of the Pod suite cannot bring about. The tests write the Pod's status as the kubelet does. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import { obstacleTo } from "../../src/controllers/deprovision/job-state.js";
+import { obstacleTo, obstacleToRemoval } from "../../src/controllers/deprovision/job-state.js";
 import { teardown, until } from "../support/command.js";
 import { withUpstreamCrds } from "../support/kube.js";
 import { condition, deprovision, secret, startOperator, untilStatus } from "../support/operator.js";
@@ -143,6 +145,9 @@ test("an image that cannot be pulled is written once, however the kubelet words 
     await pause(1000);
   }
   expect(world.kube.writes()).toEqual([]);
+  world.kube.forgetAudit();
+  await pause(4000);
+  expect(world.kube.audit().filter(({ namespace }) => namespace === world.ns)).toEqual([]);
   await inTenant("patch", "job", pod.metadata.ownerReferences[0].name, "-p", '{"spec":{"activeDeadlineSeconds":1}}');
   expect((await world.event("Incomplete")).message).toMatch(/deadline before its Pod had started.*image: read udp/);
   await expectToClear();
@@ -164,6 +169,123 @@ test("a Pod that gets nowhere is reported in the end, even if Kubernetes gives n
   expect(await obstacle(longAgo, {})).toContain("no Node");
   expect(await obstacle(longAgo, placed, pulling)).toContain("slow to start on the Node n1: Pulling image");
   expect(await obstacle(longAgo, { ...placed, metadata: { deletionTimestamp: longAgo } })).toContain("not confirmed");
+  const held = { metadata: { name: "j" } };
+  expect(obstacleToRemoval(held, [], 30_000)).toBeUndefined();
+  expect(obstacleToRemoval(held, [], 61_000)).toMatch(/^The Job j .* does not go.* finalizers/);
+});
+
+test("an obstacle is the same one while only the counts of Nodes, or a quota's use, change", async () => {
+  const job = { metadata: { name: "j", creationTimestamp: new Date().toISOString() } };
+  const unscheduled = (message, obstacle) => {
+    const pod = { ...job, spec: {}, status: { conditions: [{ type: "PodScheduled", status: "False", message }] } };
+    return obstacleTo({ job, pod, obstacle }, pod, async () => []);
+  };
+  const full = await unscheduled("0/9 nodes are available: 3 Too many pods, 6 Insufficient cpu.");
+  expect(await unscheduled("0/12 nodes are available: 2 Too many pods, 10 Insufficient cpu.", full)).toBe(full);
+  expect(await unscheduled("0/9 nodes are available: 9 Insufficient memory.", full)).toContain("memory");
+  const refused = (used, obstacle) => {
+    const message = `exceeded quota: q, requested: cpu=100m, used: cpu=${used}, limited: cpu=2`;
+    return obstacleTo({ job, obstacle }, undefined, async () => [{ ...job, reason: "FailedCreate", message }]);
+  };
+  expect(await refused("1950m", await refused("2"))).toContain("used: cpu=2,");
+});
+
+test("neither a Pod that only has the Job's labels, nor an exit 0 with no deletion, passes for success", async () => {
+  await world.seedVpc();
+  await world.start(...JOB_FLAGS);
+  const exit = (outcome) => ({
+    terminated: { exitCode: 0, message: outcome && JSON.stringify({ outcome, message: "." }) },
+  });
+  const [pod, silent, planned] = await Promise.all(["demo", "silent", "planned"].map(podOf));
+  const labels = { "controller-uid": pod.metadata.labels["controller-uid"] };
+  const copy = {
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { name: "copy", namespace: world.ns, labels },
+    spec: pod.spec,
+  };
+  await world.kube.apply(copy);
+  await setPodStatus(world, copy, "Running", exit("Completed"), { sidecar: { running: {} } });
+  await setPodStatus(world, pod, "Failed", { terminated: { exitCode: 137, reason: "OOMKilled" } });
+  await setPodStatus(world, silent, "Succeeded", exit());
+  await setPodStatus(world, planned, "Succeeded", exit("Planned"));
+  await world.event("Error", "OOMKilled");
+  for (const { metadata } of [silent, planned])
+    await world.event("Error", `${metadata.ownerReferences[0].name} exited 0, but did not report a deletion`);
+  expect(JSON.stringify(world.kube.writes())).not.toContain('"completed":true');
+});
+
+test("nothing starts while an earlier Pod is on a dead Node or has outlived its Job, and the status says so", async () => {
+  const { kube, ns } = world;
+  await world.seedVpc();
+  const first = await world.start(...JOB_FLAGS);
+  const [stranded, orphan] = await Promise.all(["stranded", "orphan"].map(podOf));
+  const target = { kind: "Node", name: "dead" };
+  const binding = { apiVersion: "v1", kind: "Binding", metadata: { name: stranded.metadata.name }, target };
+  await kube.apply({ apiVersion: "v1", kind: "Node", metadata: { name: "dead" } });
+  writeFileSync(join(kube.dir, "binding.json"), JSON.stringify(binding));
+  await inTenant("create", "-f", join(kube.dir, "binding.json"));
+  await first.stop();
+  await inTenant("delete", "job", orphan.metadata.ownerReferences[0].name, "--cascade=orphan");
+  await world.patch("tcd", "stranded", { spec: { timeout: "20m" } });
+  kube.forgetAudit();
+  await world.start(...JOB_FLAGS);
+  expect(await degraded("the Node dead has not confirmed", "stranded")).toMatchObject({ reason: "JobBlocked" });
+  await degraded(`${orphan.metadata.name} of an earlier attempt has outlived its Job`, "orphan");
+  await world.patch("tcd", "orphan", { spec: { suspend: true } });
+  await degraded("has outlived its Job", "orphan");
+  expect(kube.writes().filter(({ verb, resource }) => verb === "create" && resource === "jobs")).toEqual([]);
+
+  await kube.kubectl("delete", "pods", "--all", "--force", "-n", ns);
+  expect(condition(await status(reasonIs("Suspended"), "orphan"), "Degraded").status).toBe("False");
+  expect(condition(await status(reasonIs("JobRunning"), "stranded"), "Degraded").status).toBe("False");
+  await kube.kubectl("delete", "node", "dead");
+});
+
+test("creating a Secret that a flag names ends the wait for the next attempt", async () => {
+  await world.seedVpc();
+  const flags = [...JOB_FLAGS, "--job-proxy-secret=proxy"];
+  const first = await world.start(...flags);
+  await apply();
+  await degraded("Secret proxy");
+  await first.stop();
+  // The next leader waits for minutes after a failure as old as this.
+  const { conditions } = (await status(() => true)).status;
+  const old = conditions.map((one) => ({ ...one, lastTransitionTime: "2020-01-01T00:00:00Z" }));
+  const patch = JSON.stringify({ status: { conditions: old } });
+  await inTenant("patch", "tcd", "demo", "--subresource=status", "--type=merge", "-p", patch);
+  const second = await world.start(...flags);
+  await until("a failed attempt", () => second.metric("teardown_runs_total"));
+  await world.kube.apply(secret(world.ns, "proxy", { HTTPS_PROXY: "http://127.0.0.1:1" }));
+  await until("a Job", () => world.kube.get("jobs", "-n", world.ns), 100_000);
+  await expectToClear();
+});
+
+test("under the first release's roles a Job still runs, the operator stays ready, and it warns once", async () => {
+  const { kube } = world;
+  const { rules } = await kube.get("clusterrole", "teardown-deprovision");
+  const setRules = (rules) =>
+    kube.kubectl("patch", "clusterrole", "teardown-deprovision", "-p", JSON.stringify({ rules }));
+  const added = { pods: "watch", events: "list" };
+  const released = rules.map((rule) => ({
+    ...rule,
+    verbs: rule.verbs.filter((verb) => verb !== added[rule.resources[0]]),
+  }));
+  await world.seedVpc();
+  await setRules(released.filter(({ verbs }) => verbs.length > 0));
+  try {
+    const operator = await world.start(...JOB_FLAGS);
+    await runPod(world, await podOf("demo"));
+    expect((await status(holds("Completed"))).status.progress).toEqual({ total: 3, deleted: 3, remaining: 0 });
+    await until("a second try", () => kube.refusals().filter(({ verb }) => verb === "watch").length > 1);
+    expect((await operator.fetch("/readyz")).status).toBe(200);
+    expect((await operator.stop()).stderr.match(/Cannot watch.*/g)).toEqual([
+      expect.stringContaining("Apply the roles"),
+    ]);
+  } finally {
+    await setRules(rules);
+    kube.forgetAudit();
+  }
 });
 
 test("a Job that is itself refused, and each fault in what the flags refer to, is reported by name", async () => {

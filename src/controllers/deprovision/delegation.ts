@@ -1,4 +1,5 @@
 /** What a request's status and the metrics make of its Job. */
+import type { Condition } from "../../kube/conditions.js";
 import { objectKey } from "../../kube/objects.js";
 import { type Result, resultSchema, succeeded } from "./attempt.js";
 import { progressOf } from "./findings.js";
@@ -16,35 +17,60 @@ const FAILURES = ["Degraded", "DeprovisionFailed"];
 const NEVER_RAN = /^The Job \S+ (cannot be created|reached its deadline before its Pod had started)/;
 const UNTRUSTED = /self.signed cert|unable.to.(get.(local.)?issuer|verify)/i;
 
+const failureOf = ({ status }: StatusWriter): Condition | undefined =>
+  status.conditions?.find(({ type, status }) => FAILURES.includes(type) && status === "True");
+
+function judge(writer: StatusWriter, status: boolean, reason: string, message: string): void {
+  writer.judge(FAILURES.map((type) => ({ type, status, reason, message })));
+}
+
+function warn({ object }: Request, { log, events }: Shared, reason: string, message: string): Promise<void> {
+  log.warn({ apiVersion: object.apiVersion, deprovision: objectKey(object.metadata), reason }, message);
+  return events.record(object, "Warning", reason, message);
+}
+
+export const isDelegated = ({ spec }: Request, { runner }: Shared): boolean => (spec.runner ?? runner) === "Job";
+
+/** Removes `job`, and keeps the status true until nothing of an earlier attempt runs. */
+export async function clearJob(
+  job: Job | undefined,
+  request: Request,
+  writer: StatusWriter,
+  shared: Shared,
+  signal: AbortSignal,
+): Promise<void> {
+  await shared.jobs.clear(request, job, isDelegated(request, shared), signal, async (obstacle) => {
+    const known = failureOf(writer)?.message === obstacle;
+    writer.enter("Running", BLOCKED, obstacle);
+    judge(writer, true, BLOCKED, obstacle);
+    await writer.save();
+    if (!known) await warn(request, shared, BLOCKED, obstacle);
+  });
+  // It may be an earlier leader that said so.
+  if (failureOf(writer)?.reason === BLOCKED) judge(writer, false, "AsExpected", "Nothing of the earlier Job runs.");
+}
+
 /** Keeps the status true until the Job has ended, and resolves to its result. */
 export async function followJob(
   job: Job,
   request: Request,
   writer: StatusWriter,
-  { jobs, metrics, events, log }: Shared,
+  shared: Shared,
   signal: AbortSignal,
 ): Promise<Result> {
   const { progress: before, phase, conditions = [] } = writer.status;
   const { name } = job.metadata;
-  const warn = (reason: string, message: string): Promise<void> => {
-    log.warn(
-      { apiVersion: request.object.apiVersion, deprovision: objectKey(request.object.metadata), reason },
-      message,
-    );
-    return events.record(request.object, "Warning", reason, message);
-  };
-  const judge = (status: boolean, reason: string, message: string): void =>
-    writer.judge(FAILURES.map((type) => ({ type, status, reason, message })));
+  const { jobs, metrics } = shared;
 
   const caveat = caveatOf(job);
   const withCaveat = (warnings: readonly string[] = []): string[] => [...new Set([...warnings, caveat ?? []].flat())];
   if (caveat && !writer.status.warnings?.includes(caveat)) {
     writer.note({ warnings: withCaveat(writer.status.warnings) });
-    await warn("SettingWithheld", caveat);
+    await warn(request, shared, "SettingWithheld", caveat);
   }
 
   // An earlier leader may have seen an obstacle of which nothing is left.
-  const failure = conditions.find(({ type, status }) => FAILURES.includes(type) && status === "True");
+  const failure = failureOf(writer);
   let told = failure?.reason === BLOCKED ? failure.message : undefined;
   const neverRan = failure && (["Refused", "InvalidInput"].includes(failure.reason) || NEVER_RAN.test(failure.message));
   const trail: Trail = { job, obstacle: told };
@@ -52,11 +78,11 @@ export async function followJob(
     const { obstacle, pod } = trail;
     const doing = hasStarted(pod) ? "is carrying out the plan" : "waits for its Pod to start";
     writer.enter("Running", obstacle ? BLOCKED : "JobRunning", obstacle ?? `The Job ${name} ${doing}.`);
-    if (obstacle) judge(true, BLOCKED, obstacle);
+    if (obstacle) judge(writer, true, BLOCKED, obstacle);
     else if (told || (neverRan && hasStarted(pod)))
-      judge(false, "AsExpected", `Nothing holds the Job ${name} up any more.`);
+      judge(writer, false, "AsExpected", `Nothing holds the Job ${name} up any more.`);
     await writer.save();
-    if (obstacle && obstacle !== told) await warn(BLOCKED, obstacle);
+    if (obstacle && obstacle !== told) await warn(request, shared, BLOCKED, obstacle);
     told = obstacle;
   });
 

@@ -10,10 +10,14 @@ export type Role = (typeof ROLES)[number];
 /** The content of each, by key. */
 export type Inputs = Partial<Record<Role, Readonly<Record<string, Uint8Array>>>>;
 
-export interface Reference {
-  readonly role: Role;
+/** An object of the request's namespace. */
+export interface Named {
   readonly type: ResourceType;
   readonly name: string;
+}
+
+export interface Reference extends Named {
+  readonly role: Role;
   /** Of metadata: the only key that is used. */
   readonly key?: string;
 }
@@ -41,9 +45,13 @@ export function referencesOf({ platform, metadataConfigMapRef, metadataJSONSecre
 }
 
 /** A text that changes whenever one of them is created, changed or deleted. */
-export async function versionOfInputs(client: KubeClient, namespace: string | undefined, spec: Spec): Promise<string> {
+export async function versionOfInputs(
+  client: KubeClient,
+  namespace: string | undefined,
+  named: Named[],
+): Promise<string> {
   const objects = await Promise.all(
-    referencesOf(spec).map(({ type, name }) => client.find(type, { namespace, name }, { metadataOnly: true })),
+    named.map(({ type, name }) => client.find(type, { namespace, name }, { metadataOnly: true })),
   );
   return objects.map((object) => object?.metadata.resourceVersion ?? "none").join();
 }

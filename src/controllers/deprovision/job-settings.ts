@@ -3,6 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { Failure } from "../../engine/errors.js";
 import type { KubeClient } from "../../kube/client.js";
 import { CONFIG_MAPS, type KubeObject, type ResourceType, SECRETS } from "../../kube/objects.js";
+import type { Named } from "./inputs.js";
 
 /** How the operator reaches the clouds. None of these is an identity. */
 const PASSED_ON =
@@ -45,6 +46,11 @@ interface Holder extends KubeObject {
   type?: string;
   data?: Record<string, string>;
   binaryData?: Record<string, string>;
+}
+
+export function namedBy({ pullSecrets = [], caBundle, proxySecret }: JobSettings): Named[] {
+  const secrets = [...pullSecrets, ...(proxySecret ? [proxySecret] : [])].map((name) => ({ type: SECRETS, name }));
+  return caBundle ? [...secrets, { type: CONFIG_MAPS, name: caBundle.name }] : secrets;
 }
 
 /** Throws a `Failure` that names all that the namespace lacks of what the settings refer to. */

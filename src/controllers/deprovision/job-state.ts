@@ -9,10 +9,14 @@ import { CONTAINER } from "./job-manifest.js";
 const PATIENCE_MS = 180_000;
 /** For a kubelet to confirm the end of a Pod, after its grace period. */
 const CONFIRMATION_MS = 60_000;
+/** A Pod that is told to stop has usually ended by then. */
+const STOPPING_MS = 5000;
 const IMAGE = "cannot get its image";
 /** The events of a Pod that tell of a step forward, and those that tell of something in its way. */
 const ADVANCE = /^(Pulling|Pulled|Created)$/;
 const SETBACK = /^(Failed(?!Scheduling|ToRetrieveImagePullSecret)|NetworkNotReady)/;
+/** What differs between two tellings of one obstacle: a sandbox ID, a local port, counts of Nodes, a quota's use. */
+const PASSING_DETAIL = /[\da-f]{12,}|:\d{5}\b|(?<=[:,] )\d+(\/\d+)?(?= )|used: \S+/g;
 
 interface Explained {
   type?: string;
@@ -88,8 +92,21 @@ export const hasStarted = (pod: Pod | undefined): boolean => Boolean(stateOf(pod
 export const outlivesCommand = (pod: Pod): boolean =>
   Boolean(exitOf(pod) && pod.status?.containerStatuses?.some(({ state }) => state?.running));
 
+/** Whether its command runs, or is still to. */
+export const isRunning = (pod: Pod): boolean => isLive(pod) && !exitOf(pod);
+
+/** Takes a Pod into the trail if it is the Job's own, and says whether it is. Anybody can copy a label. */
+export function sight(trail: Trail, pod: Pod): boolean {
+  const { namespace, uid, ownerReferences = [] } = pod.metadata;
+  const { metadata } = trail.job;
+  const owned = namespace === metadata.namespace && ownerReferences.some((owner) => owner.uid === metadata.uid);
+  if (!owned && uid !== trail.pod?.metadata.uid) return false;
+  trail.pod = laterOf(trail.pod, pod);
+  return true;
+}
+
 /** Of two sightings, the one to keep. A watch and a listing may each be the later one. */
-export function laterOf(known: Pod | undefined, seen: Pod): Pod {
+function laterOf(known: Pod | undefined, seen: Pod): Pod {
   if (!known) return seen;
   if (known.metadata.uid !== seen.metadata.uid)
     return seen.metadata.creationTimestamp >= known.metadata.creationTimestamp ? seen : known;
@@ -112,8 +129,7 @@ export async function obstacleTo(
   const found = isSuspended(job)
     ? `The Job ${job.metadata.name} is suspended, by a user or by a queue such as Kueue. Nothing is deleted until it is resumed.`
     : await (live ? obstacleToPod(trail, live, eventsOf) : obstacleToCreation(trail, eventsOf));
-  // Each try has a sandbox ID or a local port of its own.
-  const gist = (text?: string): string | undefined => text?.replace(/[\da-f]{12,}|:\d{5}\b/g, "");
+  const gist = (text?: string): string | undefined => text?.replace(PASSING_DETAIL, "");
   return gist(found) === gist(obstacle) ? obstacle : found;
 }
 
@@ -139,7 +155,7 @@ async function obstacleToCreation({ job, pod, obstacle }: Trail, eventsOf: Event
     .replace(/(-teardown-[\da-f]{8})-?[a-z\d]{5}\b/g, "$1");
   if (message) return sentence(`The Job ${name} cannot create its Pod`, { message });
   if (obstacle || !olderThan(PATIENCE_MS, creationTimestamp)) return obstacle;
-  return `The Job ${name} has no Pod, and no event says why. Check the controller manager.`;
+  return `The Job ${name} has no Pod, and the operator finds no event that says why. Check its events, and the controller manager.`;
 }
 
 async function obstacleToPod({ job, obstacle }: Trail, pod: Pod, eventsOf: EventReader): Promise<string | undefined> {
@@ -172,24 +188,43 @@ async function obstacleToPod({ job, obstacle }: Trail, pod: Pod, eventsOf: Event
   if (message) return sentence(`${subject} cannot start`, { message });
   if (!olderThan(PATIENCE_MS, metadata.creationTimestamp)) return undefined;
   if (!spec.nodeName) return `${subject} has been given no Node, and no scheduler says why.`;
-  const last = events.at(-1) ?? { message: "the Node has reported nothing" };
+  const last = events.at(-1) ?? { message: "the operator finds no event of it" };
   return sentence(`${subject} is slow to start on the Node ${spec.nodeName}`, last);
 }
 
-/** Whether the Job has failed, and nothing is left of its Pod that could say how. */
-export const isLost = ({ job, pod }: Trail): boolean => !pod && endOf(job)?.type === "Failed";
+/** What is left of an earlier attempt after `waitedMs`, if it should have gone by now. `job` has been deleted. */
+export function obstacleToRemoval(job: Job | undefined, pods: Pod[], waitedMs: number): string | undefined {
+  const pod = pods.find(isRunning);
+  if (waitedMs < STOPPING_MS) return undefined;
+  const subject = `The Pod ${pod?.metadata.name} of an earlier attempt`;
+  const held = "Nothing else starts until";
+  if (pod && !job && !pod.metadata.deletionTimestamp)
+    return `${subject} has outlived its Job, and may be deleting. ${held} it has ended. Delete it to stop it.`;
+  if (pod?.metadata.deletionTimestamp && pod.spec.nodeName)
+    return `${subject} was deleted, but the Node ${pod.spec.nodeName} has not confirmed its end. ${held} it has. If that Node is down, delete it, or the Pod with --force.`;
+  if (waitedMs < CONFIRMATION_MS) return undefined;
+  const left = job ? `The Job ${job.metadata.name} of an earlier attempt` : subject;
+  return `${left} was deleted, but does not go. ${held} it has. Check the finalizers of the Job and its Pod, and the controller manager.`;
+}
+
+/** Whether the Job has ended, and nothing is left of its Pod that could say how. */
+export const isLost = ({ job, pod }: Trail): boolean => !pod && endOf(job) !== undefined;
 
 /** It points to no log, since the Pod may be gone, and the next attempt removes it. */
 export function resultOfJob(trail: Trail): Result {
   const { job, pod, obstacle } = trail;
   const name = `The Job ${job.metadata.name}`;
   const exit = exitOf(pod);
-  // The command exits 0 only once it has verified that nothing is left.
-  const fine = exit ? exit.exitCode === 0 : endOf(job)?.type === "Complete";
   const said = parsed(resultSchema, exit?.message);
-  const own = said && succeeded(said) === fine ? said : undefined;
+  // A Job is never ordered to make a dry run.
+  const own = said && said.outcome !== "Planned" && succeeded(said) === (exit?.exitCode === 0) ? said : undefined;
   if (own && own.outcome !== "Cancelled") return own;
-  if (fine) return { outcome: "Completed", message: `${name} has succeeded.` };
+  if (exit?.exitCode === 0) {
+    const advice = "Check that its image and arguments are the operator's.";
+    return { outcome: "Error", message: `${name} exited 0, but did not report a deletion. ${advice}` };
+  }
+  // The command exits 0 only once it has verified that nothing is left.
+  if (!exit && endOf(job)?.type === "Complete") return { outcome: "Completed", message: `${name} has succeeded.` };
 
   const late = conditionOf(job, ["FailureTarget", "Failed"])?.reason === "DeadlineExceeded";
   const when = obstacle && !hasStarted(pod) ? " before its Pod had started" : "";

@@ -7,33 +7,47 @@ import { Failure, isClass, messageOf, unless } from "../../engine/errors.js";
 import { Cache } from "../../kube/cache.js";
 import type { KubeClient } from "../../kube/client.js";
 import { hasStatus } from "../../kube/errors.js";
-import { EVENTS, JOBS, type KubeObject, objectKey, PODS } from "../../kube/objects.js";
+import { EVENTS, JOBS, type KubeObject, type ObjectName, objectKey, PODS } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
 import type { Order } from "./attempt.js";
 import { clip } from "./findings.js";
+import type { Named } from "./inputs.js";
 import { jobManifest, jobName, REQUEST_UID, TICKET, type Ticket } from "./job-manifest.js";
-import { equipmentIn, type JobSettings } from "./job-settings.js";
+import { equipmentIn, type JobSettings, namedBy } from "./job-settings.js";
 import {
   endOf,
   isLive,
+  isRunning,
   isSuspended,
   type Job,
   type KubeEvent,
-  laterOf,
   obstacleTo,
+  obstacleToRemoval,
   outlivesCommand,
   type Pod,
   parsed,
+  sight,
   type Trail,
 } from "./job-state.js";
 import type { Request } from "./request.js";
 
 export type { Job, JobSettings };
 
-/** Some obstacles change neither the Job nor its Pod, so these are looked at: soon after a change, then less often. */
+/** Some obstacles show only in events, so these are looked at: soon after a change, then less often. */
 const POLL_MS = [1000, 30_000] as const;
+/** The wait after a denied watch. It begins short, since a server that has just started may not know its roles yet. */
+const DENIED_MS = [2000, 300_000] as const;
 /** The label that a Pod has of its Job, even once that is gone. */
 const JOB_UID = "controller-uid";
+
+/** A Job's name, and a label of the Pods that go with it. */
+type Subject = ObjectName & { readonly label: string; readonly value: string };
+
+const versionsOf = (objects: (KubeObject | undefined)[]): string =>
+  objects
+    .map((one) => one?.metadata.resourceVersion ?? "")
+    .sort()
+    .join();
 
 const ticketSchema = z.object({
   apiVersion: z.string(),
@@ -52,11 +66,11 @@ export class Jobs {
   private image?: string;
   readonly cache: Cache<Job>;
   /** A deleted Pod has its result only for a moment, which no poll would catch. */
-  private readonly pods: Cache<Pod>;
+  private pods?: Cache<Pod>;
   /** Of the Jobs that are being followed, by UID. */
   private readonly trails = new Map<string, Trail>();
   private readonly client: KubeClient;
-  /** Emits the UID of a Job when it or its Pod changes. */
+  /** Emits the UIDs of a Job and of its request when the Job or its Pod changes. */
   private readonly changes = new EventEmitter();
 
   /** `onChange` gets the API version and the key of the request that a Job is for. */
@@ -71,23 +85,18 @@ export class Jobs {
       trim: ({ apiVersion, kind, metadata, status }) => ({ apiVersion, kind, metadata, status }),
       onError: (error) => context.log.warn(`Cannot watch Jobs: ${messageOf(error)}`),
       onChange: (_, job, before) => {
-        for (const one of new Set([job?.metadata.uid, before?.metadata.uid])) if (one) this.changes.emit(one);
+        for (const one of [job, before]) this.announce(one?.metadata.uid, one);
         const ticket = job && ticketOf(job);
         if (ticket) onChange(ticket.apiVersion, objectKey({ ...job.metadata, name: ticket.name }));
       },
     });
-    this.pods = new Cache<Pod>(this.client, PODS, {
-      labelSelector: REQUEST_UID,
-      trim: (pod) => ({ ...pod, spec: { nodeName: pod.spec.nodeName } }),
-      onError: (error) => context.log.warn(`Cannot watch the Pods of Jobs: ${messageOf(error)}`),
-      onChange: (_, pod, before) => {
-        const trail = this.trails.get((pod ?? before)?.metadata.labels?.[JOB_UID] ?? "");
-        if (trail && pod) trail.pod = laterOf(trail.pod, pod);
-        if (trail) this.changes.emit(trail.job.metadata.uid);
-      },
-    });
-    void this.pods.run(context.leadership.signal);
+    void this.watchPods(context.leadership.signal);
     context.health.add(this.cache);
+  }
+
+  /** What the flags refer to in each request's namespace. */
+  get equipment(): Named[] {
+    return namedBy(this.settings);
   }
 
   find({ object }: Request): Promise<Job | undefined> {
@@ -105,12 +114,29 @@ export class Jobs {
     });
   }
 
-  /** Resolves once the Job and its Pod are gone. */
-  async remove(job: Job, signal: AbortSignal): Promise<void> {
-    const { uid, deletionTimestamp } = job.metadata;
-    const options = { uid, propagation: "Foreground" } as const;
-    if (!deletionTimestamp) await unless("gone", this.client.delete(JOBS, job.metadata, options));
-    await this.until(job, signal, async (now) => !now);
+  /**
+   * Deletes `job`, and resolves once it is gone and no Pod runs for the request, not even one that has outlived its
+   * Job. Until then, `onObstacle` is told of what will not go. For a request that is not `delegated` and has no Job,
+   * only the watch is asked.
+   */
+  async clear(
+    { object }: Request,
+    job: Job | undefined,
+    delegated: boolean,
+    signal: AbortSignal,
+    onObstacle: (obstacle: string) => Promise<void>,
+  ): Promise<void> {
+    const subject = { ...jobName(object), label: REQUEST_UID, value: object.metadata.uid };
+    if (!job && !(delegated ? await this.podsOf(subject) : this.watchedPodsOf(subject)).some(isRunning)) return;
+    const options = { uid: job?.metadata.uid, propagation: "Foreground" } as const;
+    if (job && !job.metadata.deletionTimestamp) await unless("gone", this.client.delete(JOBS, job.metadata, options));
+    const began = systemClock.now();
+    await this.until(subject, signal, async (now, pods) => {
+      if (now ? now.metadata.uid !== options.uid : !pods.some(isRunning)) return true;
+      const obstacle = obstacleToRemoval(now, pods, systemClock.now() - began);
+      if (obstacle) await onObstacle(obstacle);
+      return false;
+    });
   }
 
   /**
@@ -135,13 +161,13 @@ export class Jobs {
 
   /** Keeps `trail` up to date until nothing of its Job runs any more. Until then, `onState` is called after each look. */
   async follow(trail: Trail, signal: AbortSignal, onState: () => Promise<void>): Promise<void> {
-    const { namespace, uid } = trail.job.metadata;
+    const { namespace, name, uid } = trail.job.metadata;
     this.trails.set(uid, trail);
-    await this.until(trail.job, signal, async (now) => {
+    await this.until({ namespace, name, label: JOB_UID, value: uid }, signal, async (found, listed) => {
+      const now = found?.metadata.uid === uid ? found : undefined;
       trail.job = now ?? trail.job;
       trail.deleted = !now || now.metadata.deletionTimestamp !== undefined;
-      const pods = await this.client.list<Pod>(PODS, { namespace, labelSelector: `${JOB_UID}=${uid}` });
-      for (const pod of pods) trail.pod = laterOf(trail.pod, pod);
+      const pods = listed.filter((pod) => sight(trail, pod));
       const live = pods.find(isLive);
       if (live && outlivesCommand(live)) return true;
       const over = !live && (trail.deleted || endOf(trail.job) !== undefined);
@@ -149,25 +175,33 @@ export class Jobs {
       if (!live && !over && isSuspended(trail.job)) trail.pod = undefined;
       trail.obstacle = await obstacleTo(trail, live, (object) => this.eventsOf(object));
       // The last state of a deleted Pod may still be on its way through the watch.
-      if (over) return pods.length > 0 || !trail.pod || !this.pods.get(objectKey(trail.pod.metadata));
+      if (over) return pods.length > 0 || !trail.pod || !this.pods?.get(objectKey(trail.pod.metadata));
       await onState();
       return false;
     }).finally(() => this.trails.get(uid) === trail && this.trails.delete(uid));
   }
 
-  /** Resolves once `holds`, which gets undefined for a Job that is gone. It outlasts a server that is away. */
-  private async until(job: Job, signal: AbortSignal, holds: (job?: Job) => Promise<boolean>): Promise<void> {
-    const { uid } = job.metadata;
+  /**
+   * Resolves once `holds`. It outlasts a server that is away, and reads nothing again that the watches show to be
+   * unchanged.
+   */
+  private async until(
+    subject: Subject,
+    signal: AbortSignal,
+    holds: (job: Job | undefined, pods: Pod[]) => Promise<boolean>,
+  ): Promise<void> {
+    let seen: [Job | undefined, Pod[]] | undefined;
     for (let quiet = 1; ; quiet++) {
       signal.throwIfAborted();
       const round = new AbortController();
-      const changed = once(this.changes, uid, { signal: round.signal }).catch(() => {});
+      const changed = once(this.changes, subject.value, { signal: round.signal }).catch(() => {});
       const end = (): void => round.abort();
       signal.addEventListener("abort", end);
       try {
         try {
-          const now = await this.client.find<Job>(JOBS, job.metadata);
-          if (await holds(now?.metadata.uid === uid ? now : undefined)) return;
+          if (!seen || !this.isCurrent(subject, seen.flat()))
+            seen = [await this.client.find<Job>(JOBS, subject), await this.podsOf(subject)];
+          if (await holds(...seen)) return;
         } catch (error) {
           if (!isClass(error, "transient", "throttled")) throw error;
         }
@@ -180,7 +214,57 @@ export class Jobs {
     }
   }
 
-  /** An image may be newer than its roles. It then follows its Jobs all the same, and explains less. */
+  private isCurrent(subject: Subject, seen: (Job | Pod | undefined)[]): boolean {
+    if (!this.pods || this.pods.error || this.cache.error) return false;
+    return versionsOf(seen) === versionsOf([this.cache.get(objectKey(subject)), ...this.watchedPodsOf(subject)]);
+  }
+
+  private podsOf({ namespace, label, value }: Subject): Promise<Pod[]> {
+    return this.client.list<Pod>(PODS, { namespace, labelSelector: `${label}=${value}` });
+  }
+
+  private watchedPodsOf({ namespace, label, value }: Subject): Pod[] {
+    const all = this.pods?.values() ?? [];
+    return all.filter(({ metadata }) => metadata.namespace === namespace && metadata.labels?.[label] === value);
+  }
+
+  private announce(jobUid: string | undefined, object: KubeObject | undefined): void {
+    for (const uid of [jobUid, object?.metadata.labels?.[REQUEST_UID]]) if (uid) this.changes.emit(uid);
+  }
+
+  /** An image may be newer than its roles. It then follows its Jobs all the same, by polling, and explains less. */
+  private async watchPods(signal: AbortSignal): Promise<void> {
+    for (let denials = 0; !signal.aborted; denials++) {
+      const began = systemClock.now();
+      const denied = new AbortController();
+      this.pods = new Cache<Pod>(this.client, PODS, {
+        labelSelector: REQUEST_UID,
+        trim: (pod) => ({
+          ...pod,
+          metadata: { ...pod.metadata, annotations: undefined },
+          spec: { nodeName: pod.spec.nodeName },
+        }),
+        onError: (error) => {
+          if (hasStatus(error, 403)) denied.abort();
+          const advice = denied.signal.aborted ? ". Apply the roles of this version." : "";
+          this.context.log[denials > 0 && advice ? "debug" : "warn"](
+            `Cannot watch the Pods of Jobs: ${messageOf(error)}${advice}`,
+          );
+        },
+        onChange: (_, pod, before) => {
+          const jobUid = (pod ?? before)?.metadata.labels?.[JOB_UID];
+          const trail = this.trails.get(jobUid ?? "");
+          if (trail && pod) sight(trail, pod);
+          this.announce(jobUid, pod ?? before);
+        },
+      });
+      await this.pods.run(AbortSignal.any([signal, denied.signal]));
+      this.pods = undefined;
+      if (systemClock.now() - began > DENIED_MS[1]) denials = 0;
+      await sleep(systemClock, backoff(systemClock, denials + 1, ...DENIED_MS), signal).catch(() => {});
+    }
+  }
+
   private async eventsOf({ metadata: { namespace, uid } }: KubeObject): Promise<KubeEvent[]> {
     const events = this.client.list<KubeEvent>(EVENTS, { namespace, fieldSelector: `involvedObject.uid=${uid}` });
     return (await unless("denied", events)) ?? [];

@@ -5,9 +5,9 @@ import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { messageOf } from "../../engine/errors.js";
 import { objectKey } from "../../kube/objects.js";
 import { type Result, resultOfError, succeeded } from "./attempt.js";
-import { followJob } from "./delegation.js";
+import { clearJob, followJob, isDelegated } from "./delegation.js";
 import { kindsLine, planLine } from "./findings.js";
-import { versionOfInputs } from "./inputs.js";
+import { referencesOf, versionOfInputs } from "./inputs.js";
 import { type Job, ticketOf } from "./jobs.js";
 import { Launch } from "./launch.js";
 import { Pace } from "./pace.js";
@@ -116,7 +116,10 @@ export class Worker {
   }
 
   private versionOfInputs(): Promise<string> {
-    return versionOfInputs(this.shared.leadership.client, this.request.object.metadata.namespace, this.request.spec);
+    const { request, shared } = this;
+    const equipment = isDelegated(request, shared) && !request.spec.dryRun ? shared.jobs.equipment : [];
+    const named = [...referencesOf(request.spec), ...equipment];
+    return versionOfInputs(shared.leadership.client, request.object.metadata.namespace, named);
   }
 
   /** Resolves to whether there is no more to do. The cache may lag, so it starts from the server's copy. */
@@ -127,7 +130,7 @@ export class Worker {
     if (!request) return false;
     if (request.status.completed) return new StatusWriter(request, signal).save().then(() => true);
     const writer = (this.writer ??= new StatusWriter(request, signal));
-    const adopted = await this.adoptJob();
+    const adopted = request.eventsOnly ? undefined : await this.adoptJob(writer);
     if (request.spec.suspend) {
       const known = writer.status.conditions?.some(({ reason }) => reason === "Suspended");
       writer.enter("Pending", "Suspended", `Nothing runs while ${request.optionPrefix}suspend is true.`);
@@ -158,13 +161,12 @@ export class Worker {
   }
 
   /** The Job of this revision, if its end is still to be recorded. Any other is removed first. */
-  private async adoptJob(): Promise<Job | undefined> {
-    const { request } = this;
-    const job = request.eventsOnly ? undefined : await this.shared.jobs.find(request);
-    if (!job) return undefined;
-    const { uid, deletionTimestamp } = job.metadata;
-    if (ticketOf(job)?.revision === request.revision && uid !== this.spentJob && !deletionTimestamp) return job;
-    await this.shared.jobs.remove(job, this.signal);
+  private async adoptJob(writer: StatusWriter): Promise<Job | undefined> {
+    const { request, shared } = this;
+    const job = await shared.jobs.find(request);
+    const open = job && job.metadata.uid !== this.spentJob && !job.metadata.deletionTimestamp;
+    if (open && ticketOf(job)?.revision === request.revision) return job;
+    await clearJob(job, request, writer, shared, this.signal);
     return undefined;
   }
 
