@@ -20,7 +20,7 @@ import { planUpdate } from "./move/installation.js";
 import { carryOut, checkMove, describeWork, type Move } from "./move/move.js";
 import type { Steps } from "./move/objects.js";
 import { Ownership } from "./move/ownership.js";
-import { markDeleted, refuseIfManagingOthers, refuseOtherDestination } from "./move/source.js";
+import { isLeftPaused, markDeleted, refuseIfManagingOthers, refuseOtherDestination } from "./move/source.js";
 
 const PROBE_MS = 10_000;
 
@@ -101,6 +101,14 @@ export class Deletion {
     }
     if (verified && this.approved && !external.isTemporary) {
       notes.push(`The provider components, and the credentials that were copied, stay in ${external.description}.`);
+    }
+    if (original && !destination && (await isLeftPaused(this.source, original))) {
+      notes.push(
+        `${describe(original)} stays paused in the source, so nothing scales or repairs it. Run the same command again to finish its move.`,
+      );
+    }
+    if (!succeeded && !options.dryRun && this.platform?.hasHolds()) {
+      notes.push("The deletion of a moved Cluster advances only while this command runs. Run it again to finish.");
     }
     const kept = await external.release(verified, options.signal);
     if (kept && !options.dryRun) notes.push(kept);
@@ -231,7 +239,7 @@ export class Deletion {
       `An earlier run moved and deleted ${describe(cluster)}. ${this.source.server} still answers, and holds only its paused original.`,
     );
     const context = async () => ({ members: new Map(), conflicts: [], failures: new Map() });
-    return { kinds: [], context, place: this.source.server, lagMs: 0, explain: () => [] };
+    return { kinds: [], context, place: this.source.server, lagMs: 0, explain: () => [], hasHolds: () => false };
   }
 
   private async move(runtime: Runtime, cluster: StoredCluster, evidence: string): Promise<ClusterApi> {

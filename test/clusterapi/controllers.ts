@@ -120,7 +120,12 @@ export function startControllers(api) {
         },
       },
       DevMachine: {
-        deleting: (own) => (connected.has(cluster.metadata.uid) || !isProvisioned) && destroy(own, own.spec.providerID),
+        deleting(own) {
+          const owner = own.metadata.ownerReferences?.find(({ kind }) => kind === "Machine");
+          if (!owner) return release(own);
+          const canAct = named(owner).length > 0 && (connected.has(cluster.metadata.uid) || !isProvisioned);
+          return canAct && destroy(own, own.spec.providerID);
+        },
         normal: (own) => own.spec.providerID || create("instance", own),
       },
       DevMachinePool: {

@@ -472,12 +472,6 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       await api.patchStatus(prod.cluster, { initialization: { infrastructureProvisioned: false } });
       await api.patch(prod.set, { metadata: { ownerReferences: null } });
       await api.delete(prod.set);
-      await api.patch(prod.controlPlane, { metadata: { finalizers: null } });
-      await api.delete(prod.controlPlane);
-      await until(
-        "the garbage collector",
-        async () => (await api.get("DevMachine", ns, "prod-cp")).metadata.deletionTimestamp,
-      );
       await expectDeletedExternally(await runStepwise());
     });
 
@@ -502,6 +496,62 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       await expectDeletedExternally(result);
       expect([names(result.report.planned), names(result.report.deleted)]).toEqual([going, going]);
     });
+  });
+
+  test("a machine whose Machine was removed by force is reported, not released with its instance left", async () => {
+    source.controllers.held = true;
+    await source.api.patch(prod.controlPlane, { metadata: { finalizers: null } });
+    await source.api.delete(prod.controlPlane);
+    const orphan = ({ api }) => api.get("DevMachine", ns, "prod-cp");
+    await until("the garbage collector", async () => (await orphan(source)).metadata.deletionTimestamp);
+    const { child, done } = startDeletion("prod", ns, from.kubeconfig, toExternal());
+    await until("the rest to go", () => external.controllers.destroyed.includes(`network of ${ns}/prod`));
+    child.kill("SIGTERM");
+    expect(names(JSON.parse((await done).stdout).remaining)).toContain("DevMachine/prod-cp");
+    expect((await orphan(external)).metadata.finalizers).toHaveLength(1);
+  });
+
+  test("a move that is interrupted after the pause says that the source stays paused", async () => {
+    const annotations = { "clusterctl.cluster.x-k8s.io/block-move": "" };
+    await source.api.patch(prod.infrastructure, { metadata: { annotations } });
+    const { child, output, done } = startDeletion("prod", ns, from.kubeconfig, toExternal());
+    await until("the wait", () => output.stderr.includes("DevCluster prod has the annotation"));
+    child.kill("SIGTERM");
+    expect(JSON.parse((await done).stdout).warnings).toContainEqual(
+      expect.stringContaining("stays paused in the source"),
+    );
+  });
+
+  test("the plan warns of a field that the external cluster's CRD would drop", async () => {
+    const config = await prod.add("DevConfig", "prod", [prod.cluster], { spec: { region: "north" } });
+    const crd = await external.api.get(
+      "CustomResourceDefinition",
+      undefined,
+      "devconfigs.infrastructure.cluster.x-k8s.io",
+    );
+    const { versions } = crd.spec;
+    const schema = { openAPIV3Schema: { type: "object", properties: { spec: { type: "object" } } } };
+    await external.api.patch(crd, { spec: { versions: [{ ...versions[0], schema }] } });
+    try {
+      const probe = { kind: config.kind, metadata: { namespace: "default", name: "probe" }, spec: config.spec };
+      await until("the older schema", async () => !(await external.api.create(probe, "?dryRun=All")).spec.region);
+      const { report } = await run(["--dry-run", "--to-kubeconfig", to.kubeconfig]);
+      expect(report.warnings.filter((one) => one.includes("drops"))).toEqual([
+        expect.stringContaining("drops spec.region from a DevConfig"),
+      ]);
+    } finally {
+      await external.api.patch(crd, { spec: { versions } });
+    }
+  });
+
+  test("components that would not run, or would ignore a MachinePool, are refused", async () => {
+    const stopped = coreManager();
+    stopped.spec.replicas = 0;
+    await expectRefusal(/capi-controller-manager is scaled to zero/, [...toExternal(), "-p", components([stopped])]);
+    const { template } = prod.set.spec;
+    await prod.add("MachinePool", "prod", [prod.cluster], { spec: { clusterName: "prod", template } });
+    const gated = components([coreManager("MachinePool=false")]);
+    await expectRefusal(/MachinePool off, which EXP_MACHINE_POOL=true/, [...toExternal(), "-p", gated]);
   });
 
   test("the plan says what the report will: a loose Secret goes, and what cannot be moved is named", async () => {
@@ -576,6 +626,10 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       await until("its discovery", async () => (await config()).status?.handlers);
       try {
         await expectRefusalOfBoth(/feature gate RuntimeSDK off/, "-p", withCore(coreManager("ClusterTopology=true")));
+        const hidden = coreManager("$(GATES)", [{ name: "GATES", value: "ClusterTopology=true" }]);
+        const { report } = await run([...toExternal(), "-p", withCore(hidden)]);
+        expect([report.message, from.writes()]).toEqual([expect.stringContaining("RuntimeSDK feature flag"), []]);
+
         external.controllers.vetoes = true;
         const done = runStepwise();
         await until("the hook's second call", () => external.controllers.asked.length > 1);
@@ -589,6 +643,43 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
         await source.api.delete(await config());
       }
     });
+  });
+
+  test("an ExtensionConfig of the external cluster's own that would skip the hook is refused", async () => {
+    await useTopology();
+    const draft = (spec) => ({
+      kind: "ExtensionConfig",
+      metadata: { name: "audit" },
+      spec: { clientConfig: { service: { namespace: "default", name: "audit" } }, ...spec },
+    });
+    const status = { handlers: [{ requestHook: { hook: "BeforeClusterDelete" } }] };
+    const ours = await source.api.patchStatus(await source.api.create(draft({})), status);
+    const elsewhere = draft({ namespaceSelector: { matchLabels: { team: "other" } } });
+    const theirs = await external.api.patchStatus(await external.api.create(elsewhere), status);
+    try {
+      await expectRefusal(/has its own ExtensionConfig audit, whose BeforeClusterDelete hook would not be called/);
+    } finally {
+      await Promise.all([source.api.delete(ours), external.api.delete(theirs)]);
+    }
+  });
+
+  test("a change to an immutable field makes a Deployment again, but never deletes a volume's claim", async () => {
+    const metadata = { namespace: "default", name: "store", annotations: { "teardown.dev/installed": "true" } };
+    const claim = (mode) => ({
+      apiVersion: "v1",
+      kind: "PersistentVolumeClaim",
+      metadata,
+      spec: { accessModes: [mode], resources: { requests: { storage: "1Gi" } } },
+    });
+    await external.api.create(claim("ReadWriteOnce"));
+    const { report } = await run([...toExternal(), "-p", components([claim("ReadWriteMany")])]);
+    expect(report.message).toMatch(/refused PersistentVolumeClaim default\/store.*immutable/);
+    expect(to.writes().filter(({ method }) => method === "DELETE")).toEqual([]);
+
+    await external.api.create({ ...deployment({ name: "older" }), metadata });
+    await killAfter("the pause", [...toExternal(), "-p", components([deployment(metadata)])]);
+    const { spec } = await external.api.get("Deployment", "default", "store");
+    expect(spec.selector.matchLabels).toEqual({ app: "store" });
   });
 
   test("corrected credentials reach a deletion that is under way, and start new Pods", async () => {
@@ -691,9 +782,10 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
       const { child, done } = startDeletion("prod", ns, from.kubeconfig, ["--yes"], env);
       await until("the deletion", async () => (await clusterIn(external))?.metadata.deletionTimestamp);
       child.kill("SIGINT");
-      expect(JSON.parse((await done).stdout).warnings).toContainEqual(
+      expect(JSON.parse((await done).stdout).warnings.slice(-2)).toEqual([
+        expect.stringContaining("advances only while this command runs"),
         expect.stringMatching(`Kept the temporary ${tool} cluster ${running()}.*same command again`),
-      );
+      ]);
       expect(running()).toMatch(new RegExp(`^teardown-${ns}-prod-[0-9a-f]{8}$`));
 
       from.drops = () => true;

@@ -1,6 +1,10 @@
 /** Stand-ins for the kubelet and cert-manager, and for what Cluster API's manager does apart from any Cluster. */
 import { randomUUID } from "node:crypto";
 import { until } from "../support/command.js";
+import { pluralOf } from "./api.js";
+
+/** The kind that each feature gate's webhook refuses while the gate is off. */
+const GATED = { ClusterTopology: "ClusterClass", RuntimeSDK: "ExtensionConfig" };
 
 const isRunning = ({ status }) => status.phase === "Running";
 
@@ -20,7 +24,8 @@ export async function runPods(api) {
       !(await api.get("CustomResourceDefinition", undefined, "images.openstack.k-orc.cloud"))
     )
       continue;
-    if (namespace === "capi-system") await enforceGate(api, JSON.stringify(pod.spec).includes("ClusterTopology=true"));
+    for (const gate of namespace === "capi-system" ? Object.keys(GATED) : [])
+      await enforceGate(api, gate, JSON.stringify(pod.spec).includes(`${gate}=true`));
     await api.patchStatus(pod, { phase: "Running", conditions: [{ type: "Ready", status: "True" }] });
   }
   for (const config of runsIn("capi-system") ? await api.list("ExtensionConfig") : []) {
@@ -47,14 +52,15 @@ async function issueCertificates(api, namespace) {
   }
 }
 
-/** The API server's own admission stands in for the webhook that refuses a ClusterClass without the feature gate. */
-async function enforceGate(api, isOn) {
-  const metadata = { name: "cluster-topology" };
-  const message = "spec: Forbidden: can be set only if the ClusterTopology feature flag is enabled";
+/** The API server's own admission stands in for a feature gate's webhook. */
+async function enforceGate(api, gate, isOn) {
+  const kind = GATED[gate];
+  const metadata = { name: gate.toLowerCase() };
+  const message = `spec: Forbidden: can be set only if the ${gate} feature flag is enabled`;
   const rule = {
-    apiGroups: ["cluster.x-k8s.io"],
+    apiGroups: [api.apiVersionOf(kind).split("/")[0]],
     apiVersions: ["*"],
-    resources: ["clusterclasses"],
+    resources: [pluralOf(kind)],
     operations: ["CREATE", "UPDATE"],
   };
   const objects = [
@@ -73,7 +79,7 @@ async function enforceGate(api, isOn) {
     if (isOn) await api.delete(object);
     else if (!(await api.get(object.kind, undefined, metadata.name))) await api.create(object);
   }
-  const probe = { kind: "ClusterClass", metadata: { namespace: "default", name: "probe" } };
+  const probe = { kind, metadata: { namespace: kind === "ClusterClass" ? "default" : undefined, name: "probe" } };
   const refuses = () =>
     api.create(probe, "?dryRun=All").then(
       () => false,

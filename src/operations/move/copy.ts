@@ -152,8 +152,11 @@ export class Copier {
     delete metadata.annotations?.[MOVING_TO];
     delete metadata.annotations?.[MOVE];
     metadata.finalizers = metadata.finalizers?.filter((finalizer) => !COLLECTOR_FINALIZERS.includes(finalizer));
+    // A provider may take a machine that names no Machine for one that was never made, and release it undeleted.
+    const keepsLostOwner = (owner: OwnerReference): boolean =>
+      isCore(owner, "Machine") && Boolean(object.metadata.deletionTimestamp && metadata.finalizers?.length);
     metadata.ownerReferences = object.metadata.ownerReferences?.flatMap((owner) => {
-      const copy = dryRun ? owner : this.copies.get(owner.uid);
+      const copy = dryRun ? owner : (this.copies.get(owner.uid) ?? (keepsLostOwner(owner) && owner));
       return copy ? { ...owner, uid: copy.uid } : [];
     });
     // The Cluster's controller deletes only what it owns, and the controller of a held copy will not see to that.

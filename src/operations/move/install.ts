@@ -3,11 +3,11 @@ import { Failure, isClass, unless } from "../../engine/errors.js";
 import type { KubeClient } from "../../kube/client.js";
 import { type ServedType, typesIn } from "../../kube/discovery.js";
 import { hasStatus } from "../../kube/errors.js";
-import { DEPLOYMENTS, type KubeObject, NAMESPACES, type ObjectName, objectKey } from "../../kube/objects.js";
+import { DEPLOYMENTS, type KubeObject, type ObjectName, objectKey } from "../../kube/objects.js";
 import { annotation } from "../../platforms/clusterapi/marks.js";
 import type { Condition } from "../../platforms/clusterapi/objects.js";
 import { inputsOf } from "../../platforms/kubernetes/pod-spec.js";
-import { isCrd, isDeployment, type Manifest, nameOf, podTemplateOf } from "./components.js";
+import { isDeployment, type Manifest, nameOf, podTemplateOf } from "./components.js";
 import { awaitDiscovery } from "./hooks.js";
 import type { Installation } from "./installation.js";
 import { digest, inParallel, portable, type Steps, waitFor, whenAccepted } from "./objects.js";
@@ -22,6 +22,9 @@ const LAST = [
   ["Deployment", "StatefulSet", "DaemonSet"],
   ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"],
 ];
+
+/** What can be deleted and made again at no loss. Other kinds may hold data, or stand for something in a cloud. */
+const DISPOSABLE = ["Deployment", "DaemonSet", "Service", "Secret", "ConfigMap", "RoleBinding", "ClusterRoleBinding"];
 
 export interface Item {
   /** As it is to be written. */
@@ -143,9 +146,9 @@ async function write(external: KubeClient, type: ServedType, { manifest, there }
       await external.replace(type, { ...draft, metadata });
       return;
     } catch (error) {
-      // Some fields, such as a selector, cannot change. A CRD or a namespace would take its objects along.
+      // Some fields, such as a selector, cannot change.
       const isImmutable = hasStatus(error, 422) && /immutable|cannot change|may not change/.test(error.message);
-      if (!isImmutable || isCrd(draft) || draft.kind === NAMESPACES.kind) throw error;
+      if (!isImmutable || !DISPOSABLE.includes(draft.kind)) throw error;
       await unless("gone", external.delete(type, draft.metadata, { uid: old.metadata.uid }));
     }
   }

@@ -4,9 +4,9 @@
  */
 import { Failure } from "../../engine/errors.js";
 import type { KubeClient } from "../../kube/client.js";
-import { NAMESPACES, objectKey } from "../../kube/objects.js";
+import { groupOf, NAMESPACES, objectKey } from "../../kube/objects.js";
 import { annotation, isCompleteCopy, MOVE, MOVED_FROM, SOURCE_AUTHORITY } from "../../platforms/clusterapi/marks.js";
-import { CLUSTERCTL, type ClusterName, describe } from "../../platforms/clusterapi/objects.js";
+import { CLUSTERCTL, type ClusterName, describe, GROUP } from "../../platforms/clusterapi/objects.js";
 import { identityOf } from "../../platforms/clusterapi/self-managed.js";
 import { findCluster, type StoredCluster } from "../../platforms/clusterapi/types.js";
 import { type Cargo, pack } from "./cargo.js";
@@ -71,12 +71,13 @@ export async function checkMove(move: Move, ungated: KubeClient | undefined): Pr
   if (ungated && external) {
     const clash = (await findClash(external, cargo, ownership)) ?? (await findResourceSet(external, cluster));
     if (clash) throw refusal(`has ${clash}`);
-    // Webhooks that are about to be installed or corrected cannot judge the copies yet.
-    const copies =
-      changesOf(installation).length > 0 ? undefined : { cargo, copier: new Copier(external, steps, ownership) };
+    // Webhooks that are about to be installed or corrected cannot judge the copies yet, nor any object of their kinds.
+    const changes = changesOf(installation);
+    const copies = changes.length > 0 ? undefined : { cargo, copier: new Copier(external, steps, ownership) };
+    const restarts = changes.some(({ manifest }) => isDeployment(manifest));
     await rehearsePlan(
       ungated.guarded(() => {}, runtime.signal),
-      itemsOf(installation),
+      itemsOf(installation).filter(({ manifest }) => !(restarts && groupOf(manifest).endsWith(GROUP))),
       copies,
       runtime,
     );

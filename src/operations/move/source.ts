@@ -65,6 +65,17 @@ export async function pause(source: KubeClient, cluster: StoredCluster, identity
   });
 }
 
+/** For the report of a move that did not finish. False if the source does not answer. */
+export async function isLeftPaused(source: KubeClient, { type, metadata }: StoredCluster): Promise<boolean> {
+  try {
+    const cluster = await source.get<ApiObject>(type, metadata, { timeoutMs: FAREWELL_MS });
+    return cluster.spec?.paused === true;
+  } catch (error) {
+    if (error instanceof CloudError) return false;
+    throw error;
+  }
+}
+
 /** Keeps a later run from moving it again. Resolves to whether the source still answers, as it should not. */
 export async function markDeleted(source: KubeClient, { type, metadata }: StoredCluster): Promise<boolean> {
   try {

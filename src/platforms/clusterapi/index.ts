@@ -7,6 +7,7 @@ import type { KubeClient } from "../../kube/client.js";
 import { dependentTypes } from "./dependents.js";
 import { clusterKind } from "./kinds/cluster.js";
 import { memberKind } from "./kinds/member.js";
+import { annotation, HELD } from "./marks.js";
 import { type ClusterName, isCore, type Summary } from "./objects.js";
 import { reasonToRefuse } from "./refusals.js";
 import { childrenOf, explainStall } from "./stalls.js";
@@ -20,6 +21,8 @@ const RANKS = { blocked: 0, cause: 1, held: 2, untouched: 3, litter: 4 };
 export interface ClusterApi extends Platform<Promise<Listing>> {
   /** Says what holds each object that was being waited for, and puts the likely causes first. */
   explain(remaining: readonly Remaining[]): Remaining[];
+  /** Whether a move's holds were left when it last looked. Only a run lifts them. */
+  hasHolds(): boolean;
 }
 
 export interface Subject {
@@ -52,6 +55,7 @@ export async function connect(ungated: KubeClient, runtime: Runtime, subject: Su
       if (reason) throw new Failure("Refused", reason);
     },
     explain: (remaining) => explain(tracker, remaining),
+    hasHolds: () => [...tracker.latest.members.values()].some(({ object }) => annotation(object, HELD) !== undefined),
   };
 }
 
