@@ -747,7 +747,10 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
 
   test("installs what -p names, from a file as Windows saves it, and leaves the external cluster's own Cluster", async () => {
     const theirs = await external.api.create({ kind: "Namespace", metadata: { name: "theirs" } });
+    // Halfway through the seeding they would set out to create the rest.
+    external.controllers.held = true;
     await seedCluster(external.api, theirs.metadata.name, "prod", { workers: 0 });
+    external.controllers.held = false;
     const before = await external.api.inventory("theirs");
     const text = `---\n# providers\n---\n${stringify(deployment({ name: "given", namespace: "given-system" }))}---\n`;
     const file = source.file(Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"));
