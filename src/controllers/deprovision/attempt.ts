@@ -42,7 +42,8 @@ export const resultSchema = findingsSchema.extend({
 export type Order = z.infer<typeof orderSchema>;
 export type Result = z.infer<typeof resultSchema>;
 
-export interface AttemptOptions extends Pick<RunOptions, "signal" | "beforeWrite" | "onEvent" | "approve"> {
+export interface AttemptOptions
+  extends Pick<RunOptions, "signal" | "beforeWrite" | "beforeRediscovery" | "onEvent" | "approve"> {
   /** Whether this process's own identity may be used. */
   readonly ambient: boolean;
 }

@@ -1,8 +1,9 @@
 /** The operator's part in one attempt: the checks that need Kubernetes, and the pin. */
 import { Failure, isClass } from "../../engine/errors.js";
-import type { Plan, RunEvent } from "../../engine/events.js";
+import type { Plan } from "../../engine/events.js";
 import { label, type Report } from "../../engine/report.js";
 import { type AttemptOptions, attempt, type Order, ownedIn, type Result, resultOf } from "./attempt.js";
+import { isDelegated } from "./delegation.js";
 import { type Inputs, readInputs } from "./inputs.js";
 import type { Job } from "./jobs.js";
 import { refuseOwnCluster } from "./own-cluster.js";
@@ -37,7 +38,7 @@ export class Launch {
     const pin = pinOf(resolveTarget(spec, inputs), writer.status.target);
     writer.note({ target: pin });
 
-    const delegated = (spec.runner ?? shared.runner) === "Job";
+    const delegated = isDelegated(request, shared);
     const ambient = !delegated && shared.allowsAmbient(namespace);
     if (!ambient && !inputs.credentials) {
       const rule = delegated
@@ -94,12 +95,12 @@ export class Launch {
       reporter.tick();
       if (pace.crowdedOut) crowd.abort();
     }, TICK_MS);
-    const hooks = {
+    const hooks: AttemptOptions = {
       ...options,
       signal: AbortSignal.any([signal, crowd.signal]),
       beforeWrite: this.shared.leadership.guard,
       beforeRediscovery: () => pace.lookAgain(),
-      onEvent(event: RunEvent) {
+      onEvent(event) {
         pace.see(event);
         reporter.see(event);
       },
