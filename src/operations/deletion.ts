@@ -80,7 +80,9 @@ export class Deletion {
 
   /** The engine's `approve`. The user is asked once, before the first change. */
   async approve(plan: Plan): Promise<string | undefined> {
-    const { approve, dryRun } = this.request.options;
+    const { approve, dryRun, skipKinds } = this.request.options;
+    // Nothing would lift the holds on a kind that is not listed.
+    if (skipKinds?.length && this.platform?.hasHolds()) return "A move cannot skip a kind. Nothing was changed.";
     const refusal = this.approved ? undefined : await approve?.(plan);
     if (!refusal && !dryRun && this.destination && plan.planned.length > 0) {
       await this.external.writeReceipt(this.destination);

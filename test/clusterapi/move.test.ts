@@ -312,6 +312,12 @@ withUpstreamCrds(describe)("delete cluster, for one that manages itself", () => 
     await expectDeletedExternally(await done);
   });
 
+  test("a move that is resumed cannot skip a kind either", async () => {
+    await killAfter("the mark of a complete copy");
+    await expectRefusal(/cannot skip a kind/, [...toExternal(), "--skip-kind", "MachineSet"]);
+    await expectDeletedExternally(await run());
+  });
+
   test("a source that was unpaused after the handover is paused again", async () => {
     await killAfter("the unpause");
     await source.api.patch(prod.cluster, { spec: { paused: false } });

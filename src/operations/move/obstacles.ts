@@ -34,9 +34,21 @@ export async function reviewInstallation(survey: Survey, installation: Installat
   if (stopped) throw refusal(`${nameOf(stopped)} is scaled to zero, so it would not run in the external cluster`);
   if (external) await refuseSkippedHook(external, installation, cargo);
   warnOfTheirs(installation, cargo, runtime);
+  runtime.warnEach(leaksOf(cargo));
   if (deployments.length === 0)
     runtime.warn(
       "The provider components have no Deployment, so the external cluster must run the controllers already.",
+    );
+}
+
+/** On a pause, Azure's provider has its resources skipped, and undoes that only for an owner that is not deleting. */
+export function leaksOf({ parcels }: Cargo): string[] {
+  return parcels
+    .filter(({ object }) => /^Azure\w*(Cluster|ControlPlane)$/.test(object.kind))
+    .filter(({ object, held }) => held || object.metadata.deletionTimestamp)
+    .map(
+      ({ object }) =>
+        `${describe(object)} is deleting or not provisioned, so after a move its provider may leave resources in Azure, which this run cannot see. Check the resource group afterwards.`,
     );
 }
 
