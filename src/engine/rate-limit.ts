@@ -53,6 +53,7 @@ export class RateLimit {
     for (; this.tokens >= 1 && this.callers.length > 0; this.tokens--) this.callers.shift()?.admit();
     this.cancelTimer?.();
     if (this.callers.length === 0) return;
-    this.cancelTimer = clock.after(((1 - this.tokens) * 1000) / this.perSecond, () => this.serve(clock));
+    // Rounded up, since a clock may not move for the sliver of a token that rounding errors leave.
+    this.cancelTimer = clock.after(Math.ceil(((1 - this.tokens) * 1000) / this.perSecond), () => this.serve(clock));
   }
 }

@@ -138,7 +138,7 @@ export class Credentials {
     const pem = async (data?: string, path?: string): Promise<string | undefined> =>
       data ? Buffer.from(data, "base64").toString() : path && this.read(path);
     try {
-      const ca = await pem(cluster.caData, cluster.caFile);
+      const ca = /^http:/i.test(this.server) ? undefined : await pem(cluster.caData, cluster.caFile);
       if (ca?.includes("-----BEGIN") === false) throw new Error("its certificate authority is not in PEM form");
       const cert = await pem(user.certData, user.certFile);
       const key = cert && (await pem(user.keyData, user.keyFile));
