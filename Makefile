@@ -1,4 +1,4 @@
-.PHONY: bench build demo generate image lint test
+.PHONY: bench build demo generate image lint test unit
 
 build: node_modules
 	npm run build
@@ -17,6 +17,10 @@ generate: node_modules
 
 lint: node_modules
 	npm run lint
+
+# These wait for no server, so more workers than cores would not pay.
+unit: node_modules
+	npm test -- --selectProjects unit --maxWorkers 100%
 
 test: node_modules
 	test/rigs/packages.sh install & nice npm test; status=$$?; wait; exit $$status

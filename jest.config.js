@@ -1,7 +1,5 @@
-export default {
-  roots: ["test"],
+const typescript = {
   testMatch: ["**/*.test.ts"],
-  globalSetup: "./test/support/setup.js",
   extensionsToTreatAsEsm: [".ts"],
   moduleNameMapper: { "^(\\.{1,2}/.*)\\.js$": "$1" },
   transform: {
@@ -10,6 +8,20 @@ export default {
       { jsc: { target: "es2023", parser: { syntax: "typescript" }, experimental: { keepImportAttributes: true } } },
     ],
   },
+};
+
+export default {
+  projects: [
+    { ...typescript, displayName: "unit", roots: ["test/unit"] },
+    {
+      ...typescript,
+      displayName: "built",
+      roots: ["test"],
+      testPathIgnorePatterns: ["<rootDir>/test/unit/"],
+      // It runs only if one of this project's suites does.
+      globalSetup: "./test/support/setup.js",
+    },
+  ],
   // Most suites wait for real servers, so more workers than cores still pay.
   maxWorkers: 5,
   testSequencer: "./test/support/sequencer.js",

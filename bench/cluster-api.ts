@@ -1,14 +1,9 @@
 /** A Cluster of 500 Machines on a real control plane, with stand-ins for the controllers. */
 import assert from "node:assert/strict";
-import { seedCluster, startManagement } from "../test/clusterapi/fixtures.js";
-import { startGateway } from "../test/clusterapi/gateway.js";
-import { UPSTREAM_CRDS } from "../test/support/kube.js";
+import { seedCluster, startManagement } from "../test/system/clusterapi/fixtures.js";
+import { startGateway } from "../test/system/clusterapi/gateway.js";
 import { figure, measure } from "./support/measure.js";
 
-if (!UPSTREAM_CRDS) {
-  console.log("  Left out: UPSTREAM_CRDS must name the folder of Cluster API's CRDs.");
-  process.exit();
-}
 const management = await startManagement();
 const gateway = await startGateway(management);
 try {

@@ -1,7 +1,7 @@
 /** The engine alone, on a virtual clock: ten times the resources may cost at most twelve times the CPU. */
 import { CloudError } from "../src/engine/errors.js";
 import { run } from "../src/engine/run.js";
-import { VirtualClock } from "../test/engine/clock.js";
+import { VirtualClock } from "../test/unit/engine/clock.js";
 import { figure } from "./support/measure.js";
 
 const US = [{ by: "us", evidence: "owner tag" }];

@@ -1,7 +1,7 @@
 /** A cluster of 6 ports and one of 60, each with two servers, on the real services and beside a neighbour. */
 import { deepStrictEqual, strictEqual } from "node:assert";
-import { startCloud } from "../test/openstack/support/cloud.js";
-import { maker, metadataOf, seedCloud } from "../test/openstack/support/seed.js";
+import { startCloud } from "../test/platforms/openstack/support/cloud.js";
+import { maker, metadataOf, seedCloud } from "../test/platforms/openstack/support/seed.js";
 import { figure, measure } from "./support/measure.js";
 
 const ID = "demo-x7k2p";
@@ -24,11 +24,11 @@ try {
   const callsPerResource = [];
   for (const size of [6, 60]) {
     await seed(cloud, ID, size);
-    cloud.front.reset();
+    cloud.proxy.reset();
     const { report, seconds, megabytes } = await measure(args, { env: cloud.env() });
     strictEqual(report.outcome, "Completed", report.message);
     deepStrictEqual(await cloud.inventory(), before);
-    const { calls } = cloud.front;
+    const { calls } = cloud.proxy;
     callsPerResource.push(calls.length / report.deleted.length);
     figure(`${size} ports: resources`, report.deleted.length);
     figure(`${size} ports: seconds`, seconds);

@@ -3,7 +3,7 @@ import { readdirSync, readlinkSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { CLUSTER_DEPROVISIONS } from "../src/api/clusterdeprovision.js";
 import { KubeClient } from "../src/kube/client.js";
-import { loadKubeConfig } from "../src/kube/config.js";
+import { openKubeConfig } from "../src/kube/config.js";
 import { NAMESPACES, SECRETS } from "../src/kube/objects.js";
 import { startAws } from "../test/support/aws.js";
 import { startKube } from "../test/support/kube.js";
@@ -33,7 +33,7 @@ function socketsOf({ pid }) {
 }
 
 const [kube, aws] = await Promise.all([startKube(), startAws()]);
-const admin = KubeClient.from(loadKubeConfig(kube.kubeconfig)).bounded(16);
+const admin = KubeClient.from(await openKubeConfig(kube.kubeconfig)).bounded(16);
 const each = (count, work) => Promise.all(Array.from({ length: count }, (_, i) => work(i, `tenant-${i % TENANTS}`)));
 let operator;
 try {

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { CLUSTER_DEPROVISIONS } from "../src/api/clusterdeprovision.js";
 import { KubeClient } from "../src/kube/client.js";
-import { loadKubeConfig } from "../src/kube/config.js";
+import { openKubeConfig } from "../src/kube/config.js";
 import { SECRETS } from "../src/kube/objects.js";
 import { startAws } from "../test/support/aws.js";
 import { startKube } from "../test/support/kube.js";
@@ -21,7 +21,7 @@ async function times(count, work) {
 }
 
 const [kube, aws] = await Promise.all([startKube(), startAws()]);
-const admin = KubeClient.from(loadKubeConfig(kube.kubeconfig));
+const admin = KubeClient.from(await openKubeConfig(kube.kubeconfig));
 let operator;
 try {
   const kubeconfig = await kube.install();

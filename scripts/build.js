@@ -1,9 +1,10 @@
 // Bundles the command and the library into dist/. Splitting keeps each command's imports lazy.
-import { rm } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { bundledPackages, notices, sbom } from "./third-party.js";
 
 await rm("dist", { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: ["src/main.ts", "src/index.ts"],
   outdir: "dist",
   bundle: true,
@@ -15,6 +16,15 @@ await build({
   format: "esm",
   mainFields: ["module", "main"],
   legalComments: "linked",
+  metafile: true,
+  // Node reads the maps only with --enable-source-maps. A stack trace needs their places, not the sources' text.
+  sourcemap: "linked",
+  sourcesContent: false,
   // Bundled CommonJS dependencies require Node's built-in modules.
   banner: { js: "import{createRequire as __cr}from'node:module';const require=__cr(import.meta.url);" },
 });
+
+const product = JSON.parse(await readFile("package.json", "utf8"));
+const packages = bundledPackages(metafile);
+await writeFile("dist/THIRD-PARTY-NOTICES.txt", notices(product, packages));
+await writeFile("dist/sbom.cdx.json", `${JSON.stringify(sbom(product, packages), null, 2)}\n`);

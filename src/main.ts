@@ -2,9 +2,9 @@
 import { CommanderError } from "commander";
 import { finish, reportOf } from "./cli/execute.js";
 import { program } from "./cli/program.js";
-import { emptyScan } from "./cli/scan.js";
-import { catchStrays } from "./cli/strays.js";
+import { catchStrays } from "./cli/output/strays.js";
 import { emptyReport } from "./engine/report.js";
+import { emptyScan } from "./operations/scan/report.js";
 
 catchStrays();
 // A reader that goes away, as `head` does, must not stop a teardown halfway.

@@ -119,6 +119,10 @@ spec:
                           type: string
                           maxLength: 253
                           description: Optional with metadata.
+                        hostedZoneRole:
+                          type: string
+                          maxLength: 2048
+                          description: The role through which a private zone in another account is reached.
                         credentialsSecretRef:
                           type: object
                           properties:
@@ -142,10 +146,6 @@ spec:
                           required:
                             - roleARN
                           description: A role that the operator's own identity assumes. It applies when no Secret is named.
-                        hostedZoneRole:
-                          type: string
-                          maxLength: 2048
-                          description: The role through which a private zone in another account is reached.
                       x-kubernetes-validations:
                         - rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
                           message: region identifies the cluster and is immutable; create a new ClusterDeprovision instead
@@ -206,7 +206,8 @@ spec:
                   x-kubernetes-validations:
                     - rule: "[has(self.aws), has(self.openstack), has(self.libvirt)].exists_one(given, given)"
                       message: set exactly one of aws, openstack and libvirt
-                    - rule: has(self.aws) == has(oldSelf.aws) && has(self.openstack) == has(oldSelf.openstack)
+                    - rule: has(self.aws) == has(oldSelf.aws) && has(self.openstack) == has(oldSelf.openstack) && has(self.libvirt) ==
+                        has(oldSelf.libvirt)
                       message: the platform identifies the cluster and is immutable; create a new ClusterDeprovision instead
                 dryRun:
                   default: false
@@ -217,40 +218,40 @@ spec:
                   description: Cancels the run, and holds it.
                   type: boolean
                 keep:
-                  maxItems: 256
-                  type: array
-                  items:
-                    type: string
-                    minLength: 1
-                    maxLength: 1024
                   description: What to leave, with what it uses. Each is a kind, an ID or tag:K[=V].
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 1024
                 ownerTags:
-                  maxItems: 256
-                  type: array
-                  items:
-                    type: string
-                    minLength: 1
-                    maxLength: 1024
                   description: More identifiers, each K=V[,K=V]. All the pairs of one must match.
-                skipKinds:
                   maxItems: 256
                   type: array
                   items:
                     type: string
                     minLength: 1
                     maxLength: 1024
+                skipKinds:
                   description: Kinds that are not listed, and do not stand in the way of success.
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 1024
                 liftProtection:
-                  type: boolean
                   description: Turns off termination or deletion protection on owned resources.
-                deleteBackups:
                   type: boolean
+                deleteBackups:
                   description: Deletes what a backup tool has made or restored.
+                  type: boolean
                 expectAccount:
+                  description: Refuses credentials of any other account or project.
                   type: string
                   minLength: 1
                   maxLength: 253
-                  description: Refuses credentials of any other AWS account or OpenStack project.
                 timeout:
                   default: 1h
                   description: The deadline of one attempt.
@@ -343,7 +344,7 @@ spec:
                       type: string
                     account:
                       type: string
-                      description: The AWS account or OpenStack project, once resources are seen in it.
+                      description: The account or project, once resources are seen in it.
                     digest:
                       type: string
                       description: "Covers the whole target: also its owner tags, domain and endpoints."

@@ -2,10 +2,10 @@
 import { messageOf, outcomeOf } from "../engine/errors.js";
 import { emptyReport, type Report } from "../engine/report.js";
 import { EXIT_CODES, exitWith } from "./exit.js";
-import type { OutputFlags, RunFlags } from "./flags.js";
-import { reportLines } from "./result.js";
+import type { OutputFlags } from "./flags.js";
+import { reportLines } from "./output/result.js";
 import type { Session } from "./session.js";
-import { printableJson, printableLines } from "./text.js";
+import { printableJson, printableLines } from "./output/text.js";
 
 export function reportOf(error: unknown): Report {
   return emptyReport(outcomeOf(error), messageOf(error));
@@ -26,12 +26,13 @@ export function finish(
 }
 
 /** Runs `work`, prints its report (or that of what it throws), draws the graph, and exits. */
-export async function execute(flags: RunFlags, work: (session: Session) => Promise<Report>): Promise<never> {
+export async function execute(flags: OutputFlags, work: (session: Session) => Promise<Report>): Promise<never> {
   const { Session } = await import("./session.js");
   const session = new Session(flags);
   let report: Report;
   try {
-    const graph = flags.graph === undefined ? undefined : (await import("./graph-file.js")).graphFile(flags.graph);
+    const graph =
+      flags.graph === undefined ? undefined : (await import("./output/graph-file.js")).graphFile(flags.graph);
     report = await work(session);
     if (graph) report = await graph(report, session.plan, flags.dryRun ?? false);
   } catch (error) {

@@ -1,7 +1,7 @@
 import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import type { Outcome } from "../engine/report.js";
-import { printable } from "./text.js";
+import { printable } from "./output/text.js";
 
 export const EXIT_CODES: Readonly<Record<Outcome, number>> = {
   Completed: 0,

@@ -1,10 +1,11 @@
 /** What the installer removes from its directory after a destroy, so that the directory can be used again. */
+import { parseIfValid } from "../input/parse.js";
 import { access, constants, lstat, readdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../engine/errors.js";
-import { readUpTo } from "../metadata/file.js";
-import type { Target } from "../metadata/target.js";
+import { readUpTo } from "../input/file.js";
+import type { Target } from "../platforms/shared/targets.js";
 
 const STATE = ".openshift_install_state.json";
 const STATE_LIMIT_BYTES = 64 * 2 ** 20;
@@ -51,9 +52,7 @@ export async function clearInstallDir(dir: string, { infraID }: Target): Promise
 /** The state holds secrets, and a JSON error would quote them. */
 function ownerOf(state: Buffer): string | undefined {
   if (state.length > STATE_LIMIT_BYTES) throw new Error(`${STATE} is larger than ${STATE_LIMIT_BYTES / 2 ** 20} MiB`);
-  try {
-    return stateSchema.parse(JSON.parse(state.toString().trim() || "{}"))["*installconfig.ClusterID"]?.InfraID;
-  } catch {
-    throw new Error(`${STATE} is damaged, so it does not say whose they are`);
-  }
+  const parsed = parseIfValid(stateSchema, state.toString().trim() || "{}");
+  if (!parsed) throw new Error(`${STATE} is damaged, so it does not say whose they are`);
+  return parsed["*installconfig.ClusterID"]?.InfraID;
 }

@@ -1,6 +1,6 @@
 /** The operator's flags that shape its Jobs. A mistake in one would fail every Job, so it is refused at the start. */
 import type { Command } from "commander";
-import type { JobSettings, Toleration } from "../controllers/deprovision/job-settings.js";
+import type { JobSettings, Toleration } from "../controllers/deprovision/jobs/settings.js";
 import { Failure } from "../engine/errors.js";
 import { listFlag, valueFlag } from "./flags.js";
 

@@ -1,13 +1,13 @@
 /** The tree of commands. A command's file declares its flags, and imports what does the work only when it runs. */
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { awsTagDeprovisionCommand } from "./aws-tag-deprovision.js";
-import { deleteCommand } from "./delete-cluster.js";
-import { destroyBootstrapCommand } from "./destroy-bootstrap.js";
-import { destroyClusterCommand } from "./destroy-cluster.js";
-import { operatorCommand } from "./operator.js";
-import { runJobCommand } from "./run-job.js";
-import { scanCommand } from "./scan.js";
+import { awsTagDeprovisionCommand } from "./commands/aws-tag-deprovision.js";
+import { deleteCommand } from "./commands/delete-cluster.js";
+import { destroyBootstrapCommand } from "./commands/destroy-bootstrap.js";
+import { destroyClusterCommand } from "./commands/destroy-cluster.js";
+import { operatorCommand } from "./commands/operator.js";
+import { runJobCommand } from "./commands/run-job.js";
+import { scanCommand } from "./commands/scan.js";
 
 const DESTROY_EXAMPLES = `
 Examples:

@@ -1,16 +1,16 @@
 /** The terminal's side of one run: signals, the log, progress and questions. */
 import { createInterface } from "node:readline";
 import type { Logger } from "pino";
-import { Failure } from "../engine/errors.js";
+import { Failure, cancelled } from "../engine/errors.js";
 import type { Plan, RunEvent } from "../engine/events.js";
 import type { RunOptions } from "../engine/run.js";
 import type { RuntimeOptions } from "../engine/runtime.js";
 import { exit } from "./exit.js";
-import type { RunFlags } from "./flags.js";
-import { logEvent, plainLogger } from "./log.js";
-import { Activity, Footer } from "./progress.js";
-import { planLines } from "./result.js";
-import { printable, printableLines } from "./text.js";
+import type { OutputFlags } from "./flags.js";
+import { logEvent, plainLogger } from "./output/log.js";
+import { Activity, Footer } from "./output/progress.js";
+import { planLines } from "./output/result.js";
+import { printable, printableLines } from "./output/text.js";
 
 const REDRAW_MS = 200;
 const HEARTBEAT_MS = 15_000;
@@ -18,7 +18,7 @@ const HEARTBEAT_MS = 15_000;
 export class Session {
   readonly log: Logger;
   /** Pass these to the operation. */
-  readonly options: Pick<RuntimeOptions, "dryRun"> & Required<Pick<RuntimeOptions, "signal" | "timeoutMs" | "onEvent">>;
+  readonly options: Pick<RuntimeOptions, "timeoutMs"> & Required<Pick<RuntimeOptions, "signal" | "onEvent">>;
   /** The exit code of a cancelled run. */
   cancelledCode = 130;
   /** What the latest discovery found. */
@@ -29,9 +29,9 @@ export class Session {
   private readonly footer = new Footer();
   private readonly ticker: NodeJS.Timeout;
 
-  constructor({ logLevel, timeout, dryRun }: RunFlags, log?: Logger) {
+  constructor({ logLevel, timeout }: OutputFlags, log?: Logger) {
     this.log = log ?? plainLogger(logLevel, (line) => this.footer.writeAbove(line));
-    this.options = { signal: this.cancelOnSignals(), timeoutMs: timeout, dryRun, onEvent: (event) => this.see(event) };
+    this.options = { signal: this.cancelOnSignals(), timeoutMs: timeout, onEvent: (event) => this.see(event) };
     const live = process.stderr.isTTY && process.env.TERM !== "dumb" && this.log.isLevelEnabled("info");
     const tick = (): void => {
       if (this.asking) return;
@@ -100,7 +100,7 @@ export class Session {
       process.on(name, () => {
         if (controller.signal.aborted) return name === "SIGHUP" ? undefined : exit(code);
         this.cancelledCode = code;
-        controller.abort(new Failure("Cancelled", "The run was cancelled."));
+        controller.abort(cancelled());
       });
     }
     return controller.signal;

@@ -1,10 +1,13 @@
+import { provisioningController } from "./provisioning/index.js";
+import { type DeprovisionSettings, deprovisionController } from "./deprovision/index.js";
+import { clusterOperatorController } from "./cluster-operator.js";
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { messageOf } from "../engine/errors.js";
 import { KubeClient } from "../kube/client.js";
-import { loadKubeConfig } from "../kube/config.js";
+import { openKubeConfig } from "../kube/config.js";
 import { EventRecorder } from "../kube/events.js";
 import { acquireLease } from "../kube/lease.js";
 import { type Controller, type ControllerContext, LEASE_NAME } from "./controller.js";
@@ -20,6 +23,7 @@ export interface OperatorOptions {
   readonly leaseDurationMs: number;
   readonly healthAddress?: Address;
   readonly metricsAddress?: Address;
+  readonly deprovision: DeprovisionSettings;
   readonly log: Logger;
   /** Asks for a clean stop. */
   readonly signal: AbortSignal;
@@ -29,11 +33,12 @@ export interface OperatorOptions {
  * Runs the controllers whenever this process holds the Lease. A leader that loses it drops all that it was doing, and
  * stands by like any other replica. It resolves after a clean stop, with the Lease released.
  */
-export async function runOperator(controllers: readonly Controller[], options: OperatorOptions): Promise<void> {
+export async function runOperator(options: OperatorOptions): Promise<void> {
   const { log, signal } = options;
+  const controllers = [deprovisionController(options.deprovision), provisioningController, clusterOperatorController];
   // V8 would let the heap grow to four times what is in use, and keep 32 MB or more for new objects.
   setFlagsFromString("--heap-growing-percent=50 --semi-space-growth-factor=1");
-  const config = loadKubeConfig(options.kubeconfig);
+  const config = await openKubeConfig(options.kubeconfig);
   // The Lease has a connection of its own, and waits for no turn.
   const client = KubeClient.from(config);
   const workClient = KubeClient.from(config).bounded(MOST_REQUESTS);

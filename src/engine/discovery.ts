@@ -1,10 +1,12 @@
-import { Failure, messageOf } from "./errors.js";
-import type { Kind, Resource } from "./model.js";
+import { Failure, messageOf, type Naming } from "./errors.js";
+import { type Kind, type Resource, keyOf } from "./model.js";
 
 export interface Listed {
   readonly kind: Kind;
   readonly resource: Resource;
 }
+
+export const keyOfListed = ({ kind, resource: { id } }: Listed): string => keyOf({ kind: kind.name, id });
 
 export interface Discovery {
   readonly found: readonly Listed[];
@@ -49,10 +51,16 @@ export function perDiscovery<Context extends object, T>(
 }
 
 /** Refuses to skip a kind that the platform does not have, since that is probably a typo. */
-export function checkSkipKinds(kinds: readonly Kind[], skipKinds: readonly string[] = []): void {
+export function checkSkipKinds(
+  kinds: readonly Kind[],
+  { skipKinds = [], optionName }: Naming & { readonly skipKinds?: readonly string[] },
+): void {
   const names = kinds.map(({ name }) => name);
   const unknown = skipKinds.find((name) => !names.includes(name));
   if (unknown !== undefined) {
-    throw new Failure("Refused", `--skip-kind ${unknown} is not a kind. The kinds are: ${names.join(", ")}.`);
+    throw new Failure(
+      "Refused",
+      `${optionName("skipKinds")} ${unknown} is not a kind. The kinds are: ${names.join(", ")}.`,
+    );
   }
 }

@@ -23,6 +23,13 @@ export class Failure extends Error {
   }
 }
 
+export const cancelled = (): Failure => new Failure("Cancelled", "The run was cancelled.");
+
+export interface Naming {
+  /** What the user calls an option, for advice in a message: "--skip-kind" or "spec.skipKinds" for `skipKinds`. */
+  readonly optionName: (option: string) => string;
+}
+
 export function isClass(error: unknown, ...classes: ErrorClass[]): error is CloudError {
   return error instanceof CloudError && classes.includes(error.errorClass);
 }
@@ -45,3 +52,6 @@ export function outcomeOf(error: unknown): Failure["outcome"] | "Error" {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** A message without its full stop, to stand inside another sentence. */
+export const clauseOf = (error: unknown): string => messageOf(error).replace(/\.$/, "");

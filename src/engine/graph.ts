@@ -1,4 +1,4 @@
-import type { Listed } from "./discovery.js";
+import { type Listed, keyOfListed } from "./discovery.js";
 import { type Kind, keyOf, type Ref, type Resource } from "./model.js";
 import { decideOwnership, type Ownership, UNCLAIMED } from "./ownership.js";
 import type { Entry } from "./report.js";
@@ -39,10 +39,7 @@ export function isDoomed(node: Node): boolean {
 /** Joins single resources by what their listings say. `deleted` are the keys of what this run has deleted. */
 export function buildGraph(found: readonly Listed[], deleted: readonly string[] = []): Graph {
   const live = found.filter(({ resource }) => resource.state !== "gone");
-  const ended = new Set(
-    found.flatMap(({ kind, resource: { id, state } }) => (state === "gone" ? [keyOf({ kind: kind.name, id })] : [])),
-  );
-  for (const key of deleted) ended.add(key);
+  const ended = new Set([...found.filter(({ resource }) => resource.state === "gone").map(keyOfListed), ...deleted]);
   const verdicts = decideOwnership(live, deleted);
   const graph = new Map<string, Node>();
 

@@ -1,5 +1,6 @@
 /** Works out what must stay: whatever a survivor uses, needs or is made of. */
 import type { Discovery } from "./discovery.js";
+import type { Naming } from "./errors.js";
 import { type Block, type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { type KeepPolicy, reasonToKeep } from "./keep.js";
 import { keyOf, type Ref } from "./model.js";
@@ -45,7 +46,7 @@ export function blockOn(node: Node, reason: string): void {
   block(node.holds, () => `held by ${label(node.entry)}, which cannot be deleted: ${reason}`, node.entry);
 }
 
-function markKept(nodes: readonly Node[], policy: HoldPolicy): void {
+function markKept(nodes: readonly Node[], policy: HoldPolicy & Naming): void {
   for (const node of nodes) {
     node.kept = node.ownership.verdict === "shared" ? "marked as shared too" : reasonToKeep(node, policy);
   }
@@ -100,10 +101,12 @@ function markRivals(nodes: readonly Node[]): void {
   }
 }
 
-function obstacleOf({ resource, kind }: Node, policy: HoldPolicy): string | undefined {
+function obstacleOf({ resource, kind }: Node, policy: HoldPolicy & Naming): string | undefined {
   if (resource.obstacle || !resource.protection) return resource.obstacle;
   if (!kind.unprotect) return `it has ${resource.protection}; turn that off, then run again`;
-  return policy.liftProtection ? undefined : `it has ${resource.protection}; --lift-protection turns that off`;
+  return policy.liftProtection
+    ? undefined
+    : `it has ${resource.protection}; ${policy.optionName("liftProtection")} turns that off`;
 }
 
 /** A machine that cannot be stopped would create again whatever was deleted, so it holds everything. */
@@ -124,7 +127,7 @@ function markLiveCreators(nodes: readonly Node[], failed: Discovery["failed"]): 
 export function markHolds(
   graph: Graph,
   failed: Discovery["failed"],
-  policy: HoldPolicy,
+  policy: HoldPolicy & Naming,
   refusals: ReadonlyMap<string, string>,
 ): void {
   const nodes = [...graph.values()];

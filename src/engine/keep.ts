@@ -1,5 +1,5 @@
 import type { Listed } from "./discovery.js";
-import { Failure } from "./errors.js";
+import { Failure, type Naming } from "./errors.js";
 import { isTagged } from "./model.js";
 
 export const KEEP_TAG = "teardown.dev/keep";
@@ -12,6 +12,14 @@ export interface KeepPolicy {
   readonly deleteBackups?: boolean;
 }
 
+/** A rule as `matches` reads it, whatever spaces and letter case it was written with. */
+export function parseKeepRule(text: string): string {
+  const [, tag] = /^tag\s*:(.*)$/is.exec(text.trim()) ?? [];
+  if (tag === undefined) return text.trim();
+  if (/^\s*(=|$)/.test(tag)) throw new Failure("InvalidInput", "Write tag:KEY or tag:KEY=VALUE.");
+  return `tag:${tag.trim().replace(/\s*=\s*/, "=")}`;
+}
+
 function matches(rule: string, { kind, resource }: Listed): boolean {
   if (!rule.startsWith("tag:")) return rule === kind.name || rule === resource.id;
   const [key = "", ...value] = rule.slice("tag:".length).split("=");
@@ -19,24 +27,30 @@ function matches(rule: string, { kind, resource }: Listed): boolean {
 }
 
 /** Why this resource is to be left, if it is. */
-export function reasonToKeep(listed: Listed, policy: KeepPolicy): string | undefined {
+export function reasonToKeep(listed: Listed, policy: KeepPolicy & Naming): string | undefined {
   const { keep, backup } = listed.resource;
   if (keep) return keep;
   if (isTagged(listed.resource, KEEP_TAG)) return `tagged ${KEEP_TAG}`;
   const rule = policy.keep?.find((candidate) => matches(candidate, listed));
-  if (rule) return `matches --keep ${rule}`;
-  return backup && !policy.deleteBackups ? `a backup (${backup}); --delete-backups deletes it` : undefined;
+  if (rule) return `matches ${policy.optionName("keep")} ${rule}`;
+  return backup && !policy.deleteBackups
+    ? `a backup (${backup}); ${policy.optionName("deleteBackups")} deletes it`
+    : undefined;
 }
 
 /** Refuses a kind or ID that matches nothing, since a typo would cost what it was meant to save. Returns warnings. */
-export function checkKeepRules(policy: KeepPolicy, kinds: readonly string[], found: readonly Listed[]): string[] {
+export function checkKeepRules(
+  policy: KeepPolicy & Naming,
+  kinds: readonly string[],
+  found: readonly Listed[],
+): string[] {
   const idle = (policy.keep ?? []).filter((rule) => !kinds.includes(rule) && !found.some((one) => matches(rule, one)));
   const typo = idle.find((rule) => !rule.startsWith("tag:"));
   if (typo !== undefined) {
     throw new Failure(
       "Refused",
-      `--keep ${typo} is neither a kind nor the ID of a resource that was found. Nothing was changed. The kinds are: ${kinds.join(", ")}.`,
+      `${policy.optionName("keep")} ${typo} is neither a kind nor the ID of a resource that was found. Nothing was changed. The kinds are: ${kinds.join(", ")}.`,
     );
   }
-  return idle.map((rule) => `--keep ${rule} matches nothing.`);
+  return idle.map((rule) => `${policy.optionName("keep")} ${rule} matches nothing.`);
 }

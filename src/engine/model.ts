@@ -108,7 +108,7 @@ export interface Kind<Context = unknown, Data = unknown> {
 }
 
 /** A connection to one place in one cloud. */
-export interface Platform<Context = unknown> {
+export interface ConnectedPlatform<Context = unknown> {
   readonly kinds: readonly Kind<Context>[];
   /** A new object for each discovery, so that `perDiscovery` listings are fresh. */
   context(): Context;
@@ -128,7 +128,7 @@ export interface Platform<Context = unknown> {
    * there is now more to see. It gets each discovery's context up to the first in which no listing failed, after every
    * check that may refuse the run, and never in a dry run.
    */
-  reveal?(context: Context): Promise<boolean>;
+  refreshListings?(context: Context): Promise<boolean>;
   close?(): void;
 }
 

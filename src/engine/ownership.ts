@@ -1,4 +1,4 @@
-import type { Listed } from "./discovery.js";
+import { type Listed, keyOfListed } from "./discovery.js";
 import { type Claim, keyOf, type Ref } from "./model.js";
 
 export interface Ownership {
@@ -44,8 +44,8 @@ export function decideOwnership(
   const ours = new Set(deleted);
   const unmarked = new Map<string, Extract<Claim, { by: "parent" }>[]>();
   const partsOf = new Map<string, string[]>();
-  for (const { kind, resource } of found) {
-    const key = keyOf({ kind: kind.name, id: resource.id });
+  for (const listed of found) {
+    const [key, { resource }] = [keyOfListed(listed), listed];
     const ownership = weigh(resource.claims);
     if (ownership?.verdict === "ours") ours.add(key);
     else ours.delete(key);

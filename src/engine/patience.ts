@@ -1,4 +1,5 @@
-/** When a run stops trying: after refusals that nothing explains, and when the cluster keeps growing back. */
+/** How long a run waits between rounds, and when it stops trying: after refusals that nothing explains, or regrowth. */
+import { backoff } from "./clock.js";
 import type { Node } from "./graph.js";
 import type { Ledger } from "./ledger.js";
 import { labelFirst } from "./report.js";
@@ -15,14 +16,35 @@ export class Patience {
   private readonly seen = new Set<string>();
   private readonly announced = new Set<string>();
   private growths = 0;
+  private deletedBefore = 0;
+  /** How many rounds in a row have deleted nothing. */
+  private idleRounds = 0;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly ledger: Ledger,
   ) {}
 
-  /** Sees the work of each round, and says why to stop if new work never ceases to appear. */
-  regrowth(work: readonly Node[]): string | undefined {
+  /** Call it before each round. A run that cannot succeed anyway is not `hopeful`, and spends no kind's longer patience. */
+  reasonToStop(work: readonly Node[], hopeful: boolean): string | undefined {
+    this.deletedBefore = this.ledger.deleted.size;
+    return this.regrowth(work) ?? (this.idleRounds > 0 ? this.standstill(work, hopeful) : undefined);
+  }
+
+  /** Waits until another discovery is worth making. */
+  async pause(afterRound: boolean, lagMs: number): Promise<void> {
+    const { runtime, ledger } = this;
+    const { clock } = runtime;
+    this.idleRounds = afterRound && ledger.deleted.size === this.deletedBefore ? this.idleRounds + 1 : 0;
+    const lag = ledger.machineEndedAt + lagMs - clock.now();
+    // Each round is a whole discovery, so a long wait has fewer of them.
+    const longest = Math.max(15_000, (clock.now() - ledger.progressAt) / 10);
+    const ms = Math.max(lag, this.idleRounds > 0 ? backoff(clock, this.idleRounds, 500, longest) : 0);
+    if (lag > 0) runtime.emit({ type: "settling", ms });
+    if (ms > 0) await runtime.sleep(Math.ceil(ms) + 1); // a timer may fire a fraction of a millisecond early
+  }
+
+  private regrowth(work: readonly Node[]): string | undefined {
     const fresh = work.filter(({ key }) => !this.seen.has(key));
     for (const { key } of fresh) this.seen.add(key);
     if (fresh.length === 0 || this.growths++ < MOST_REGROWTHS) return undefined;
@@ -30,11 +52,8 @@ export class Patience {
     return `Something keeps creating resources of this cluster, most lately ${sample}. Stop whatever manages it, then run again.`;
   }
 
-  /**
-   * After a round that deleted nothing: says why to stop, or else announces what is waited for. A run that cannot
-   * succeed anyway is not `hopeful`, and spends no kind's longer patience.
-   */
-  standstill(work: readonly Node[], hopeful: boolean): string | undefined {
+  /** Says why to stop, or else announces what is waited for. */
+  private standstill(work: readonly Node[], hopeful: boolean): string | undefined {
     const { runtime, ledger } = this;
     const refused = work.filter(({ key }) => ledger.inUse.has(key));
     const limit = refused.reduce((most, { kind }) => Math.max(most, (hopeful && kind.patienceMs) || 0), PATIENCE_MS);

@@ -1,15 +1,16 @@
 /** The result of a run. Its fields are the contract of `--output json`. */
 
-export type Outcome =
-  | "Completed"
-  | "Planned"
-  | "NothingFound"
-  | "Error"
-  | "InvalidInput"
-  | "Incomplete"
-  | "AuthenticationFailed"
-  | "Refused"
-  | "Cancelled";
+export const SUCCESSES = ["Completed", "Planned", "NothingFound"] as const;
+export const FAILURES = [
+  "Error",
+  "InvalidInput",
+  "Incomplete",
+  "AuthenticationFailed",
+  "Refused",
+  "Cancelled",
+] as const;
+
+export type Outcome = (typeof SUCCESSES | typeof FAILURES)[number];
 
 export interface Entry {
   readonly kind: string;
@@ -66,8 +67,39 @@ export function label({ id, name }: { readonly id: string; readonly name?: strin
   return name && name !== id ? `${id} (${name})` : id;
 }
 
+/** "ec2:instance i-09fe (jenkins)" */
+export const describe = (entry: Omit<Entry, "evidence">): string => `${entry.kind} ${label(entry)}`;
+
+/** "1 resource", "2 resources" */
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export const skipped = (kinds: readonly string[] = []): Unchecked[] =>
+  kinds.map((kind) => ({ kind, reason: "skipped on request" }));
+
 /** "i-09fe (jenkins) and 2 more" */
 export function labelFirst(entries: readonly Entry[]): string {
   const [first] = entries;
   return `${first ? label(first) : "nothing"}${entries.length > 1 ? ` and ${entries.length - 1} more` : ""}`;
+}
+
+/** Why the first of these is left, as a sentence that follows another. Empty if there is none. */
+export function causeOf([first]: readonly Remaining[]): string {
+  return first ? ` ${describe(first)}: ${first.reason}.` : "";
+}
+
+/** The counts, and the first cause of each sort of gap. */
+export function summarize(lists: Omit<Report, "outcome" | "message" | "target">, planOnly: boolean): string {
+  const { planned, deleted, kept, remaining, related, unchecked } = lists;
+  const share = remaining.length > 0 ? `${deleted.length} of ` : "";
+  const counts = [
+    planOnly
+      ? `${counted(planned.length, "resource")} would be deleted`
+      : `${share}${counted(deleted.length + remaining.length, "resource")} deleted`,
+    remaining.length > 0 && `${remaining.length} ${planOnly ? "would be left" : "left"}`,
+    kept.length > 0 && `${kept.length} kept`,
+    related.length > 0 && `${related.length} related left as found`,
+    unchecked.length > 0 && `${counted(unchecked.length, "kind")} unchecked`,
+  ];
+  const [gap] = unchecked;
+  return `${counts.filter(Boolean).join(", ")}.${causeOf(remaining)}${gap ? ` ${gap.kind}: ${gap.reason}.` : ""}`;
 }

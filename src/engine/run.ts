@@ -1,19 +1,28 @@
-import { backoff } from "./clock.js";
-import { checkSkipKinds, discover, type Discovery, type Listed } from "./discovery.js";
-import { Failure, messageOf, outcomeOf } from "./errors.js";
+import { nextStep } from "./step.js";
+import { checkSkipKinds, discover, type Discovery, type Listed, keyOfListed } from "./discovery.js";
+import { Failure, messageOf, type Naming, outcomeOf } from "./errors.js";
 import type { Plan } from "./events.js";
 import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
 import { type HoldPolicy, markHolds } from "./holds.js";
 import { checkKeepRules } from "./keep.js";
 import { Ledger } from "./ledger.js";
-import { type Kind, keyOf, type Platform, type Ref } from "./model.js";
+import { type Kind, keyOf, type ConnectedPlatform } from "./model.js";
 import { Patience } from "./patience.js";
-import { label, type Outcome, type Report, type ReportTarget, type Unchecked } from "./report.js";
+import {
+  type Outcome,
+  type Report,
+  type ReportTarget,
+  type Unchecked,
+  describe,
+  skipped,
+  summarize,
+} from "./report.js";
 import { Runtime, type RuntimeOptions } from "./runtime.js";
 import { runRound } from "./scheduler.js";
 
 /** A plan that waited longer than this for its approval is made again. */
 const FRESH_MS = 2000;
+const RING = "What is left waits for resources that use each other in a ring.";
 
 export interface RunOptions extends RuntimeOptions, HoldPolicy {
   /** Refuses if the credentials belong to another account or project. */
@@ -30,12 +39,12 @@ export interface RunOptions extends RuntimeOptions, HoldPolicy {
  */
 export async function run(
   target: ReportTarget,
-  connect: (runtime: Runtime) => Promise<Platform>,
+  connect: (runtime: Runtime) => Promise<ConnectedPlatform>,
   options: RunOptions = {},
 ): Promise<Report> {
   const runtime = new Runtime(options);
   const state = new Run(runtime, options);
-  let platform: Platform | undefined;
+  let platform: ConnectedPlatform | undefined;
   let end: End;
   try {
     platform = await runtime.within(connect(runtime));
@@ -55,82 +64,65 @@ interface End {
   readonly note?: string;
 }
 
-interface Look extends Discovery {
+interface Snapshot extends Discovery {
   readonly graph: Graph;
   readonly context: unknown;
   readonly plan: Plan;
   readonly beganAt: number;
 }
 
+const isClaimed = ({ resource }: Listed): boolean => resource.claims.some((claim) => claim.by === "us");
+
 class Run {
   private readonly ledger: Ledger;
+  private readonly policy: HoldPolicy & Naming;
   private readonly skipKinds: readonly string[];
   /** The kinds that the discovery under way still waits for. */
   private readonly listing = new Set<Kind>();
   private unchecked: Unchecked[] = [];
   private rounds = 0;
-  private revealed = false;
+  private listingsAreFresh = false;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly options: RunOptions,
   ) {
     this.ledger = new Ledger(runtime);
+    this.policy = { ...options, optionName: runtime.optionName };
     this.skipKinds = options.skipKinds ?? [];
   }
 
-  async carryOut(platform: Platform): Promise<End> {
-    const { runtime, ledger } = this;
-    const { clock } = runtime;
-    let look = await this.begin(platform);
-    if (this.options.dryRun)
-      return look.failed.length > 0 ? { outcome: "Incomplete" } : this.success(platform, "Planned");
-    ledger.progressAt = clock.now();
+  async carryOut(platform: ConnectedPlatform): Promise<End> {
+    const { runtime, ledger, skipKinds } = this;
+    let snapshot = await this.begin(platform);
+    if (this.options.dryRun) return this.end(platform, snapshot.failed.length > 0 ? "Incomplete" : "Planned");
+    ledger.progressAt = runtime.clock.now();
     const patience = new Patience(runtime, ledger);
-    for (let idleRounds = 0; ; look = await this.completed(platform, await this.look(platform))) {
-      const doomed = [...look.graph.values()].filter(isDoomed);
-      let work = doomed.filter((node) => node.kind.role !== "last");
-      const hopeful = look.failed.length === 0 && look.plan.remaining.length === 0;
-      if (work.length === 0) {
-        if (!hopeful) return { outcome: "Incomplete" };
-        const verified = look.beganAt >= ledger.machineEndedAt + platform.lagMs;
-        if (verified && doomed.length === 0) return this.success(platform, "Completed");
-        if (verified) work = doomed;
+    for (; ; snapshot = await this.refreshed(platform, await this.look(platform))) {
+      const { graph, context, failed, plan, beganAt } = snapshot;
+      const hopeful = failed.length === 0 && plan.remaining.length === 0;
+      const settled = beganAt >= ledger.machineEndedAt + platform.lagMs;
+      const step = nextStep({ nodes: [...graph.values()], hopeful, settled });
+      if (step.next === "end") return this.end(platform, step.outcome);
+      if (step.next === "delete") {
+        const { work } = step;
+        const note = patience.reasonToStop(work, hopeful);
+        if (note) return { outcome: "Incomplete", note };
+        const machinesAreKnown = (): Promise<boolean> => this.machinesAreKnown(platform, graph);
+        const end = await runRound({ runtime, ledger, graph, context, work, skipKinds, machinesAreKnown });
+        if (end === "newMachines") continue;
+        if (end === "deadlocked") return { outcome: "Incomplete", note: RING };
       }
-      const note = patience.regrowth(work) ?? (idleRounds > 0 ? patience.standstill(work, hopeful) : undefined);
-      if (note) return { outcome: "Incomplete", note };
-      const deletedBefore = ledger.deleted.size;
-      const { graph, context } = look;
-      const machinesAreKnown = (): Promise<boolean> => this.machinesAreKnown(platform, graph);
-      const end = await runRound({
-        runtime,
-        ledger,
-        graph,
-        context,
-        work,
-        skipKinds: this.skipKinds,
-        machinesAreKnown,
-      });
-      if (end === "newMachines") continue;
-      if (end === "deadlocked") {
-        return { outcome: "Incomplete", note: "What is left waits for resources that use each other in a ring." };
-      }
-      idleRounds = work.length > 0 && ledger.deleted.size === deletedBefore ? idleRounds + 1 : 0;
-      const lag = ledger.machineEndedAt + platform.lagMs - clock.now();
-      // Each round is a whole discovery, so a long wait has fewer of them.
-      const longest = Math.max(15_000, (clock.now() - ledger.progressAt) / 10);
-      const pause = Math.max(lag, idleRounds > 0 ? backoff(clock, idleRounds, 500, longest) : 0);
-      if (lag > 0) runtime.emit({ type: "settling", ms: pause });
-      if (pause > 0) await runtime.sleep(Math.ceil(pause) + 1); // a timer may fire a fraction of a millisecond early
+      await patience.pause(step.next === "delete", platform.lagMs);
     }
   }
 
   /** The first discovery, with every check that may refuse the run. */
-  private async begin(platform: Platform): Promise<Look> {
+  private async begin(platform: ConnectedPlatform): Promise<Snapshot> {
     const { runtime, options } = this;
     const { account, place } = platform;
     const names = platform.kinds.map((kind) => kind.name);
-    checkSkipKinds(platform.kinds, this.skipKinds);
+    checkSkipKinds(platform.kinds, this.policy);
     if (options.expectAccount !== undefined && options.expectAccount !== account) {
       throw new Failure(
         "Refused",
@@ -138,41 +130,39 @@ class Run {
       );
     }
     runtime.emit({ type: "connected", place, account });
-    const look = await this.look(platform);
-    for (const warning of checkKeepRules(options, names, look.found)) runtime.warn(warning);
-    const owned = [...look.graph.values()].filter(isOwned).map((node) => node.entry);
-    await platform.review?.(
-      owned,
-      look.failed.map(({ kind }) => kind.name),
-    );
-    const approved = await this.approved(platform, look);
-    if (options.dryRun) return look;
-    const full = await this.completed(platform, approved);
-    // Nobody is asked about an empty plan, so its approval does not cover what was revealed.
-    return look.plan.planned.length === 0 && full.plan.planned.length > 0 ? this.approved(platform, full) : full;
+    const snapshot = await this.look(platform);
+    for (const warning of checkKeepRules(this.policy, names, snapshot.found)) runtime.warn(warning);
+    const owned = [...snapshot.graph.values()].filter(isOwned).map((node) => node.entry);
+    const unlisted = snapshot.failed.map(({ kind }) => kind.name);
+    await platform.review?.(owned, unlisted);
+    const approved = await this.approved(platform, snapshot);
+    if (options.dryRun) return snapshot;
+    const full = await this.refreshed(platform, approved);
+    // Nobody is asked about an empty plan, so its approval does not cover what shows only now.
+    return snapshot.plan.planned.length === 0 && full.plan.planned.length > 0 ? this.approved(platform, full) : full;
   }
 
   /** This discovery, or a new one if its approval took long. Throws if it is refused. */
-  private async approved(platform: Platform, look: Look): Promise<Look> {
+  private async approved(platform: ConnectedPlatform, snapshot: Snapshot): Promise<Snapshot> {
     const { runtime, options } = this;
     const askedAt = runtime.clock.now();
-    const refusal = options.approve && (await runtime.within(options.approve(look.plan)));
+    const refusal = options.approve && (await runtime.within(options.approve(snapshot.plan)));
     if (refusal) throw new Failure("Refused", refusal);
-    return !options.dryRun && runtime.clock.now() - askedAt > FRESH_MS ? this.look(platform) : look;
+    return !options.dryRun && runtime.clock.now() - askedAt > FRESH_MS ? this.look(platform) : snapshot;
   }
 
-  /** This discovery, or a new one if the platform has more to reveal. */
-  private async completed(platform: Platform, look: Look): Promise<Look> {
-    if (!platform.reveal || this.revealed) return look;
-    this.revealed = look.failed.length === 0;
-    return (await this.runtime.within(platform.reveal(look.context))) ? this.look(platform) : look;
+  /** This discovery, or a new one if the platform can make its listings show more. */
+  private async refreshed(platform: ConnectedPlatform, snapshot: Snapshot): Promise<Snapshot> {
+    if (!platform.refreshListings || this.listingsAreFresh) return snapshot;
+    this.listingsAreFresh = snapshot.failed.length === 0;
+    return (await this.runtime.within(platform.refreshListings(snapshot.context))) ? this.look(platform) : snapshot;
   }
 
-  private kindsOf(platform: Platform): Kind[] {
+  private kindsOf(platform: ConnectedPlatform): Kind[] {
     return platform.kinds.filter((kind) => !this.skipKinds.includes(kind.name));
   }
 
-  private async look(platform: Platform): Promise<Look> {
+  private async look(platform: ConnectedPlatform): Promise<Snapshot> {
     const { runtime, ledger, listing, options } = this;
     if (this.rounds > 0 && options.beforeRediscovery) await runtime.within(options.beforeRediscovery());
     const [round, beganAt, context] = [++this.rounds, runtime.clock.now(), platform.context()];
@@ -180,44 +170,35 @@ class Run {
     for (const kind of this.kindsOf(platform)) listing.add(kind);
     const { found, failed } = await runtime.within(discover([...listing], context, (kind) => listing.delete(kind)));
     const graph = buildGraph(found, [...ledger.deleted.keys()]);
-    markHolds(graph, failed, options, ledger.refusals);
+    markHolds(graph, failed, this.policy, ledger.refusals);
     ledger.adopt(graph, new Set(failed.map(({ kind }) => kind.name)));
-    for (const { kind, resource } of found) {
-      const ours = resource.claims.some((claim) => claim.by === "us");
-      if (resource.state === "gone" && ours) ledger.machineEnded(keyOf({ kind: kind.name, id: resource.id }));
+    for (const listed of found) {
+      if (listed.resource.state === "gone" && isClaimed(listed)) ledger.machineEnded(keyOfListed(listed));
     }
-    const backups = [...graph.values()].filter((node) => node.resource.backup && isOwned(node));
-    if (!options.deleteBackups) {
-      runtime.warnEach(
-        backups.map(
-          ({ entry }) => `${entry.kind} ${label(entry)} is a backup, and is kept. --delete-backups deletes it.`,
-        ),
-      );
-    }
-    this.unchecked = [
-      ...failed.map(({ kind, reason }) => ({ kind: kind.name, reason })),
-      ...this.skipKinds.map((kind) => ({ kind, reason: "skipped on request" })),
-    ];
+    const backups = [...graph.values()].filter(
+      (node) => node.resource.backup && isOwned(node) && !options.deleteBackups,
+    );
+    const advice = `${runtime.optionName("deleteBackups")} deletes it`;
+    runtime.warnEach(backups.map(({ entry }) => `${describe(entry)} is a backup, and is kept. ${advice}.`));
+    this.unchecked = [...failed.map(({ kind, reason }) => ({ kind: kind.name, reason })), ...skipped(this.skipKinds)];
     const plan = ledger.plan(platform.account, this.unchecked);
     runtime.emit({ type: "discovered", round, plan, progress: ledger.progress, lingering: () => ledger.lingering() });
     return { found, failed, graph, context, plan, beganAt };
   }
 
-  private async machinesAreKnown(platform: Platform, graph: Graph): Promise<boolean> {
+  private async machinesAreKnown(platform: ConnectedPlatform, graph: Graph): Promise<boolean> {
     const machines = this.kindsOf(platform).filter((kind) => kind.role === "machine");
     const { found, failed } = await discover(machines, platform.context());
-    const knownAsOurs = (ref: Ref): boolean => {
-      const node = graph.get(keyOf(ref));
-      return node !== undefined && isOwned(node);
+    const isNew = (listed: Listed): boolean => {
+      const known = graph.get(keyOfListed(listed));
+      return !listed.resource.state && isClaimed(listed) && !(known && isOwned(known));
     };
-    const isNew = ({ kind, resource: { id, state, claims } }: Listed): boolean =>
-      !state && claims.some((claim) => claim.by === "us") && !knownAsOurs({ kind: kind.name, id });
     return failed.length === 0 && !found.some(isNew);
   }
 
-  private success(platform: Platform, outcome: "Planned" | "Completed"): End {
+  private end(platform: ConnectedPlatform, outcome: Outcome): End {
     const { planned, kept, progress } = this.ledger;
-    if (planned.size + kept.size + progress.total > 0) return { outcome };
+    if (outcome === "Incomplete" || planned.size + kept.size + progress.total > 0) return { outcome };
     const note = `Nothing of this cluster was found in ${platform.place}.`;
     this.runtime.warn(`${note} If it should be there, check the credentials and the location.`);
     return { outcome: "NothingFound", note };
@@ -246,23 +227,4 @@ class Run {
     const message = [note, counted || lists.deleted.length > 0 ? summarize(lists, untouched) : undefined];
     return { outcome, message: message.filter(Boolean).join(" "), target, ...lists };
   }
-}
-
-function summarize(lists: Omit<Report, "outcome" | "message" | "target">, planOnly: boolean): string {
-  const { planned, deleted, kept, remaining, related, unchecked } = lists;
-  const resources = (count: number): string => `${count} resource${count === 1 ? "" : "s"}`;
-  const share = remaining.length > 0 ? `${deleted.length} of ` : "";
-  const counts = [
-    planOnly
-      ? `${resources(planned.length)} would be deleted`
-      : `${share}${resources(deleted.length + remaining.length)} deleted`,
-    remaining.length > 0 && `${remaining.length} ${planOnly ? "would be left" : "left"}`,
-    kept.length > 0 && `${kept.length} kept`,
-    related.length > 0 && `${related.length} related left as found`,
-    unchecked.length > 0 && `${unchecked.length} kind${unchecked.length === 1 ? "" : "s"} unchecked`,
-  ];
-  const [gap] = unchecked;
-  const [first] = remaining;
-  const causes = [first && ` ${first.kind} ${label(first)}: ${first.reason}.`, gap && ` ${gap.kind}: ${gap.reason}.`];
-  return `${counts.filter(Boolean).join(", ")}.${causes.filter(Boolean).join("")}`;
 }

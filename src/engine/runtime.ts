@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { backoff, type Clock, sleep, systemClock } from "./clock.js";
-import { CloudError, Failure, isClass, messageOf } from "./errors.js";
+import { DEFAULT_TIMEOUT_MS } from "./duration.js";
+import { CloudError, Failure, isClass, messageOf, type Naming, cancelled } from "./errors.js";
 import type { RunEvent } from "./events.js";
 import type { RateLimit } from "./rate-limit.js";
 
-const DEFAULT_DEADLINE_MS = 3_600_000;
 const REQUEST_TIMEOUT_MS = 30_000;
 const ATTEMPTS = 8;
 /** A request that timed out uses up this many attempts, since each takes so long. */
@@ -19,7 +19,7 @@ const SENIORITY_MS = 30_000;
 /** Of many like warnings, this many are given. */
 const SAMPLE = 5;
 
-export interface RuntimeOptions {
+export interface RuntimeOptions extends Partial<Naming> {
   /** The deadline of the whole run. Default one hour. */
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
@@ -31,7 +31,7 @@ export interface RuntimeOptions {
   readonly clock?: Clock;
 }
 
-export interface Request {
+export interface Call {
   /** For logs and metrics, so from a small set: "ec2:DeleteVpc". */
   readonly action: string;
   readonly write: boolean;
@@ -49,6 +49,7 @@ export interface Request {
 /** The deadline, cancellation and events of one run, and the gate that each of its requests passes. */
 export class Runtime {
   readonly clock: Clock;
+  readonly optionName: Naming["optionName"];
   /** Aborts with a `Failure`. */
   readonly signal: AbortSignal;
   readonly warnings = new Set<string>();
@@ -56,14 +57,15 @@ export class Runtime {
   private readonly undos = new Map<string, () => Promise<unknown>>();
   private readonly controller = new AbortController();
   private readonly cancelDeadline: () => void;
-  private readonly cancel = (): void => this.controller.abort(new Failure("Cancelled", "The run was cancelled."));
+  private readonly cancel = (): void => this.controller.abort(cancelled());
 
   constructor(private readonly options: RuntimeOptions = {}) {
     this.clock = options.clock ?? systemClock;
+    this.optionName = options.optionName ?? String;
     this.beganAt = this.clock.now();
     this.signal = this.controller.signal;
     setMaxListeners(0, this.signal);
-    const timeoutMs = options.timeoutMs ?? DEFAULT_DEADLINE_MS;
+    const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     this.cancelDeadline = this.clock.after(timeoutMs, () =>
       this.controller.abort(new Failure("Incomplete", `The timeout of ${timeoutMs / 1000}s has passed.`)),
     );
@@ -131,7 +133,7 @@ export class Runtime {
    * Sends one request, again while it is throttled or fails in passing. `send` throws `CloudError`, and must be safe
    * to repeat, since a lost reply looks like a lost request.
    */
-  async call<T>(request: Request, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async call<T>(request: Call, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (request.write && this.options.dryRun) throw new Error(`A dry run tried to send ${request.action}`);
     let spent = 0;
     for (let failures = 1; ; failures++) {
@@ -154,7 +156,7 @@ export class Runtime {
     }
   }
 
-  private async attempt<T>(request: Request, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private async attempt<T>(request: Call, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { action, write, timeoutMs = REQUEST_TIMEOUT_MS } = request;
     if (write) this.assertActive();
     this.signal.throwIfAborted();

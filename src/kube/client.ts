@@ -1,4 +1,4 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { sleep, systemClock } from "../engine/clock.js";
 import { CloudError, isClass, unless } from "../engine/errors.js";
 import type { Runtime } from "../engine/runtime.js";
@@ -8,7 +8,7 @@ import { hasStatus, KubeError, NOT_THE_API } from "./errors.js";
 import type { KubeConfig } from "./kubeconfig.js";
 import type { Draft, KubeObject, ObjectName, ResourceType } from "./objects.js";
 import { deletionShape, eventShape, objectShape, pageShape } from "./shapes.js";
-import { type Exchange, type Reader, Transport } from "./transport.js";
+import { type Exchange, type Reader, Transport, whileActive } from "./transport.js";
 
 const TIMEOUT_MS = 30_000;
 const PAGE_SIZE = 250;
@@ -58,7 +58,7 @@ export interface WatchEvent<T> {
 
 interface Scope {
   readonly guards: readonly (() => void)[];
-  readonly signals: readonly AbortSignal[];
+  readonly signals: Exchange["signals"];
   readonly runtime?: Runtime;
   readonly turns?: Turns;
 }
@@ -84,8 +84,7 @@ export class KubeClient {
   ) {}
 
   static from(config: KubeConfig): KubeClient {
-    const namespace = config.getContextObject(config.getCurrentContext())?.namespace?.trim();
-    return new KubeClient(new Transport(config), namespace || undefined, { guards: [], signals: [] });
+    return new KubeClient(new Transport(config), config.namespace, { guards: [], signals: [] });
   }
 
   get server(): string {
@@ -94,9 +93,12 @@ export class KubeClient {
 
   /** A client that sends a write only if `guard` does not throw, and all of whose requests end with `signal`. */
   guarded(guard: () => void, signal?: AbortSignal): KubeClient {
-    const { guards, signals } = this.scope;
-    const scope = { ...this.scope, guards: [...guards, guard], signals: signal ? [...signals, signal] : signals };
-    return new KubeClient(this.transport, this.namespace, scope);
+    return this.until(signal).derive({ guards: [...this.scope.guards, guard] });
+  }
+
+  /** A client all of whose requests end with `signal`. */
+  until(signal: AbortSignal | undefined): KubeClient {
+    return this.derive({ signals: [...this.scope.signals, signal] });
   }
 
   /**
@@ -104,19 +106,12 @@ export class KubeClient {
    * wait, and the namespaces that they are about take turns. A request's timeout starts with its turn.
    */
   bounded(most: number): KubeClient {
-    return new KubeClient(this.transport, this.namespace, { ...this.scope, turns: new Turns(most) });
-  }
-
-  readOnly(): KubeClient {
-    return this.guarded(() => {
-      throw new Error("A read-only client was asked to write");
-    });
+    return this.derive({ turns: new Turns(most) });
   }
 
   /** A client whose requests pass the run's gate: its retries, deadline, events and dry-run check. */
   during(runtime: Runtime): KubeClient {
-    const guards = [...this.scope.guards, () => runtime.assertActive()];
-    return new KubeClient(this.transport, this.namespace, { ...this.scope, guards, runtime });
+    return this.guarded(() => runtime.assertActive()).derive({ runtime });
   }
 
   /** Closes the connections, which all clients derived from one another share. */
@@ -124,10 +119,9 @@ export class KubeClient {
     this.transport.close();
   }
 
-  /** Any JSON path, such as `/apis` or `/version`. */
-  getPath<T>(path: string, options: CallOptions & { readonly shape?: z.ZodType } = {}): Promise<T> {
-    const { shape = z.object({}) } = options;
-    return this.send("discover", { method: "GET", path }, options, json<T>(shape));
+  /** A path of API discovery, such as `/apis`. */
+  getPath<T>(path: string, shape: z.ZodType): Promise<T> {
+    return this.send("discover", { method: "GET", path }, {}, json<T>(shape));
   }
 
   get<T extends KubeObject>(type: ResourceType, name: ObjectName, options: ReadOptions = {}): Promise<T> {
@@ -189,19 +183,10 @@ export class KubeClient {
     onEvent: (event: WatchEvent<T>) => void,
   ): Promise<void> {
     const { labelSelector, fieldSelector, resourceVersion, seconds } = options;
-    const call: Call = {
-      method: "GET",
-      path: collectionPath(type, options.namespace),
-      query: {
-        watch: true,
-        allowWatchBookmarks: true,
-        labelSelector,
-        fieldSelector,
-        resourceVersion,
-        timeoutSeconds: seconds,
-      },
-      accept: options.metadataOnly ? METADATA : undefined,
-    };
+    const filters = { labelSelector, fieldSelector, resourceVersion };
+    const query = { watch: true, allowWatchBookmarks: true, ...filters, timeoutSeconds: seconds };
+    const accept = options.metadataOnly ? METADATA : undefined;
+    const call: Call = { method: "GET", path: collectionPath(type, options.namespace), query, accept };
     return this.send(`watch ${type.plural}`, call, { ...options, timeoutMs: seconds * 1250 }, async (reply, signal) => {
       for await (const line of reply.lines(eventShape)) {
         signal.throwIfAborted();
@@ -241,13 +226,8 @@ export class KubeClient {
   }
 
   /** Like `patch`, on the status subresource. */
-  patchStatus<T extends KubeObject>(
-    type: ResourceType,
-    name: ObjectName,
-    patch: object,
-    options: CallOptions = {},
-  ): Promise<T> {
-    return this.one("patch", type, patchCall(`${objectPath(type, name)}/status`, patch), options);
+  patchStatus<T extends KubeObject>(type: ResourceType, name: ObjectName, patch: object): Promise<T> {
+    return this.one("patch", type, patchCall(`${objectPath(type, name)}/status`, patch), {});
   }
 
   /** Resolves once the deletion is accepted, which finalizers may outlast. A missing object is `gone`. */
@@ -256,6 +236,10 @@ export class KubeClient {
     const body = { propagationPolicy: propagation, preconditions: { uid, resourceVersion } };
     const call: Call = { method: "DELETE", path: objectPath(type, name), body };
     await this.send(`delete ${type.plural}`, call, options, json(deletionShape(type)));
+  }
+
+  private derive(changes: Partial<Scope>): KubeClient {
+    return new KubeClient(this.transport, this.namespace, { ...this.scope, ...changes });
   }
 
   private async one<T extends KubeObject>(
@@ -284,7 +268,7 @@ export class KubeClient {
         } catch (error) {
           const delay = hasStatus(error, 401) ? delays.shift() : undefined;
           if (delay === undefined) throw error;
-          await whileActive(exchange.signals, (any) => sleep(systemClock, delay, any));
+          await whileActive(exchange.signals, (any) => sleep(systemClock, delay, any.signal));
         }
       }
     };
@@ -295,21 +279,8 @@ export class KubeClient {
     const { turns } = this.scope;
     if (!turns || exchange.query?.watch) return this.transport.send(exchange, read);
     const namespace = /\/namespaces\/([^/]+)\//.exec(exchange.path)?.[1] ?? "";
-    const end = await whileActive(exchange.signals, (signal) => turns.take(namespace, signal));
+    const end = await whileActive(exchange.signals, ({ signal }) => turns.take(namespace, signal));
     return this.transport.send(exchange, read).finally(end);
-  }
-}
-
-/** Gives `work` a signal that aborts with any of `signals`. `AbortSignal.any` would leak from a long-lived one. */
-async function whileActive<T>(signals: Exchange["signals"], work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const controller = new AbortController();
-  const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason);
-  for (const signal of signals) signal?.throwIfAborted();
-  for (const signal of signals) signal?.addEventListener("abort", abort);
-  try {
-    return await work(controller.signal);
-  } finally {
-    for (const signal of signals) signal?.removeEventListener("abort", abort);
   }
 }
 

@@ -3,42 +3,31 @@ import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { Failure, messageOf } from "../engine/errors.js";
-import { type Patience, readUpTo, readUpToSync } from "../metadata/file.js";
-import { parseYamlDocuments, YAML_LIMIT_BYTES } from "../metadata/yaml.js";
-import { type KubeConfig, type KubeconfigFile, kubeConfigOf, kubeconfigFile, selectContext } from "./kubeconfig.js";
+import { type Patience, readUpTo } from "../input/file.js";
+import { parseYamlDocuments, YAML_LIMIT_BYTES } from "../input/yaml.js";
+import { type KubeConfig, type KubeconfigFile, kubeconfigFile, selectContext } from "./kubeconfig.js";
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /**
  * Loads `file`, else what kubectl would: `KUBECONFIG`, `~/.kube/config`, the Pod's ServiceAccount. It never falls
  * back to a default address. The files are trusted, since a kubeconfig may name a command to run.
+ * One that is a pipe holds up neither a run's timeout nor its signal.
  */
-export function loadKubeConfig(file?: string, context?: string): KubeConfig {
-  const parts = filesOf(file).map((path) => {
-    try {
-      return parse(path, readUpToSync(YAML_LIMIT_BYTES, path));
-    } catch (error) {
-      throw unreadable(path, error);
-    }
-  });
-  return merge(parts, context);
-}
-
-/** Like `loadKubeConfig`, for a run: a file that is a pipe holds up neither its timeout nor a signal. */
-export async function openKubeConfig(
-  file: string | undefined,
-  context: string | undefined,
-  patience: Patience,
-): Promise<KubeConfig> {
-  const parts: KubeconfigFile[] = [];
+export async function openKubeConfig(file?: string, context?: string, patience?: Patience): Promise<KubeConfig> {
+  const files: KubeconfigFile[] = [];
   for (const path of filesOf(file)) {
     try {
-      parts.push(parse(path, await readUpTo(YAML_LIMIT_BYTES, path, patience)));
+      // kubectl reads only the first document, and takes the last of a repeated key.
+      const [document] = parseYamlDocuments(await readUpTo(YAML_LIMIT_BYTES, path, patience), "it", { repeats: true });
+      files.push(kubeconfigFile(path, document));
     } catch (error) {
-      throw unreadable(path, error);
+      throw new Failure("InvalidInput", `${path} cannot be read as a kubeconfig: ${messageOf(error)}`);
     }
   }
-  return merge(parts, context);
+  if (files.length > 0) return selectContext(files, context);
+  if (context) throw new Failure("InvalidInput", `There is no kubeconfig in which to find the context "${context}".`);
+  return serviceAccount();
 }
 
 /** None means the Pod's ServiceAccount. */
@@ -52,23 +41,15 @@ function filesOf(file: string | undefined): string[] {
   return files;
 }
 
-function merge(files: readonly KubeconfigFile[], context: string | undefined): KubeConfig {
-  if (files.length > 0) return selectContext(files, context);
-  if (context) throw new Failure("InvalidInput", `There is no kubeconfig in which to find the context "${context}".`);
+function serviceAccount(): KubeConfig {
   const { KUBERNETES_SERVICE_HOST: host = "", KUBERNETES_SERVICE_PORT: port = "443" } = process.env;
   const namespace = join(SERVICE_ACCOUNT, "namespace");
-  return kubeConfigOf(
-    { server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`, caFile: join(SERVICE_ACCOUNT, "ca.crt") },
-    { name: "ServiceAccount", tokenFile: join(SERVICE_ACCOUNT, "token") },
-    existsSync(namespace) ? readFileSync(namespace, "utf8") : undefined,
-  );
-}
-
-/** kubectl reads only the first document, and takes the last of a repeated key. */
-function parse(file: string, bytes: Buffer): KubeconfigFile {
-  return kubeconfigFile(file, parseYamlDocuments(bytes, "it", { repeats: true })[0]);
-}
-
-function unreadable(file: string, error: unknown): Failure {
-  return new Failure("InvalidInput", `${file} cannot be read as a kubeconfig: ${messageOf(error)}`);
+  return {
+    cluster: {
+      server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
+      caFile: join(SERVICE_ACCOUNT, "ca.crt"),
+    },
+    user: { name: "ServiceAccount", tokenFile: join(SERVICE_ACCOUNT, "token") },
+    namespace: (existsSync(namespace) && readFileSync(namespace, "utf8").trim()) || undefined,
+  };
 }

@@ -3,8 +3,8 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { statSync } from "node:fs";
 import { unescape } from "node:querystring";
 import { messageOf } from "../engine/errors.js";
-import { readUpTo, readUpToSync } from "../metadata/file.js";
-import type { Cluster, KubeConfig, User } from "./kubeconfig.js";
+import { readUpTo, readUpToSync } from "../input/file.js";
+import type { Cluster, KubeConfig, Proof, User } from "./kubeconfig.js";
 
 const FILE_LIMIT_BYTES = 2 ** 20;
 const PIPE_TIMEOUT_MS = 30_000;
@@ -13,16 +13,6 @@ const REREAD_MS = 10_000;
 const SHORTEST_LIFE_MS = 1000;
 /** As long as a plugin may take, since a leader that waited for one would lose its Lease. */
 const AHEAD_MS = 120_000;
-
-/** The certificates and the key are PEM. */
-export interface Proof {
-  readonly ca?: string;
-  readonly cert?: string;
-  readonly key?: string;
-  readonly token?: string;
-  /** In milliseconds since 1970. Absent: it lasts until it is refused. */
-  readonly expires?: number;
-}
 
 export interface Identity {
   readonly tls: Pick<Proof, "ca" | "cert" | "key">;
@@ -80,16 +70,14 @@ export class Credentials {
   private lastStored?: Proof;
 
   static of(config: KubeConfig): Credentials {
-    const credentials =
-      Credentials.shared.get(config) ??
-      new Credentials(config.getCurrentCluster() ?? { server: "" }, config.getCurrentUser() ?? { name: "" });
+    const credentials = Credentials.shared.get(config) ?? new Credentials(config.cluster, config.user);
     Credentials.shared.set(config, credentials);
     return credentials;
   }
 
   private constructor(
-    readonly cluster: Cluster,
-    user: User,
+    private readonly cluster: Cluster,
+    user: User = { name: "" },
   ) {
     const url = URL.parse(cluster.server);
     this.server = cluster.server

@@ -23,7 +23,7 @@ const GROUPS = z.object({ kind: z.literal("APIGroupList"), groups: z.array(GROUP
 /** The types of one API version, without subresources. Empty if it is not served. */
 export async function typesIn(client: KubeClient, apiVersion: string): Promise<ServedType[]> {
   type Reply = { resources: { name: string; kind: string; namespaced: boolean; verbs: string[] }[] };
-  const reply = await unless("gone", client.getPath<Reply>(apiPath(apiVersion), { shape: RESOURCES }));
+  const reply = await unless("gone", client.getPath<Reply>(apiPath(apiVersion), RESOURCES));
   return (reply?.resources ?? [])
     .filter(({ name }) => !name.includes("/"))
     .map(({ name, kind, namespaced, verbs }) => ({ apiVersion, kind, plural: name, namespaced, verbs }));
@@ -32,7 +32,7 @@ export async function typesIn(client: KubeClient, apiVersion: string): Promise<S
 /** Each kind of a group ("" is the core group) once, in the most preferred version that has it. */
 export async function typesOfGroup(client: KubeClient, group: string): Promise<ServedType[]> {
   if (group === "") return typesIn(client, "v1");
-  const reply = await unless("gone", client.getPath<ApiGroup>(`/apis/${encodeURIComponent(group)}`, { shape: GROUP }));
+  const reply = await unless("gone", client.getPath<ApiGroup>(`/apis/${encodeURIComponent(group)}`, GROUP));
   const versions = await Promise.all((reply?.versions ?? []).map(({ groupVersion }) => typesIn(client, groupVersion)));
   return versions.flat().filter((type, index, all) => all.findIndex(({ kind }) => kind === type.kind) === index);
 }
@@ -43,10 +43,5 @@ export async function findType(client: KubeClient, group: string, kind: string):
 
 /** The names of all groups but the core group. */
 export async function listGroups(client: KubeClient): Promise<string[]> {
-  return (await client.getPath<{ groups: ApiGroup[] }>("/apis", { shape: GROUPS })).groups.map(({ name }) => name);
-}
-
-/** Needs no permission, so it tells a type that is absent from one that may not be read. */
-export async function isServed(client: KubeClient, type: ResourceType): Promise<boolean> {
-  return (await typesIn(client, type.apiVersion)).some(({ plural }) => plural === type.plural);
+  return (await client.getPath<{ groups: ApiGroup[] }>("/apis", GROUPS)).groups.map(({ name }) => name);
 }

@@ -19,19 +19,19 @@ export type Plugin = NonNullable<User["exec"]>;
 
 /** One context of a kubeconfig. Its paths are absolute. */
 export interface KubeConfig {
-  getCurrentContext(): string;
-  getContextObject(name: string): { readonly namespace?: string } | null;
-  getCurrentCluster(): Cluster | null;
-  getCurrentUser(): User | null;
+  readonly cluster: Cluster;
+  readonly user?: User;
+  readonly namespace?: string;
 }
 
-export function kubeConfigOf(cluster: Cluster, user?: User, namespace?: string): KubeConfig {
-  return {
-    getCurrentContext: () => "",
-    getContextObject: () => ({ namespace }),
-    getCurrentCluster: () => cluster,
-    getCurrentUser: () => user ?? null,
-  };
+/** What shows who the server and the user are. The certificates and the key are PEM. */
+export interface Proof {
+  readonly ca?: string;
+  readonly cert?: string;
+  readonly key?: string;
+  readonly token?: string;
+  /** In milliseconds since 1970. Absent: it lasts until it is refused. */
+  readonly expires?: number;
 }
 
 /** As in Go, empty and null mean absent. */
@@ -209,5 +209,5 @@ export function selectContext(files: readonly KubeconfigFile[], wanted: string |
   const user = entry && { name: context.user, ...entry.read(userSchema) };
   const fault = user && faultOf(user, secure ? entry.fields : []);
   if (fault) throw new Failure("InvalidInput", `${entry.what} ${fault}.`);
-  return kubeConfigOf(cluster, user, context.namespace);
+  return { cluster, user, namespace: context.namespace.trim() || undefined };
 }

@@ -6,10 +6,10 @@ import { request as https, type RequestOptions } from "node:https";
 import { isMap, isSeq, parseDocument } from "yaml";
 import * as z from "zod";
 import { messageOf } from "../engine/errors.js";
+import { parseIfValid } from "../input/parse.js";
 import { Agents } from "../net/agent.js";
 import { readReply } from "../net/reply.js";
-import type { Proof } from "./credentials.js";
-import type { User } from "./kubeconfig.js";
+import type { Proof, User } from "./kubeconfig.js";
 
 const TIMEOUT_MS = 20_000;
 const MARGIN_MS = 10_000;
@@ -17,6 +17,7 @@ const MARGIN_MS = 10_000;
 type Settings = NonNullable<User["oidc"]>;
 
 const discoverySchema = z.object({ token_endpoint: z.url({ protocol: /^https?$/ }) });
+const claimsSchema = z.object({ exp: z.number() });
 const tokensSchema = z.object({ id_token: z.string().min(1), refresh_token: z.string().nullish() });
 
 /** It puts the renewed tokens into `settings`. */
@@ -43,12 +44,8 @@ export async function idToken(user: User, settings: Settings, readFile: (path: s
 }
 
 function proofOf(token = ""): Proof & { expires: number } {
-  try {
-    const claims: unknown = JSON.parse(Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
-    return { token, expires: z.object({ exp: z.number() }).parse(claims).exp * 1000 };
-  } catch {
-    return { token, expires: 0 };
-  }
+  const claims = parseIfValid(claimsSchema, Buffer.from(token.split(".")[1] ?? "", "base64url").toString());
+  return { token, expires: (claims?.exp ?? 0) * 1000 };
 }
 
 async function refresh(agents: Agents, issuer: string, refreshToken: string, settings: Settings) {
@@ -56,12 +53,9 @@ async function refresh(agents: Agents, issuer: string, refreshToken: string, set
   async function ask<T>(schema: z.ZodType<T>, url: URL, options: RequestOptions, body?: string): Promise<T> {
     const request = (url.protocol === "https:" ? https : http)(url, { ...options, signal, agent: agents.for(url) });
     const [reply] = (await once(request.on("error", () => {}).end(body), "response")) as [IncomingMessage];
-    const bytes = await readReply(reply, url, agents);
-    try {
-      return schema.parse(JSON.parse(bytes.toString()));
-    } catch {
-      throw new Error(`${url.pathname} answered HTTP ${reply.statusCode}, and not with what was asked for`);
-    }
+    const answer = parseIfValid(schema, (await readReply(reply, url, agents)).toString());
+    if (answer) return answer;
+    throw new Error(`${url.pathname} answered HTTP ${reply.statusCode}, and not with what was asked for`);
   }
   const discovery = new URL(`${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`);
   const endpoint = new URL((await ask(discoverySchema, discovery, {})).token_endpoint);

@@ -3,9 +3,8 @@ import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { isatty } from "node:tty";
 import * as z from "zod";
-import { parseYamlDocuments } from "../metadata/yaml.js";
-import type { Proof } from "./credentials.js";
-import type { Cluster, Plugin } from "./kubeconfig.js";
+import { parseYamlDocuments } from "../input/yaml.js";
+import type { Cluster, Plugin, Proof } from "./kubeconfig.js";
 
 /** Long enough to sign in through a browser. */
 const TIMEOUT_MS = 120_000;

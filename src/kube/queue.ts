@@ -17,7 +17,7 @@ export interface QueueOptions {
 export class WorkQueue {
   private readonly clock: Clock;
   private readonly waiting = new Set<string>();
-  private readonly running = new Map<string, Promise<void>>();
+  private readonly running = new Set<string>();
   private readonly delayed = new Map<string, { readonly at: number; readonly cancel: () => void }>();
   private readonly failures = new Map<string, number>();
 
@@ -27,11 +27,6 @@ export class WorkQueue {
       for (const { cancel } of this.delayed.values()) cancel();
       this.waiting.clear();
     });
-  }
-
-  /** The keys that are due, and wait for a turn. */
-  get depth(): number {
-    return this.waiting.size;
   }
 
   /** Of several additions of one key, the soonest counts. */
@@ -50,26 +45,16 @@ export class WorkQueue {
     queueMicrotask(() => this.dispatch());
   }
 
-  /** Starts the key's back-off afresh. */
-  forget(key: string): void {
-    this.failures.delete(key);
-  }
-
-  /** Resolves when no work is under way. */
-  async idle(): Promise<void> {
-    while (this.running.size > 0) await Promise.all(this.running.values());
-  }
-
   private dispatch(): void {
     for (const key of this.waiting) {
       if (this.running.size >= (this.options.concurrency ?? 1)) return;
       if (this.running.has(key)) continue;
       this.waiting.delete(key);
-      const done = this.process(key).finally(() => {
+      this.running.add(key);
+      void this.process(key).finally(() => {
         this.running.delete(key);
         this.dispatch();
       });
-      this.running.set(key, done);
     }
   }
 

@@ -74,10 +74,8 @@ export class Reply {
    * Any Go program says "404 page not found", such as an ingress with no route, but the API server adds its headers.
    */
   private isPlainRefusal(bytes: Buffer, json: unknown): boolean {
-    const {
-      status,
-      body: { headers },
-    } = this;
+    const { status } = this;
+    const { headers } = this.body;
     const signed = headers["audit-id"] !== undefined || headers["cache-control"] === "no-cache, private";
     if (status !== 404) return signed && (status === 429 || status === 503);
     return (signed && bytes.toString().trim() === "404 page not found") || pathsSchema.safeParse(json).success;

@@ -26,6 +26,22 @@ export type Reader<T> = (reply: Reply, signal: AbortSignal) => Promise<T>;
 
 const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
 
+/** Gives `work` a controller that aborts with any of `signals`. `AbortSignal.any` would leak from a long-lived one. */
+export async function whileActive<T>(
+  signals: Exchange["signals"],
+  work: (controller: AbortController) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason);
+  for (const signal of signals) signal?.throwIfAborted();
+  for (const signal of signals) signal?.addEventListener("abort", abort);
+  try {
+    return await work(controller);
+  } finally {
+    for (const signal of signals) signal?.removeEventListener("abort", abort);
+  }
+}
+
 /** HTTP to one API server, with the kubeconfig's credentials. It neither retries nor follows redirects. */
 export class Transport {
   readonly server: string;
@@ -36,23 +52,27 @@ export class Transport {
   constructor(config: KubeConfig) {
     this.credentials = Credentials.of(config);
     this.server = this.credentials.server;
-    this.route = new Route(this.credentials.cluster);
+    this.route = new Route(config.cluster);
   }
 
   /** Rejects with a `CloudError`, the reason of an aborted signal, or what the guard threw. */
-  async send<T>(exchange: Exchange, read: Reader<T>): Promise<T> {
-    const { method, path, timeoutMs, signals } = exchange;
+  send<T>(exchange: Exchange, read: Reader<T>): Promise<T> {
+    return whileActive(exchange.signals, (controller) => this.timed(exchange, controller, read));
+  }
+
+  close(): void {
+    this.route.close();
+  }
+
+  private async timed<T>(exchange: Exchange, controller: AbortController, read: Reader<T>): Promise<T> {
+    const { method, path, timeoutMs } = exchange;
     const url = new URL(`${this.server}${path}`);
     for (const [key, value] of Object.entries(exchange.query ?? {})) {
       if (value !== undefined) url.searchParams.set(key, String(value));
     }
-    for (const signal of signals) signal?.throwIfAborted();
-    const controller = new AbortController();
     const givenUp = new Promise<never>((_, reject) => {
       controller.signal.addEventListener("abort", () => reject(controller.signal.reason));
     });
-    const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason);
-    for (const signal of signals) signal?.addEventListener("abort", abort);
     let awaited = `The kubeconfig for ${this.server} gave no credentials for`;
     const timer = setTimeout(() => {
       const message = `${awaited} ${method} ${path} in ${timeoutMs / 1000}s`;
@@ -72,12 +92,7 @@ export class Transport {
       throw new CloudError(UNTRUSTED.test(code) ? "fatal" : "transient", `${this.server}: ${cause}`, code);
     } finally {
       clearTimeout(timer);
-      for (const signal of signals) signal?.removeEventListener("abort", abort);
     }
-  }
-
-  close(): void {
-    this.route.close();
   }
 
   private identify(): Promise<Identity> {

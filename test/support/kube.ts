@@ -1,23 +1,14 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { ROOT, SEALED_ENV, scratch } from "./command.js";
 import { connectionOf, send } from "./kube-http.js";
+import { upstreamCrds } from "./upstream-crds.js";
 
 export const OPERATOR_NAMESPACE = "teardown-system";
 export const OPERATOR_USER = `system:serviceaccount:${OPERATOR_NAMESPACE}:teardown`;
 const WRITES = ["create", "update", "patch", "delete", "deletecollection"];
-
-/** The folder of Hive's, Cluster API's and OpenShift's CRDs. Without it their tests are skipped, but not in CI. */
-export const UPSTREAM_CRDS = process.env.UPSTREAM_CRDS;
-
-/** `describe`, or one that skips and says why. */
-export function withUpstreamCrds(describe) {
-  if (UPSTREAM_CRDS && existsSync(UPSTREAM_CRDS)) return describe;
-  if (process.env.CI === "true") throw new Error("UPSTREAM_CRDS must name the folder of the upstream CRDs");
-  return (name, body) => describe.skip(`${name} (set UPSTREAM_CRDS to run this)`, body);
-}
 
 /** The types that tests poll, by kubectl's name for them: where they are served, and their plural. */
 const POLLED = {
@@ -123,8 +114,8 @@ export function controlPlaneIn(dir, kubeconfig = join(dir, "kubeconfig")) {
     },
     /** Installs the upstream CRDs whose file names contain any of these texts. */
     async installUpstream(...texts) {
-      const files = readdirSync(UPSTREAM_CRDS).filter((f) => f.endsWith(".yaml") && texts.some((t) => f.includes(t)));
-      await run(["apply", "--server-side", ...files.flatMap((file) => ["-f", join(UPSTREAM_CRDS, file)])]);
+      const list = { apiVersion: "v1", kind: "List", items: upstreamCrds(texts) };
+      await run(["apply", "--server-side", "-f", "-"], JSON.stringify(list));
       await established();
     },
     /** The requests of `user` since `forgetAudit`: everyone's writes, and the operator's reads too. */

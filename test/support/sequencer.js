@@ -2,20 +2,20 @@ import Sequencer from "@jest/test-sequencer";
 
 /** On a new machine jest has no timings, and would start the longest suites last. */
 const LONGEST = [
-  "openstack/services",
-  "clusterapi/move",
-  "operator/",
-  "leadership/",
-  "aws/",
-  "provisioning/",
-  "libvirt/destroy",
-  "libvirt/as-found",
-  "package/",
+  "platforms/openstack/services",
+  "system/clusterapi/move",
+  "system/operator/",
+  "system/leadership/",
+  "platforms/aws/",
+  "system/provisioning/",
+  "platforms/libvirt/destroy",
+  "platforms/libvirt/as-found",
+  "system/package/",
 ];
 
 /** A kubelet's probes and grace periods do not stretch with the load, so the Pod suite waits for the crowd to thin. */
 const rank = ({ path }) =>
-  path.includes("/test/pods/")
+  path.includes("/test/system/pods/")
     ? LONGEST.length + 1
     : [...LONGEST, ""].findIndex((start) => path.includes(`/test/${start}`));
 

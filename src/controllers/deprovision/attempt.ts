@@ -1,21 +1,20 @@
 /** One attempt at one request. The operator and a Job both run this, so the same rules hold in both. */
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod";
-import { findingsSchema, pinSchema, type Spec, specSchema } from "../../api/clusterdeprovision.js";
+import { findingsSchema, pinSchema } from "../../api/clusterdeprovision.js";
+import { platformOf, specSchema } from "../../api/deprovision-spec.js";
 import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
-import type { Report } from "../../engine/report.js";
+import { type Report, FAILURES, SUCCESSES } from "../../engine/report.js";
 import type { RunOptions } from "../../engine/run.js";
-import { parseDuration } from "../../metadata/duration.js";
-import { parseKeepRule, parseOwnerTag, withOwnerTags } from "../../metadata/identifiers.js";
-import { destroy } from "../../operations/destroy.js";
-import type { Access } from "../../platforms/connection.js";
+import { destroyNaming } from "../../operations/destroy/index.js";
+import { accessOf } from "../tenancy/access.js";
+import { optionNameIn, runOptionsOf } from "./options.js";
 import { clip, findingsOf, progressOf } from "./findings.js";
-import type { Inputs } from "./inputs.js";
+import type { Inputs } from "../tenancy/inputs.js";
 import { pinOf, resolveTarget } from "./target.js";
 
 /** All that an attempt needs besides its inputs. It holds no secret. */
-export const orderSchema = z.object({
+export const attemptSpecSchema = z.object({
   spec: specSchema.extend({ ofHive: z.boolean().optional() }),
   pin: pinSchema,
   needsAccount: z.boolean().optional(),
@@ -23,23 +22,13 @@ export const orderSchema = z.object({
 });
 
 export const resultSchema = findingsSchema.extend({
-  outcome: z.enum([
-    "Completed",
-    "Planned",
-    "NothingFound",
-    "Error",
-    "InvalidInput",
-    "Incomplete",
-    "AuthenticationFailed",
-    "Refused",
-    "Cancelled",
-  ]),
+  outcome: z.enum([...SUCCESSES, ...FAILURES]),
   message: z.string(),
   /** Set only if something of the cluster was seen in it. */
   account: z.string().optional(),
 });
 
-export type Order = z.infer<typeof orderSchema>;
+export type AttemptSpec = z.infer<typeof attemptSpecSchema>;
 export type Result = z.infer<typeof resultSchema>;
 
 export interface AttemptOptions
@@ -48,57 +37,49 @@ export interface AttemptOptions
   readonly ambient: boolean;
 }
 
-export const succeeded = ({ outcome }: Pick<Result, "outcome">): boolean =>
-  ["Completed", "Planned", "NothingFound"].includes(outcome);
+export const succeeded = ({ outcome }: Pick<Result, "outcome">): boolean => SUCCESSES.some((one) => one === outcome);
 
 /** Everything of the cluster that a discovery saw. */
-export const ownedIn = ({
-  planned,
-  kept,
-  remaining,
-}: Pick<Plan, "planned" | "kept" | "remaining">): Plan["planned"] => [...planned, ...kept, ...remaining];
+export function ownedIn({ planned, kept, remaining }: Plan | Report): Plan["planned"] {
+  return [...planned, ...kept, ...remaining];
+}
 
 /** Throws a `Failure` if the order cannot be tried at all. */
-export async function attempt(order: Order, inputs: Inputs, options: AttemptOptions): Promise<Report> {
+export async function attempt(order: AttemptSpec, inputs: Inputs, options: AttemptOptions): Promise<Report> {
   const { spec, pin } = order;
   const { ambient, ...hooks } = options;
   const target = resolveTarget(spec, inputs);
   pinOf(target, pin);
+  const optionName = (name: string): string => optionNameIn(spec, name);
   const expected = spec.expectAccount?.trim();
   if (expected !== undefined && pin.account !== undefined && expected !== pin.account) {
-    throw new Failure("Refused", `--expect-account is ${expected}, but the cluster was seen in ${pin.account}.`);
+    throw new Failure(
+      "Refused",
+      `${optionName("expectAccount")} is ${expected}, but the cluster was seen in ${pin.account}.`,
+    );
   }
   const expectAccount = expected ?? pin.account;
   let unseen: string | undefined;
   // Hive's Secret is the one that the cluster was installed with, and its status has room for no warning.
   const onSwiftDenied = spec.ofHive ? (warning?: string): void => void (unseen = warning) : undefined;
-  const report = await destroy(withOwnerTags(target, spec.ownerTags?.map(parseOwnerTag) ?? []), {
-    ...hooks,
-    dryRun: spec.dryRun,
-    access: { ...accessOf(spec, inputs, ambient), onSwiftDenied },
-    timeoutMs: parseDuration(spec.timeout),
-    keep: spec.keep?.map(parseKeepRule),
-    skipKinds: spec.skipKinds && [...new Set(spec.skipKinds.map((kind) => kind.trim()))],
-    liftProtection: spec.liftProtection,
-    deleteBackups: spec.deleteBackups,
-    expectAccount,
-  });
+  const access = { ...accessOf(platformOf(spec).block, inputs, ambient), onSwiftDenied };
+  const report = await destroyNaming(optionName, target, { ...runOptionsOf(spec), ...hooks, access, expectAccount });
   const judged = judge(report, order, expectAccount);
   return unseen ? { ...judged, message: `${judged.message} ${unseen}` } : judged;
 }
 
 /** What it means that nothing was found. */
-function judge(report: Report, order: Order, expectAccount: string | undefined): Report {
+function judge(report: Report, order: AttemptSpec, expectAccount: string | undefined): Report {
   if (report.outcome !== "NothingFound" || order.spec.dryRun) return report;
   if (order.deletedBefore > 0) {
     return { ...report, outcome: "Completed", message: "Nothing is left after the earlier attempts.", warnings: [] };
   }
   if (!order.needsAccount || expectAccount !== undefined) return report;
-  const advice = `It was installed, so the credentials may be another account's. If this account is right, set --expect-account to ${report.target.account}.`;
+  const advice = `It was installed, so the credentials may be another account's. If this account is right, set ${optionNameIn(order.spec, "expectAccount")} to ${report.target.account}.`;
   return { ...report, outcome: "Refused", message: `${report.message} ${advice}` };
 }
 
-export function resultOf(report: Report, { spec, deletedBefore }: Order): Result {
+export function resultOf(report: Report, { spec, deletedBefore }: AttemptSpec): Result {
   const { outcome, deleted, remaining, planned, unchecked } = report;
   const message = clip(report.message, 2000);
   const seen = ownedIn(report).length > 0;
@@ -118,11 +99,4 @@ export function resultOf(report: Report, { spec, deletedBefore }: Order): Result
 
 export function resultOfError(error: unknown): Result {
   return { outcome: outcomeOf(error), message: clip(messageOf(error), 2000) };
-}
-
-function accessOf({ platform }: Spec, { credentials, certificates }: Inputs, ambient: boolean): Access {
-  const texts = (files: Inputs["credentials"]): Access["secret"] =>
-    files && Object.fromEntries(Object.entries(files).map(([key, bytes]) => [key, legacyHookDecode(bytes)]));
-  const assumeRole = credentials ? undefined : platform.aws?.credentialsAssumeRole;
-  return { secret: texts(credentials), certificates: texts(certificates), assumeRole, ambient };
 }

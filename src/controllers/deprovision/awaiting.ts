@@ -1,8 +1,9 @@
 /** What a status says of the deletions that take long. */
+import { clauseOf } from "../../engine/errors.js";
 import type { Status } from "../../api/clusterdeprovision.js";
 import type { Lingerer } from "../../engine/events.js";
 import { keyOf } from "../../engine/model.js";
-import { label } from "../../engine/report.js";
+import { describe } from "../../engine/report.js";
 import { timestamp } from "../../kube/objects.js";
 import { brief, clip, MOST_ENTRIES } from "./findings.js";
 
@@ -27,6 +28,6 @@ export function awaitingOf(lingering: readonly Lingerer[], before: Awaiting = []
 /** "Waiting since 2026-01-05T09:30:00Z for ec2:volume vol-0a1b (data), among others: it is in use." */
 export function awaitingLine([first, ...others]: Awaiting): string | undefined {
   if (!first) return undefined;
-  const what = `${first.kind} ${label(first)}${others.length > 0 ? ", among others" : ""}`;
-  return `Waiting since ${first.since} for ${what}: ${first.reason.replace(/\.$/, "")}.`;
+  const what = `${describe(first)}${others.length > 0 ? ", among others" : ""}`;
+  return `Waiting since ${first.since} for ${what}: ${clauseOf(first.reason)}.`;
 }

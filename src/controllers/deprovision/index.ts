@@ -1,15 +1,16 @@
 /** The ClusterDeprovision controller: it keeps one worker for the present revision of each unfinished request. */
-import picomatch from "picomatch";
+import type { JobSettings } from "./jobs/settings.js";
 import { CLUSTER_DEPROVISIONS } from "../../api/clusterdeprovision.js";
 import { messageOf } from "../../engine/errors.js";
 import { WorkQueue } from "../../kube/queue.js";
 import type { Controller } from "../controller.js";
 import { abandon } from "./abandon.js";
-import { HIVE_VERSION, hiveApi } from "./hive.js";
-import { type JobSettings, Jobs } from "./jobs.js";
+import { HIVE_VERSION, hiveApi } from "./hive/index.js";
+import { Jobs } from "./jobs/index.js";
 import { createMetrics } from "./metrics.js";
 import { ownApi } from "./own-api.js";
-import { ownNodesReader } from "./own-cluster.js";
+import { ambientRule } from "../tenancy/access.js";
+import { ownNodesReader } from "../tenancy/own-cluster.js";
 import { Capacity } from "./pace.js";
 import { isSettled, type Source } from "./request.js";
 import type { Shared } from "./shared.js";
@@ -36,14 +37,13 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
       [...workers.values()].filter(({ request }) => !request.spec.dryRun).map(({ status }) => status);
     const capacity = new Capacity(settings.concurrency);
     const jobs = new Jobs(context, settings.job, (apiVersion, key) => queues.get(apiVersion)?.add(key));
-    const globs = settings.ambientNamespaces.map((glob) => picomatch(glob, { nonegate: true }));
     const shared: Shared = {
       ...context,
       ...settings,
       capacity,
       jobs,
       metrics: createMetrics(context.registry, capacity, statuses),
-      allowsAmbient: (namespace) => globs.some((matches) => matches(namespace)),
+      allowsAmbient: ambientRule(settings.ambientNamespaces),
       ownNodes: ownNodesReader(client),
       pollMs: () => Math.max(POLL_MS, (workers.size - capacity.underWay - capacity.queued) * POLL_SPACING_MS),
     };

@@ -1,15 +1,15 @@
 /** The operator's part in one attempt: the checks that need Kubernetes, and the pin. */
+import type { Job } from "./jobs/state.js";
 import { Failure, isClass } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
-import { label, type Report } from "../../engine/report.js";
-import { type AttemptOptions, attempt, type Order, ownedIn, type Result, resultOf } from "./attempt.js";
-import { isDelegated } from "./delegation.js";
-import { type Inputs, readInputs } from "./inputs.js";
-import type { Job } from "./jobs.js";
-import { refuseOwnCluster } from "./own-cluster.js";
+import { causeOf, type Report } from "../../engine/report.js";
+import { type AttemptOptions, attempt, type AttemptSpec, ownedIn, type Result, resultOf } from "./attempt.js";
+import { isDelegated } from "./jobs/delegation.js";
+import { type Inputs, readInputs } from "../tenancy/inputs.js";
+import { refuseOwnCluster } from "../tenancy/own-cluster.js";
 import { CROWDED_OUT, type Pace } from "./pace.js";
 import type { Reporter } from "./reporter.js";
-import { namespaceIsDeleted, type Request } from "./request.js";
+import { namespaceIsDeleted, type Deprovision } from "./request.js";
 import type { Shared } from "./shared.js";
 import type { StatusWriter } from "./status.js";
 import { labelOf, pinOf, resolveTarget } from "./target.js";
@@ -21,7 +21,7 @@ export class Launch {
   underWay = false;
 
   constructor(
-    private readonly request: Request,
+    private readonly request: Deprovision,
     private readonly writer: StatusWriter,
     readonly reporter: Reporter,
     private readonly pace: Pace,
@@ -39,13 +39,7 @@ export class Launch {
     writer.note({ target: pin });
 
     const delegated = isDelegated(request, shared);
-    const ambient = !delegated && shared.allowsAmbient(namespace);
-    if (!ambient && !inputs.credentials) {
-      const rule = delegated
-        ? "A Job has no identity but the Secret's."
-        : `The operator lends its own identity only to its --ambient-credentials-namespaces, and ${namespace} is not one.`;
-      throw new Failure("Refused", `${rule} Name a Secret in spec.platform.${pin.platform}.credentialsSecretRef.`);
-    }
+    const ambient = shared.allowsAmbient({ namespace, platform: pin.platform, inputs, inJob: delegated });
     const isRetry = writer.status.phase === "Blocked";
     const nodes = await shared.ownNodes(isRetry);
     const refusal = refuseOwnCluster(nodes, pin.infraID, []);
@@ -57,7 +51,7 @@ export class Launch {
     writer.saveSoon();
 
     // A Job is preceded by a plan made here, which passes `approve` and pins the account.
-    const order: Order = {
+    const order: AttemptSpec = {
       spec: { ...spec, dryRun: spec.dryRun || delegated },
       pin,
       needsAccount,
@@ -88,7 +82,12 @@ export class Launch {
     );
   }
 
-  private async paced(order: Order, inputs: Inputs, signal: AbortSignal, options: AttemptOptions): Promise<Report> {
+  private async paced(
+    order: AttemptSpec,
+    inputs: Inputs,
+    signal: AbortSignal,
+    options: AttemptOptions,
+  ): Promise<Report> {
     const { pace, reporter } = this;
     const crowd = new AbortController();
     const ticker = setInterval(() => {
@@ -108,9 +107,7 @@ export class Launch {
     const report = await attempt(order, inputs, hooks).finally(() => clearInterval(ticker));
     reporter.tick(true);
     if (!crowd.signal.aborted || report.outcome !== "Cancelled") return report;
-    const [first] = report.remaining;
-    const cause = first ? ` ${first.kind} ${label(first)}: ${first.reason}.` : "";
-    return { ...report, outcome: "Incomplete", message: CROWDED_OUT + cause };
+    return { ...report, outcome: "Incomplete", message: CROWDED_OUT + causeOf(report.remaining) };
   }
 
   /** The last step before the first deletion: the request still stands, and its pin is stored. */

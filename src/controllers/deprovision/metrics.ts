@@ -1,6 +1,7 @@
 /** No label holds the name of a resource, a namespace or a cluster, so the number of series is bounded. */
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import type { Status } from "../../api/clusterdeprovision.js";
+import type { Spec } from "../../api/deprovision-spec.js";
 import type { RunEvent } from "../../engine/events.js";
 import type { Capacity } from "./pace.js";
 
@@ -75,3 +76,6 @@ export function createMetrics(registry: Registry, capacity: Capacity, open: () =
     abandoned: (cause) => abandoned.inc({ cause }),
   };
 }
+
+/** It never throws, so that a request for an unknown platform can be told so. */
+export const platformLabel = ({ platform }: Spec): string => Object.keys(platform).find((name) => platform[name]) ?? "";

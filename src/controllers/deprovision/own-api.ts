@@ -1,10 +1,11 @@
 /** The ClusterDeprovisions of teardown.dev. */
-import { CLUSTER_DEPROVISIONS, type Spec, type Status } from "../../api/clusterdeprovision.js";
+import { CLUSTER_DEPROVISIONS, type Status } from "../../api/clusterdeprovision.js";
+import type { Spec } from "../../api/deprovision-spec.js";
 import { messageOf } from "../../engine/errors.js";
 import { Cache } from "../../kube/cache.js";
 import type { KubeObject } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
-import { DELETED, ifSame, type Request, type Source, unchanged } from "./request.js";
+import { DELETED, ifSame, type Deprovision, type Source, unchanged } from "./request.js";
 
 interface ClusterDeprovision extends KubeObject {
   spec: Spec;
@@ -25,14 +26,13 @@ export function ownApi({ leadership, log, health }: ControllerContext, onChange:
   });
   health.add(cache);
 
-  const requestOf = (object: ClusterDeprovision | undefined): Request | undefined =>
+  const requestOf = (object: ClusterDeprovision | undefined): Deprovision | undefined =>
     object && !object.metadata.deletionTimestamp
       ? {
           object,
           revision: String(object.metadata.generation),
           spec: object.spec,
           status: object.status,
-          optionPrefix: "spec.",
           async reread() {
             return ifSame(this, requestOf(await client.find(CLUSTER_DEPROVISIONS, object.metadata)));
           },

@@ -1,4 +1,5 @@
 /** Tells the status, the events, the log and the metrics how one attempt is getting on. */
+import { counted } from "../../engine/report.js";
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import type { Findings, Status } from "../../api/clusterdeprovision.js";
@@ -8,10 +9,10 @@ import { timestamp } from "../../kube/objects.js";
 import { ownedIn } from "./attempt.js";
 import { awaitingLine, awaitingOf } from "./awaiting.js";
 import { deletedSoFar, findingsOf, progressOf } from "./findings.js";
-import type { Request } from "./request.js";
+import type { Deprovision } from "./request.js";
 import type { Shared } from "./shared.js";
 import { plain, type StatusWriter } from "./status.js";
-import { platformOf } from "./target.js";
+import { platformLabel } from "./metrics.js";
 
 /** A wait of this length is an event too, which is all that Hive's status leaves room for. */
 const LONG_WAIT_MS = 120_000;
@@ -34,7 +35,7 @@ export class Reporter {
   private toldOfWait = false;
 
   constructor(
-    private readonly request: Request,
+    private readonly request: Deprovision,
     private readonly writer: StatusWriter,
     private readonly shared: Shared,
     private readonly log: Logger,
@@ -46,7 +47,7 @@ export class Reporter {
   see(event: RunEvent): void {
     const { shared, writer } = this;
     shared.logEvent(this.log, event);
-    shared.metrics.see(platformOf(this.request.spec), event);
+    shared.metrics.see(platformLabel(this.request.spec), event);
     this.deleting ||= event.type === "deleting";
     if (event.type === "deleted") {
       this.left?.delete(keyOf(event.resource));
@@ -74,7 +75,7 @@ export class Reporter {
   /** Resolves once the status has all that must be stored before the first deletion. */
   async announce(count: number): Promise<void> {
     const { writer } = this;
-    this.message = count > 0 ? `Deleting ${count} resource${count === 1 ? "" : "s"}.` : undefined;
+    this.message = count > 0 ? `Deleting ${counted(count, "resource")}.` : undefined;
     if (this.message) writer.note({ startedAt: writer.status.startedAt ?? timestamp() });
     if (!this.heldBack) this.speakUp();
     await writer.save();
@@ -95,7 +96,7 @@ export class Reporter {
     if (this.heldBack && !ended && awaiting.some((one) => !known.has(keyOf(one)))) this.speakUp();
     if (line && !this.heldBack && !this.toldOfWait && lingering.some(({ ms }) => ms >= LONG_WAIT_MS)) {
       this.toldOfWait = true;
-      void this.shared.events.record(this.request.object, "Normal", "Waiting", writer.worded(line));
+      void this.shared.events.record(this.request.object, "Normal", "Waiting", line);
     }
     if (this.heldBack && awaiting.map(keyOf).join() === before.map(keyOf).join()) return;
     const message = [this.message, line].filter(Boolean).join(" ");

@@ -5,7 +5,7 @@ import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
 import type { Result } from "./attempt.js";
 import type { RequestSpec } from "./target.js";
 
-export interface Request {
+export interface Deprovision {
   /** Only its type and identity are read. */
   readonly object: KubeObject;
   /** Changes when the attempt must start again. */
@@ -18,12 +18,10 @@ export interface Request {
   readonly needsAccount?: boolean;
   /** Nothing but events may be written for it. */
   readonly eventsOnly?: boolean;
-  /** What precedes the name of an option where the user sets it: "spec.". */
-  readonly optionPrefix: string;
   /** The result, if it is known without a look at the cloud. Asked before each attempt. */
   verdict?(): Promise<Result | undefined>;
   /** The request as the server has it now, if it is still this revision and still to be served. */
-  reread(): Promise<Request | undefined>;
+  reread(): Promise<Deprovision | undefined>;
   /** Fails if the object has been replaced or its spec has changed. */
   save(status: Status): Promise<void>;
 }
@@ -38,7 +36,7 @@ export interface Absence {
 /** One API's requests, by `objectKey`. */
 export interface Source {
   /** From the cache. Its status may lack the findings. */
-  get(key: string): Request | Absence;
+  get(key: string): Deprovision | Absence;
   /** `get` may be asked only after this. */
   readonly synced: Promise<unknown>;
   /** Watches until the leadership ends. */
@@ -48,13 +46,13 @@ export interface Source {
 export const DELETED: Absence = { absent: "it is deleted", deleted: true };
 
 /** Whether the status already gives the result that this generation asks for. */
-export function isSettled({ object, status }: Request): boolean {
+export function isSettled({ object, status }: Deprovision): boolean {
   const reached = status.completed === true || status.phase === "Planned";
   return reached && status.observedGeneration === object.metadata.generation;
 }
 
 /** `now`, if it is the same revision of the same object as `then`. */
-export function ifSame(then: Request, now: Request | undefined): Request | undefined {
+export function ifSame(then: Deprovision, now: Deprovision | undefined): Deprovision | undefined {
   return now?.revision === then.revision && now.object.metadata.uid === then.object.metadata.uid ? now : undefined;
 }
 
@@ -66,7 +64,7 @@ export function unchanged({ metadata }: KubeObject): object[] {
   ];
 }
 
-export async function namespaceIsDeleted(client: KubeClient, { object }: Request): Promise<boolean> {
+export async function namespaceIsDeleted(client: KubeClient, { object }: Deprovision): Promise<boolean> {
   const namespace = await client.find(NAMESPACES, { name: object.metadata.namespace ?? "" }, { timeoutMs: 5000 });
   return !namespace || namespace.metadata.deletionTimestamp !== undefined;
 }

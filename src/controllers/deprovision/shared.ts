@@ -1,10 +1,11 @@
 import type { Logger } from "pino";
-import type { Spec } from "../../api/clusterdeprovision.js";
+import type { Spec } from "../../api/deprovision-spec.js";
 import type { RunEvent } from "../../engine/events.js";
 import type { ControllerContext } from "../controller.js";
-import type { Jobs } from "./jobs.js";
+import type { Jobs } from "./jobs/index.js";
 import type { Metrics } from "./metrics.js";
-import type { OwnNodes } from "./own-cluster.js";
+import type { AmbientRule } from "../tenancy/access.js";
+import type { OwnNodes } from "../tenancy/own-cluster.js";
 import type { Capacity } from "./pace.js";
 
 /** What the workers of all requests share. */
@@ -13,7 +14,7 @@ export interface Shared extends ControllerContext {
   readonly capacity: Capacity;
   readonly jobs: Jobs;
   readonly metrics: Metrics;
-  allowsAmbient(namespace: string): boolean;
+  readonly allowsAmbient: AmbientRule;
   ownNodes(isRetry: boolean): Promise<OwnNodes>;
   logEvent(log: Logger, event: RunEvent): void;
   /** How often a failed request's inputs are looked at. */

@@ -5,7 +5,7 @@ import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { isClass } from "../../engine/errors.js";
 import { type Condition, setConditions, type Verdict } from "../../kube/conditions.js";
 import { type Result, succeeded } from "./attempt.js";
-import type { Request } from "./request.js";
+import type { Deprovision } from "./request.js";
 
 /** The least time between two writes that only report progress. */
 const PROGRESS_INTERVAL_MS = 2000;
@@ -14,15 +14,6 @@ const NO_FAILURE = { reason: "AsExpected", message: "No attempt at this spec has
 /** What differs between two tellings of one failure: the request's ID, the time, and which address answered. */
 const PASSING_DETAIL =
   /\b(req-|[Rr]equest[ -]?[Ii][Dd]\W{0,3})[\w-]{16,}|\btx[\da-f]{21}-[\da-f]{10}|\b\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d:?[\d.]+|(?<=\bE[A-Z]{4,20} )[\da-f.:]+/g;
-
-const OPTION_OF_FLAG: Readonly<Record<string, string>> = {
-  "--keep": "keep",
-  "--skip-kind": "skipKinds",
-  "--lift-protection": "liftProtection",
-  "--delete-backups": "deleteBackups",
-  "--expect-account": "expectAccount",
-  "--owner-tag": "ownerTags",
-};
 
 type Phase = NonNullable<Status["phase"]>;
 
@@ -34,7 +25,7 @@ export class StatusWriter {
   private dueAt = 0;
 
   constructor(
-    private readonly request: Request,
+    private readonly request: Deprovision,
     private readonly signal: AbortSignal,
   ) {
     const { status, object } = request;
@@ -45,15 +36,7 @@ export class StatusWriter {
     else if (!status.phase || status.observedGeneration !== object.metadata.generation) this.forgetFailures();
   }
 
-  /** The engine's advice names flags. Here they are fields or annotations. */
-  worded(text: string): string {
-    return text.replace(/(?<=^|\s)--[a-z-]+/g, (flag) =>
-      flag in OPTION_OF_FLAG ? `${this.request.optionPrefix}${OPTION_OF_FLAG[flag]}` : flag,
-    );
-  }
-
-  enter(phase: Phase, reason: string, text: string): void {
-    const message = this.worded(text);
+  enter(phase: Phase, reason: string, message: string): void {
     const completed = phase === "Completed";
     const available = completed || phase === "Planned";
     this.status = { ...this.status, phase, completed };
@@ -70,19 +53,15 @@ export class StatusWriter {
 
   /** Whether the status says already that an attempt has failed so. */
   repeats({ outcome, message }: Result): boolean {
-    return this.failure?.reason === outcome && gist(this.failure.message) === gist(this.worded(message));
+    return this.failure?.reason === outcome && gist(this.failure.message) === gist(message);
   }
 
-  private get failure(): Condition | undefined {
+  get failure(): Condition | undefined {
     return this.status.conditions?.find(({ type, status }) => type === "DeprovisionFailed" && status === "True");
   }
 
   note(findings: Findings & Pick<Status, "target" | "startedAt" | "awaiting">): void {
-    const { blockers, related, warnings } = findings;
     this.status = { ...this.status, ...findings };
-    if (blockers) this.status.blockers = blockers.map((one) => ({ ...one, reason: this.worded(one.reason) }));
-    if (related) this.status.related = related.map((one) => ({ ...one, reason: this.worded(one.reason) }));
-    if (warnings) this.status.warnings = warnings.map((warning) => this.worded(warning));
   }
 
   /** Call it once something of the cluster has been seen in `account`. */
@@ -99,7 +78,7 @@ export class StatusWriter {
   end(result: Result): void {
     const { outcome: reason, message: text, account, ...findings } = result;
     const repeated = this.repeats(result) ? this.failure : undefined;
-    const message = repeated?.message ?? this.worded(text);
+    const message = repeated?.message ?? text;
     // The blockers of a repeated failure tell of its passing details too.
     const before = this.status;
     this.note(findings);

@@ -1,21 +1,24 @@
 /** Serves one revision of one request: it makes attempts until one succeeds, or until it is stopped. */
+import type { Job } from "./jobs/state.js";
+import { originOf } from "./jobs/manifest.js";
 import type { Logger } from "pino";
 import type { Status } from "../../api/clusterdeprovision.js";
 import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { messageOf } from "../../engine/errors.js";
 import { objectKey } from "../../kube/objects.js";
 import { type Result, resultOfError, succeeded } from "./attempt.js";
-import { clearJob, followJob, isDelegated } from "./delegation.js";
+import { clearJob, followJob, isDelegated } from "./jobs/delegation.js";
 import { kindsLine, planLine } from "./findings.js";
-import { referencesOf, versionOfInputs } from "./inputs.js";
-import { type Job, ticketOf } from "./jobs.js";
+import { referencesOf, versionOfInputs } from "../tenancy/inputs.js";
 import { Launch } from "./launch.js";
+import { platformLabel } from "./metrics.js";
+import { optionNameIn } from "./options.js";
 import { Pace } from "./pace.js";
 import { Reporter } from "./reporter.js";
-import type { Request } from "./request.js";
+import type { Deprovision } from "./request.js";
 import type { Shared } from "./shared.js";
 import { StatusWriter } from "./status.js";
-import { labelOf, platformOf } from "./target.js";
+import { labelOf } from "./target.js";
 
 const RETRY_MS = [5000, 300_000] as const;
 /** A crowd says that it is queued little by little, so that the telling does not hold up the work. */
@@ -46,7 +49,7 @@ export class Worker {
 
   /** An `inherited` request was there when this process began to lead. */
   constructor(
-    readonly request: Request,
+    readonly request: Deprovision,
     private readonly shared: Shared,
     inherited: boolean,
   ) {
@@ -133,7 +136,7 @@ export class Worker {
     const adopted = request.eventsOnly ? undefined : await this.adoptJob(writer);
     if (request.spec.suspend) {
       const known = writer.status.conditions?.some(({ reason }) => reason === "Suspended");
-      writer.enter("Pending", "Suspended", `Nothing runs while ${request.optionPrefix}suspend is true.`);
+      writer.enter("Pending", "Suspended", `Nothing runs while ${optionNameIn(request.spec, "suspend")} is true.`);
       await writer.save();
       if (!known) await this.record("Normal", "Suspended", "Nothing runs until it is resumed.");
       return true;
@@ -144,7 +147,7 @@ export class Worker {
       : await this.inTurn(writer);
     const result = "outcome" in started ? started : await this.follow(started, writer);
     signal.throwIfAborted();
-    shared.metrics.ended(platformOf(request.spec), result.outcome, Math.max(0, Date.now() - began) / 1000);
+    shared.metrics.ended(platformLabel(request.spec), result.outcome, Math.max(0, Date.now() - began) / 1000);
     this.repeating = writer.repeats(result);
     if (!this.repeating) this.tellAt = 0;
     writer.end(result);
@@ -156,7 +159,7 @@ export class Worker {
     this.tellAt = request.eventsOnly ? systemClock.now() + RETELL_MS : Infinity;
     const fine = result.outcome === "Completed" || result.outcome === "Planned";
     const kinds = request.spec.dryRun && result.plan?.length ? ` The plan: ${planLine(result)}.` : "";
-    await this.record(fine ? "Normal" : "Warning", result.outcome, writer.worded(result.message) + kinds);
+    await this.record(fine ? "Normal" : "Warning", result.outcome, result.message + kinds);
     return succeeded(result);
   }
 
@@ -165,7 +168,7 @@ export class Worker {
     const { request, shared } = this;
     const job = await shared.jobs.find(request);
     const open = job && job.metadata.uid !== this.spentJob && !job.metadata.deletionTimestamp;
-    if (open && ticketOf(job)?.revision === request.revision) return job;
+    if (open && originOf(job)?.revision === request.revision) return job;
     await clearJob(job, request, writer, shared, this.signal);
     return undefined;
   }
@@ -201,7 +204,7 @@ export class Worker {
   private async follow(job: Job, writer: StatusWriter): Promise<Result> {
     const result = await followJob(job, this.request, writer, this.shared, this.signal);
     this.spentJob = job.metadata.uid;
-    this.inputs = ticketOf(job)?.inputs;
+    this.inputs = originOf(job)?.inputs;
     this.launch = undefined;
     return result;
   }

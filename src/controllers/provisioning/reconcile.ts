@@ -6,7 +6,7 @@ import type { Report } from "../../engine/report.js";
 import type { RuntimeOptions } from "../../engine/runtime.js";
 import { hasFinalizer, setFinalizer } from "../../kube/finalizers.js";
 import { CRDS } from "../../kube/objects.js";
-import { cleanUp } from "../../operations/cleanup.js";
+import { cleanUp } from "../../operations/provisioning/index.js";
 import type { ControllerContext } from "../controller.js";
 import { cleanupState, isDone, previewState, type State, statusOf } from "./status.js";
 

@@ -1,7 +1,7 @@
 /** How a report becomes a Provisioning's status. */
 import type { Provisioning, ProvisioningStatus } from "../../api/provisioning.js";
 import { keyOf } from "../../engine/model.js";
-import type { Entry, Remaining, Report } from "../../engine/report.js";
+import { type Entry, type Remaining, type Report, counted } from "../../engine/report.js";
 import { setConditions } from "../../kube/conditions.js";
 
 const MOST_PREVIEWED = 200;
@@ -27,13 +27,10 @@ export function isDone({ outcome }: Report): boolean {
   return outcome === "Completed" || outcome === "NothingFound";
 }
 
-const nameOf = ({ kind, id }: Entry): string => `${kind} ${id}`;
-const objects = (count: number): string => `${count} object${count === 1 ? "" : "s"}`;
-
 /** The engine speaks of what a cluster owns; here it is what the resource covers. */
 function reasonOf({ reason, blockedBy }: Remaining, report: Report): string {
   const covered = new Set([...report.planned, ...report.remaining].map(keyOf));
-  const users = blockedBy.filter((user) => !covered.has(keyOf(user))).map(nameOf);
+  const users = blockedBy.filter((user) => !covered.has(keyOf(user))).map(keyOf);
   if (users.length === 0) return reason;
   return `used by ${users.join(", ")}, which this Provisioning does not cover; change or delete that, or take this out of the spec`;
 }
@@ -43,7 +40,7 @@ function obstacles(report: Report): string {
   const [gap] = report.unchecked;
   if (!first && !gap) return report.outcome === "Planned" || isDone(report) ? "" : ` ${report.message}`;
   if (report.outcome === "Refused") return ` ${report.message}`;
-  return `${gap ? ` Cannot list ${gap.kind}: ${gap.reason}.` : ""}${first ? ` ${nameOf(first)}: ${reasonOf(first, report)}.` : ""}`;
+  return `${gap ? ` Cannot list ${gap.kind}: ${gap.reason}.` : ""}${first ? ` ${keyOf(first)}: ${reasonOf(first, report)}.` : ""}`;
 }
 
 /** Whether the run lacked a full view, as opposed to seeing something to wait for. */
@@ -61,12 +58,12 @@ function outstanding({ planned, remaining, deleted }: Report): Entry[] {
 }
 
 function byName(a: Entry, b: Entry): number {
-  return nameOf(a).localeCompare(nameOf(b), "en");
+  return keyOf(a).localeCompare(keyOf(b), "en");
 }
 
 export function previewState(report: Report, { spec }: Provisioning): State {
   if (wasBlind(report)) return { reason: "PreviewFailed", message: `The preview is incomplete.${obstacles(report)}` };
-  const count = objects(outstanding(report).length);
+  const count = counted(outstanding(report).length, "object");
   const message = `Deleting this resource removes ${count} of namespace ${spec.targetNamespace}.${obstacles(report)}`;
   return { reason: "AsExpected", message };
 }
@@ -74,11 +71,11 @@ export function previewState(report: Report, { spec }: Provisioning): State {
 /** `refused`: the API server has turned down a request. */
 export function cleanupState(report: Report, refused: boolean): State {
   if (isDone(report)) {
-    const kept = report.kept.length > 0 ? ` Kept: ${report.kept.map(nameOf).join(", ")}.` : "";
+    const kept = report.kept.length > 0 ? ` Kept: ${report.kept.map(keyOf).join(", ")}.` : "";
     return { reason: "CleanupComplete", message: `Everything is verified gone.${kept}` };
   }
   const reason = refused || wasBlind(report) ? "CleanupFailed" : "CleanupWaiting";
-  return { reason, message: `${objects(outstanding(report).length)} left.${obstacles(report)}` };
+  return { reason, message: `${counted(outstanding(report).length, "object")} left.${obstacles(report)}` };
 }
 
 /** Lists are sorted, so that the status stays equal while the facts do. Without a report they stay as they are. */

@@ -1,14 +1,18 @@
+import { perDiscovery as oncePerContext } from "../../engine/discovery.js";
 import { CloudError, unless } from "../../engine/errors.js";
 import type { Claim, Kind, Ref, Resource } from "../../engine/model.js";
-import { chunks } from "../listing.js";
-import type { Account } from "./sdk/account.js";
-import { type Subject, type TagList, tagsOf } from "./subject.js";
+import { chunks, refs } from "../shared/listing.js";
+import type { Account } from "./client/account.js";
+import { type OwnershipReader, type TagList, tagsOf } from "./ownership/index.js";
 
-export { chunks, orNone, refs } from "../listing.js";
+// With these, a kind takes its whole vocabulary from here.
+export type { Claim, Ref, Resource } from "../../engine/model.js";
+export { chunks, ifListed, orNone, refs } from "../shared/listing.js";
+export { type TagList, tagsOf } from "./ownership/index.js";
 
 /** What a kind works with. Each discovery gets a new one; the sets and maps in it last for the whole run. */
 export interface Aws extends Account {
-  readonly subject: Subject;
+  readonly ownership: OwnershipReader;
   readonly scope: "cluster" | "bootstrap";
   /** The account behind `hostedZoneRole`, if there is one. */
   readonly zoneAccount?: () => Promise<Account>;
@@ -23,7 +27,21 @@ export interface Aws extends Account {
 /** AWS takes up to 20 minutes to remove the interfaces of what was deleted, and refuses what they use meanwhile. */
 export const RELEASE_MS = 25 * 60_000;
 
-export type AwsKind<Data = undefined> = Kind<Aws, Data>;
+export interface AwsKind<Data = undefined> extends Kind<Aws, Data> {
+  /**
+   * The IAM actions to list it, and those to delete it besides, reads among them. What it borrows from another kind's
+   * listing is declared there. `make generate` writes config/aws/policy.json from these.
+   */
+  readonly permissions?: { readonly list?: readonly string[]; readonly delete?: readonly string[] };
+  /** In EC2, how its IDs begin. This or its type keeps its resources out of `aws:other`. */
+  readonly idPrefix?: string;
+  /** Its types in the tagging API, if its name is not one. */
+  readonly indexTypes?: readonly string[];
+  /** `global`: of no region. `anyRegion`: may be seen from others. `home`: shows that the cluster lives in this one. */
+  readonly reach?: "global" | "anyRegion" | "home";
+  /** It is asked first. */
+  readonly slow?: true;
+}
 
 /** The claim of a part, which counts only if its parent is the cluster's. */
 export function partOf(parents: readonly Ref[], relation = "part of"): Claim[] {
@@ -32,15 +50,15 @@ export function partOf(parents: readonly Ref[], relation = "part of"): Claim[] {
 
 /** What any resource's ID and tags say. */
 export function tagged(
-  { subject }: Aws,
+  { ownership }: Aws,
   id: string | undefined,
   list: TagList | undefined,
   more: readonly Claim[] = [],
 ): Pick<Resource, "id" | "name" | "tags" | "claims" | "related"> {
   if (!id) throw new CloudError("fatal", "AWS listed a resource without its ID");
   const tags = tagsOf(list);
-  const marks = subject.claims(tags);
-  const { hints } = subject;
+  const marks = ownership.claims(tags);
+  const { hints } = ownership;
   // A mark says more than a hint, unless it is in the cluster's bare name. A load balancer's ID holds its name.
   const isOpen = marks.every((mark) => mark.by === "other" && hints.isCalled(mark.cluster));
   const reason = isOpen ? (hints.inTags(tags) ?? hints.inNames([tags.Name ?? "", ...id.split("/")])) : undefined;
@@ -60,6 +78,17 @@ export function tiedTo<R extends Pick<Resource, "claims" | "related">>(
   };
 }
 
+/**
+ * The edges of a VPC's main route table, default group or default ACL. Such a part cannot be deleted: it goes when its
+ * VPC does, so by its turn there is nothing left to send, and whatever holds it holds the VPC.
+ */
+export function builtInto(vpcId: string | undefined): Pick<Resource<"builtIn">, "usedBy" | "needs" | "data"> {
+  return { usedBy: refs("ec2:vpc", vpcId), needs: refs("ec2:vpc", vpcId), data: "builtIn" };
+}
+
+/** Makes a listing run once in each discovery. */
+export const perDiscovery: <T>(list: (aws: Aws) => Promise<T>) => (aws: Aws) => Promise<T> = oncePerContext;
+
 /** Makes a read run once in each discovery for each item, as `keyOf` tells them apart. */
 export function perItem<Item, T>(
   keyOf: (item: Item) => string,
@@ -76,11 +105,11 @@ export function perItem<Item, T>(
 
 /** Makes a listing run once in a whole run, or again if it failed. */
 export function perRun<T>(list: (aws: Aws) => Promise<T>): (aws: Aws) => Promise<T> {
-  const results = new WeakMap<Subject, Promise<T>>();
+  const results = new WeakMap<OwnershipReader, Promise<T>>();
   return (aws) => {
-    const result = results.get(aws.subject) ?? list(aws);
-    results.set(aws.subject, result);
-    result.catch(() => results.delete(aws.subject));
+    const result = results.get(aws.ownership) ?? list(aws);
+    results.set(aws.ownership, result);
+    result.catch(() => results.delete(aws.ownership));
     return result;
   };
 }
@@ -100,4 +129,12 @@ export function inBatches<R>(
     chunks(ids, size),
     async (batch) => (await unless("gone", read(batch))) ?? (batch.length > 1 ? inBatches(batch, 1, read) : []),
   );
+}
+
+/** Takes away each thing that a resource must lose before it can go. One that is gone already is no failure. */
+export async function removeEach<T>(
+  listing: Promise<readonly T[]>,
+  remove: (item: T) => Promise<unknown>,
+): Promise<void> {
+  await Promise.all((await listing).map((item) => unless("gone", remove(item))));
 }

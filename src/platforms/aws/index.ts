@@ -1,17 +1,16 @@
-import type { Platform } from "../../engine/model.js";
-import type { Runtime } from "../../engine/runtime.js";
-import type { AwsTarget } from "../../metadata/target.js";
-import type { Connection, Survey } from "../connection.js";
-import { type Account, openAccount, signIn } from "./sdk/account.js";
-import { assumeRole, credentialsFor } from "./sdk/credentials.js";
-import { Transport } from "./sdk/transport.js";
-import { BOOTSTRAP_KINDS } from "./bootstrap.js";
+import type { ConnectedPlatform } from "../../engine/model.js";
+import type { Connection, Survey } from "../shared/connection.js";
+import type { AwsTarget } from "../shared/targets.js";
+import { type Account, openAccount, signIn } from "./client/account.js";
+import { assumeRole, credentialsFor } from "./client/credentials.js";
+import { Transport } from "./client/transport.js";
 import type { Aws } from "./context.js";
-import { KINDS } from "./kinds/index.js";
-import { recordKind } from "./kinds/records.js";
-import { GLOBAL_KINDS, refuseWrongRegion, regionsOf } from "./regions.js";
-import { Subject } from "./subject.js";
-import { targetOf } from "./survey.js";
+import { KINDS, kindsWithReach } from "./kinds/all.js";
+import { BOOTSTRAP_KINDS } from "./kinds/bootstrap/index.js";
+import { recordKind } from "./kinds/records/index.js";
+import { OwnershipReader } from "./ownership/index.js";
+import { targetOf } from "./ownership/survey.js";
+import { refuseWrongRegion, regionsOf } from "./ownership/wrong-region.js";
 
 /** New EC2 resources may stay out of the listings for this long. */
 const LAG_MS = 5000;
@@ -20,7 +19,7 @@ async function open(
   region: string,
   target: AwsTarget | undefined,
   connection: Connection,
-): Promise<Omit<Platform<Aws>, "kinds">> {
+): Promise<Omit<ConnectedPlatform<Aws>, "kinds">> {
   const { runtime, scope, access } = connection;
   const transport = new Transport(runtime);
   runtime.signal.addEventListener("abort", () => transport.destroy());
@@ -32,7 +31,7 @@ async function open(
   const aws: Aws = {
     ...account,
     scope,
-    subject: new Subject(target),
+    ownership: new OwnershipReader(target, runtime),
     zoneAccount: zoneCredentials ? async () => (zoneAccount ??= await openAccount(wire, zoneCredentials)) : undefined,
     domains: new Set(target?.clusterDomain ? [target.clusterDomain] : []),
     settled: new Set(),
@@ -46,19 +45,22 @@ async function open(
   };
 }
 
-export async function connect(target: AwsTarget, connection: Connection): Promise<Platform> {
+export async function connect(target: AwsTarget, connection: Connection): Promise<ConnectedPlatform> {
   const platform = await open(target.region, target, connection);
   const kinds = connection.scope === "bootstrap" ? BOOTSTRAP_KINDS : KINDS;
   return { ...platform, kinds, review: (owned, unlisted) => refuseWrongRegion(platform.context(), owned, unlisted) };
 }
 
-export async function survey({ region }: Pick<AwsTarget, "platform" | "region">, runtime: Runtime): Promise<Survey> {
-  const platform = await open(region, undefined, { runtime, scope: "cluster" });
+export async function survey(
+  { region }: Pick<AwsTarget, "platform" | "region">,
+  connection: Connection,
+): Promise<Survey> {
+  const platform = await open(region, undefined, connection);
   return {
     ...platform,
     // A record has no tags, so it says nothing of a cluster that is not known yet.
     kinds: KINDS.filter((kind) => kind !== recordKind),
-    globalKinds: GLOBAL_KINDS,
+    globalKinds: kindsWithReach("global"),
     targetOf: (cluster, found) => targetOf(region, cluster, found),
     regions: () => regionsOf(platform.context()),
   };

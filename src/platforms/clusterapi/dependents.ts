@@ -21,7 +21,7 @@ export async function dependentTypes(
   known: readonly ApiType[],
 ): Promise<ApiType[]> {
   // Without the gate's retries, so that somebody's broken conversion webhook costs no time.
-  const client = ungated.guarded(() => {}, runtime.signal);
+  const client = ungated.until(runtime.signal);
   const orNone = <T>(what: string, listing: Promise<T[]>): Promise<T[]> =>
     listing.catch((error: unknown) => {
       if (!(error instanceof CloudError)) throw error;

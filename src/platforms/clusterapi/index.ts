@@ -1,6 +1,6 @@
 /** One Cluster API cluster, as the objects that its management cluster holds. */
 import { Failure } from "../../engine/errors.js";
-import { keyOf, type Platform } from "../../engine/model.js";
+import { keyOf, type ConnectedPlatform } from "../../engine/model.js";
 import type { Entry, Remaining } from "../../engine/report.js";
 import type { Runtime } from "../../engine/runtime.js";
 import type { KubeClient } from "../../kube/client.js";
@@ -18,7 +18,7 @@ const MOST_BLOCKERS = 25;
 /** The order of a report's `remaining`. */
 const RANKS = { blocked: 0, cause: 1, held: 2, untouched: 3, litter: 4 };
 
-export interface ClusterApi extends Platform<Promise<Listing>> {
+export interface ClusterApi extends ConnectedPlatform<Promise<Listing>> {
   /** Says what holds each object that was being waited for, and puts the likely causes first. */
   explain(remaining: readonly Remaining[]): Remaining[];
   /** Whether a move's holds were left when it last looked. Only a run lifts them. */

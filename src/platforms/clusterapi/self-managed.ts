@@ -4,9 +4,9 @@ import { CloudError, Failure, isClass, unless } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { findType } from "../../kube/discovery.js";
-import { type KubeConfig, kubeConfigOf } from "../../kube/kubeconfig.js";
+import type { KubeConfig } from "../../kube/kubeconfig.js";
 import { CONFIG_MAPS, type KubeObject, NAMESPACES, NODES, SECRETS } from "../../kube/objects.js";
-import { parseYaml } from "../../metadata/yaml.js";
+import { parseYaml } from "../../input/yaml.js";
 import { type ApiObject, CLUSTER_LABEL, describe, GROUP } from "./objects.js";
 import { listSummaries, type StoredCluster } from "./types.js";
 
@@ -97,20 +97,20 @@ function readKubeconfig(secret: ApiObject): KubeConfig | undefined {
   const cluster = (file.clusters.find(({ name }) => name === context?.cluster) ?? file.clusters[0])?.cluster;
   const user = (file.users.find(({ name }) => name === context?.user) ?? file.users[0])?.user;
   if (!cluster) return undefined;
-  return kubeConfigOf(
-    {
+  return {
+    cluster: {
       server: cluster.server,
       caData: cluster["certificate-authority-data"],
       tlsServerName: cluster["tls-server-name"],
       skipTLSVerify: cluster["insecure-skip-tls-verify"] ?? false,
     },
-    {
+    user: {
       name: "workload",
       token: user?.token,
       certData: user?.["client-certificate-data"],
       keyData: user?.["client-key-data"],
     },
-  );
+  };
 }
 
 /** Whether both connections see the same objects, or why the workload cluster gave no answer. */
@@ -174,6 +174,6 @@ async function sharesAuthority(
   const root = await unless("denied", client.find<ApiObject>(CONFIG_MAPS, { namespace, name: "kube-root-ca.crt" }));
   const certificates = (pem = ""): string[] => pem.replace(/\s/g, "").match(/(?<=BEGINCERTIFICATE-----)[^-]+/g) ?? [];
   const own = certificates(root?.data?.["ca.crt"]);
-  const named = certificates(Buffer.from(config.getCurrentCluster()?.caData ?? "", "base64").toString());
+  const named = certificates(Buffer.from(config.cluster.caData ?? "", "base64").toString());
   return own.length > 0 && named.length > 0 ? named.some((certificate) => own.includes(certificate)) : undefined;
 }

@@ -1,6 +1,6 @@
 /** Objects in one namespace of a Kubernetes cluster, as a platform. */
 import { Failure } from "../../engine/errors.js";
-import type { Platform } from "../../engine/model.js";
+import type { ConnectedPlatform } from "../../engine/model.js";
 import { requiresLabel } from "../../kube/selector.js";
 import { cronJobs, statefulSets } from "./kinds/bystanders.js";
 import { configMaps, prometheusRules, secrets, serviceMonitors } from "./kinds/leaves.js";
@@ -12,7 +12,7 @@ import { METAL3_NAMESPACE, metal3Provisioning } from "./metal3.js";
 import type { Context } from "./selection.js";
 
 /** The CRD checks the selection too, but what could match too much is not left to one check. */
-export function connect(context: Context): Platform<Context> {
+export function connect(context: Context): ConnectedPlatform<Context> {
   const { targetNamespace, preset, selector } = context.selection;
   if (selector && !requiresLabel(selector)) {
     throw new Failure("InvalidInput", "spec.selector requires no label, so it would match unrelated objects.");

@@ -1,13 +1,13 @@
 import type { Kind, Ref, Resource } from "../../engine/model.js";
 import type { Runtime } from "../../engine/runtime.js";
-import type { Virsh } from "./virsh.js";
+import type { Virsh } from "./client/virsh.js";
 
 export interface Context {
   readonly virsh: Virsh;
   /** What the cluster's names begin with. A survey has none. */
   readonly cluster?: string;
   readonly scope: "cluster" | "bootstrap";
-  readonly runtime: Pick<Runtime, "warn" | "warnEach" | "undoAtEnd">;
+  readonly runtime: Pick<Runtime, "warn" | "warnEach" | "undoAtEnd" | "optionName">;
   /** Outlives a discovery. */
   readonly seen: {
     /** A cluster that has had a pool of its own keeps nothing in `default`. */

@@ -1,25 +1,18 @@
 import { CloudError } from "../../engine/errors.js";
-import type { Platform } from "../../engine/model.js";
-import type { Runtime } from "../../engine/runtime.js";
-import type { LibvirtTarget } from "../../metadata/target.js";
-import type { Connection, Survey } from "../connection.js";
+import type { ConnectedPlatform } from "../../engine/model.js";
+import type { Connection, Survey } from "../shared/connection.js";
+import type { LibvirtTarget } from "../shared/targets.js";
+import { openEndpoint } from "./client/endpoint.js";
+import { Virsh } from "./client/virsh.js";
 import type { Context } from "./context.js";
-import { openEndpoint } from "./endpoint.js";
-import { bootstrapDhcpHosts, dhcpHosts } from "./kinds/dhcp-host.js";
-import { bootstrapDnsHosts, dnsHosts } from "./kinds/dns-host.js";
-import { domains } from "./kinds/domain.js";
-import { networks } from "./kinds/network.js";
-import { pools } from "./kinds/pool.js";
-import { volumes } from "./kinds/volume.js";
-import { reveal } from "./reveal.js";
-import { Virsh } from "./virsh.js";
+import { KINDS } from "./kinds/index.js";
+import { refreshListings } from "./listings/refresh.js";
 
-const KINDS: Record<Connection["scope"], Platform<Context>["kinds"]> = {
-  cluster: [domains, dnsHosts, dhcpHosts, networks, volumes, pools],
-  bootstrap: [bootstrapDnsHosts, domains, bootstrapDhcpHosts, volumes],
-};
-
-async function open(uri: string, { runtime, scope, access }: Connection, cluster?: string): Promise<Platform<Context>> {
+async function open(
+  uri: string,
+  { runtime, scope, access }: Connection,
+  cluster?: string,
+): Promise<ConnectedPlatform<Context>> {
   const virsh = new Virsh(runtime, openEndpoint(uri, access, runtime.signal));
   await virsh.check().catch((error: unknown) => {
     if (!(error instanceof CloudError)) throw error;
@@ -30,15 +23,18 @@ async function open(uri: string, { runtime, scope, access }: Connection, cluster
     virsh.beginDiscovery();
     return { virsh, cluster, scope, runtime, seen };
   }
-  return { kinds: KINDS[scope], context, place: `libvirt at ${uri}`, lagMs: 0, reveal };
+  return { kinds: KINDS[scope], context, place: `libvirt at ${uri}`, lagMs: 0, refreshListings };
 }
 
 /** A cluster from 2018 has no infraID, and its names begin with its cluster name. */
-export function connect(target: LibvirtTarget, connection: Connection): Promise<Platform> {
+export function connect(target: LibvirtTarget, connection: Connection): Promise<ConnectedPlatform> {
   return open(target.uri, connection, target.infraID ?? target.clusterName);
 }
 
-export async function survey({ uri }: Pick<LibvirtTarget, "platform" | "uri">, runtime: Runtime): Promise<Survey> {
-  const platform = await open(uri, { runtime, scope: "cluster" });
+export async function survey(
+  { uri }: Pick<LibvirtTarget, "platform" | "uri">,
+  connection: Connection,
+): Promise<Survey> {
+  const platform = await open(uri, connection);
   return { ...platform, targetOf: (infraID) => ({ platform: "libvirt", uri, infraID }) };
 }

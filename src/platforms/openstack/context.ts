@@ -1,12 +1,12 @@
 import type { Kind, Ref } from "../../engine/model.js";
 import type { Runtime } from "../../engine/runtime.js";
-import { refs as anyRefs } from "../listing.js";
+import { refs as anyRefs } from "../shared/listing.js";
 import type { Client } from "./client/client.js";
-import type { Owner } from "./owner.js";
+import type { OwnershipReader } from "./ownership/index.js";
 
 export interface Context {
   readonly client: Client;
-  readonly owner: Owner;
+  readonly ownership: OwnershipReader;
   readonly runtime: Runtime;
   /** Whether the user has no role in Swift, if the run may go on without one. */
   readonly withoutSwift?: () => Promise<boolean>;

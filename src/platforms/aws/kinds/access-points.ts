@@ -1,10 +1,12 @@
 import { DeleteAccessPointCommand, DescribeAccessPointsCommand } from "@aws-sdk/client-efs";
 import { partOf, refs, tagged } from "../context.js";
-import { orFromIndex } from "../tag-index.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
 /** The cluster may have access points in a user's file system, and another cluster in this one's. */
-export const accessPointKind = orFromIndex("elasticfilesystem:access-point", {
+export const accessPointKind = orFromIndex({
   name: "efs:access-point",
+  indexTypes: ["elasticfilesystem:access-point"],
+  permissions: { list: ["elasticfilesystem:DescribeAccessPoints"], delete: ["elasticfilesystem:DeleteAccessPoint"] },
   mayUse: ["efs:file-system"],
   async list(aws) {
     const all = await aws.efs.all(DescribeAccessPointsCommand, { MaxResults: 1000 }, (page) => page.AccessPoints);

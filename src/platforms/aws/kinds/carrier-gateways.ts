@@ -1,12 +1,12 @@
 import { DeleteCarrierGatewayCommand, DescribeCarrierGatewaysCommand } from "@aws-sdk/client-ec2";
 import { partOf, refs, tagged } from "../context.js";
-import { orFromIndex } from "../tag-index.js";
-
-const name = "ec2:carrier-gateway";
+import { orFromIndex } from "../listings/tag-index.js";
 
 /** A VPC has at most one, so a region has only a few. */
-export const carrierGatewayKind = orFromIndex(name, {
-  name,
+export const carrierGatewayKind = orFromIndex({
+  name: "ec2:carrier-gateway",
+  idPrefix: "cagw-",
+  permissions: { list: ["ec2:DescribeCarrierGateways"], delete: ["ec2:DeleteCarrierGateway"] },
   mayUse: ["ec2:vpc"],
   async list(aws) {
     const found = await aws.ec2.all(DescribeCarrierGatewaysCommand, {}, (page) => page.CarrierGateways);

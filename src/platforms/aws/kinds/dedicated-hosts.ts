@@ -1,10 +1,8 @@
 import { DescribeHostsCommand, ReleaseHostsCommand } from "@aws-sdk/client-ec2";
-import { checkItems } from "../sdk/errors.js";
+import { checkItems } from "../client/errors.js";
 import { refs, tagged } from "../context.js";
-import { source } from "../ec2-sources.js";
-import { orFromIndex } from "../tag-index.js";
-
-const name = "ec2:dedicated-host";
+import { source } from "../listings/ec2.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
 const hosts = source((ec2, Filter) =>
   ec2.all(DescribeHostsCommand, { Filter }, (page) =>
@@ -12,8 +10,10 @@ const hosts = source((ec2, Filter) =>
   ),
 );
 
-export const dedicatedHostKind = orFromIndex(name, {
-  name,
+export const dedicatedHostKind = orFromIndex({
+  name: "ec2:dedicated-host",
+  idPrefix: "h-",
+  permissions: { list: ["ec2:DescribeHosts"], delete: ["ec2:ReleaseHosts"] },
   list: async (aws) =>
     (await hosts.tagged(aws)).map(({ HostId, Tags, AllocationTime, Instances = [] }) => ({
       ...tagged(aws, HostId, Tags),

@@ -1,12 +1,14 @@
 import { DeleteDhcpOptionsCommand, DescribeDhcpOptionsCommand } from "@aws-sdk/client-ec2";
 import { type AwsKind, refs, tagged } from "../context.js";
-import { source, vpcs } from "../ec2-sources.js";
+import { source, vpcs } from "../listings/ec2.js";
 
 const options = source((ec2, Filters) => ec2.all(DescribeDhcpOptionsCommand, { Filters }, (page) => page.DhcpOptions));
 
 /** Any VPC of the region may use a set of options. */
 export const dhcpOptionsKind: AwsKind = {
   name: "ec2:dhcp-options",
+  idPrefix: "dopt-",
+  permissions: { list: ["ec2:DescribeDhcpOptions"], delete: ["ec2:DeleteDhcpOptions"] },
   async list(aws) {
     const [found, owned] = await Promise.all([options.tagged(aws), options.marked(aws)]);
     const users = await vpcs.where(

@@ -1,12 +1,12 @@
 import { DeleteEgressOnlyInternetGatewayCommand, DescribeEgressOnlyInternetGatewaysCommand } from "@aws-sdk/client-ec2";
 import { partOf, refs, tagged } from "../context.js";
-import { orFromIndex } from "../tag-index.js";
-
-const name = "ec2:egress-only-internet-gateway";
+import { orFromIndex } from "../listings/tag-index.js";
 
 /** These cannot be filtered by VPC, and a region has only a few. */
-export const egressOnlyGatewayKind = orFromIndex(name, {
-  name,
+export const egressOnlyGatewayKind = orFromIndex({
+  name: "ec2:egress-only-internet-gateway",
+  idPrefix: "eigw-",
+  permissions: { list: ["ec2:DescribeEgressOnlyInternetGateways"], delete: ["ec2:DeleteEgressOnlyInternetGateway"] },
   mayUse: ["ec2:vpc"],
   async list(aws) {
     const found = await aws.ec2.all(

@@ -1,10 +1,9 @@
 import { type Address, ReleaseAddressCommand } from "@aws-sdk/client-ec2";
-import type { Ref } from "../../../engine/model.js";
-import { v2Balancers } from "../balancers.js";
-import { type Aws, type AwsKind, orNone, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
-import { addresses, ownNatGateways } from "../ec2-sources.js";
-import { ownInstances } from "../machines.js";
-import { forRelated } from "../optional.js";
+import { type Aws, type AwsKind, orNone, type Ref, refs, RELEASE_MS, tagged, tiedTo } from "../context.js";
+import { v2Balancers } from "../listings/balancers.js";
+import { addresses, ownNatGateways } from "../listings/ec2.js";
+import { ownInstances } from "../listings/machines.js";
+import { forRelated } from "../listings/reads.js";
 
 /** The cluster's NAT gateways and load balancers, by the allocation of each address that they have. */
 async function holders(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
@@ -15,7 +14,7 @@ async function holders(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
       NatGatewayAddresses.map(({ AllocationId }) => [AllocationId, refs("ec2:nat-gateway", NatGatewayId)] as const),
     ),
     ...balancers
-      .filter(({ Tags }) => aws.subject.marks(Tags))
+      .filter(({ Tags }) => aws.ownership.marks(Tags))
       .flatMap(({ ref, allocations }) => allocations.map((id): [string, Ref[]] => [id, [ref]])),
   ]);
 }
@@ -42,6 +41,8 @@ async function untagged(aws: Aws, known: readonly Address[], held: Iterable<stri
 /** An address outlives whatever held it, so only its own tag makes it the cluster's. */
 export const elasticIpKind: AwsKind<string> = {
   name: "ec2:elastic-ip",
+  idPrefix: "eipalloc-",
+  permissions: { list: ["ec2:DescribeAddresses"], delete: ["ec2:ReleaseAddress"] },
   patienceMs: RELEASE_MS,
   async list(aws) {
     const [found, held] = await Promise.all([addresses.tagged(aws), holders(aws)]);

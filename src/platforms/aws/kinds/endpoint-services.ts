@@ -4,12 +4,10 @@ import {
   DescribeVpcEndpointServiceConfigurationsCommand,
   RejectVpcEndpointConnectionsCommand,
 } from "@aws-sdk/client-ec2";
-import { checkItems } from "../sdk/errors.js";
-import { balancerRef } from "../balancers.js";
+import { checkItems } from "../client/errors.js";
 import { type Aws, refs, tagged } from "../context.js";
-import { orFromIndex } from "../tag-index.js";
-
-const name = "ec2:vpc-endpoint-service";
+import { balancerRef } from "../listings/balancers.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
 /** The endpoints whose connection to a service is in this state. */
 async function connected({ ec2 }: Aws, id: string, state: string): Promise<string[]> {
@@ -25,8 +23,13 @@ async function connected({ ec2 }: Aws, id: string, state: string): Promise<strin
 }
 
 /** All are listed, since a foreign one may stand in front of an owned load balancer. A live connection is a user. */
-export const endpointServiceKind = orFromIndex(name, {
-  name,
+export const endpointServiceKind = orFromIndex({
+  name: "ec2:vpc-endpoint-service",
+  idPrefix: "vpce-svc-",
+  permissions: {
+    list: ["ec2:DescribeVpcEndpointConnections", "ec2:DescribeVpcEndpointServiceConfigurations"],
+    delete: ["ec2:DeleteVpcEndpointServiceConfigurations", "ec2:RejectVpcEndpointConnections"],
+  },
   mayUse: ["elbv2:load-balancer"],
   async list(aws) {
     const all = await aws.ec2.all(
@@ -39,7 +42,7 @@ export const endpointServiceKind = orFromIndex(name, {
       found.map(async ({ ServiceId = "", Tags, NetworkLoadBalancerArns = [], GatewayLoadBalancerArns = [] }) => ({
         ...tagged(aws, ServiceId, Tags),
         uses: [...NetworkLoadBalancerArns, ...GatewayLoadBalancerArns].map(balancerRef),
-        usedBy: aws.subject.marks(Tags)
+        usedBy: aws.ownership.marks(Tags)
           ? refs("ec2:vpc-endpoint", ...(await connected(aws, ServiceId, "available")))
           : [],
       })),

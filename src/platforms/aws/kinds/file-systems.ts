@@ -1,12 +1,13 @@
 import { DeleteFileSystemCommand, DescribeFileSystemsCommand } from "@aws-sdk/client-efs";
-import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
-import { asBackup } from "../backups.js";
-import { type Aws, type AwsKind, gather, orNone, tagged } from "../context.js";
-import { orFromIndex } from "../tag-index.js";
+import { type Aws, type AwsKind, gather, orNone, perDiscovery, tagged } from "../context.js";
+import { orFromIndex } from "../listings/tag-index.js";
+import { asBackup } from "../ownership/backups.js";
 
-const found = orFromIndex<undefined>("elasticfilesystem:file-system", {
+const found = orFromIndex({
   name: "efs:file-system",
+  indexTypes: ["elasticfilesystem:file-system"],
+  permissions: { list: ["elasticfilesystem:DescribeFileSystems"], delete: ["elasticfilesystem:DeleteFileSystem"] },
   async list(aws) {
     const all = await aws.efs.all(DescribeFileSystemsCommand, { MaxItems: 1000 }, (page) => page.FileSystems);
     return all
@@ -26,7 +27,7 @@ const found = orFromIndex<undefined>("elasticfilesystem:file-system", {
     }),
 });
 
-const fileSystems = perDiscovery(async (aws: Aws) => (await found.list(aws)).map(asBackup));
+const fileSystems = perDiscovery(async (aws) => (await found.list(aws)).map(asBackup));
 
 export async function ownFileSystems(aws: Aws): Promise<string[]> {
   return (await orNone(fileSystems(aws)))

@@ -5,14 +5,13 @@ import {
   DescribeFleetsCommand,
   DescribeSpotFleetRequestsCommand,
 } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, inBatches, refs, tagged } from "../context.js";
-import { instances } from "../ec2-sources.js";
-import { foreignMachines, ownInstances } from "../machines.js";
-import { ifAllowed } from "../optional.js";
-import { checkItems } from "../sdk/errors.js";
-import { lastPart } from "../sdk/partitions.js";
-import { type TagList, tagsOf } from "../subject.js";
-import { confirmed, hints } from "../tag-index.js";
+import { checkItems } from "../client/errors.js";
+import { lastPart } from "../client/partitions.js";
+import { type Aws, type AwsKind, inBatches, refs, tagged, type TagList, tagsOf } from "../context.js";
+import { instances } from "../listings/ec2.js";
+import { foreignMachines, ownInstances } from "../listings/machines.js";
+import { ifAllowed } from "../listings/reads.js";
+import { confirmed, entriesOfType } from "../listings/tag-index.js";
 
 const BATCH = 100;
 const MAY_USE = ["ec2:instance", "ec2:launch-template"];
@@ -30,7 +29,7 @@ const isKarpenters = (list: TagList = []): boolean => list.some(({ Key }) => Key
 /** `key` is the tag with which AWS names the fleet on its instances. `read` gives the live ones among some IDs. */
 function listing(type: string, key: string, read: (aws: Aws, ids: string[]) => Promise<Fleet[]>): AwsKind["list"] {
   return async (aws) => {
-    const [indexed, machines] = await Promise.all([hints(aws, type), ownInstances(aws)]);
+    const [indexed, machines] = await Promise.all([entriesOfType(aws, type), ownInstances(aws)]);
     const present = await confirmed(
       aws,
       indexed.filter(({ Tags }) => !isKarpenters(Tags)),
@@ -66,6 +65,8 @@ function listing(type: string, key: string, read: (aws: Aws, ids: string[]) => P
 
 export const fleetKind: AwsKind = {
   name: "ec2:fleet",
+  idPrefix: "fleet-",
+  permissions: { list: ["ec2:DescribeFleets"], delete: ["ec2:DeleteFleets"] },
   mayUse: MAY_USE,
   list: listing("ec2:fleet", "aws:ec2:fleet-id", async ({ ec2 }, FleetIds) =>
     (await ec2.all(DescribeFleetsCommand, { FleetIds }, (page) => page.Fleets))
@@ -80,6 +81,8 @@ export const fleetKind: AwsKind = {
 
 export const spotFleetKind: AwsKind = {
   name: "ec2:spot-fleet",
+  idPrefix: "sfr-",
+  permissions: { list: ["ec2:DescribeSpotFleetRequests"], delete: ["ec2:CancelSpotFleetRequests"] },
   mayUse: MAY_USE,
   list: listing("ec2:spot-fleet-request", "aws:ec2spot:fleet-request-id", async ({ ec2 }, SpotFleetRequestIds) =>
     (await ec2.all(DescribeSpotFleetRequestsCommand, { SpotFleetRequestIds }, (page) => page.SpotFleetRequestConfigs))

@@ -3,17 +3,17 @@ import {
   DescribeImageAttributeCommand,
   DisableImageDeregistrationProtectionCommand,
 } from "@aws-sdk/client-ec2";
-import { asBackup } from "../backups.js";
 import { type AwsKind, perRun, refs, tagged } from "../context.js";
-import { images } from "../ec2-sources.js";
-import { markAsOwned } from "../ec2-tags.js";
-import { UNTAGGED } from "../hints.js";
-import { imagesBySnapshot, imagesOnOwnSnapshots, refuseIfShared, snapshotsOf } from "../image-use.js";
-import { forRelated } from "../optional.js";
+import { images } from "../listings/ec2.js";
+import { markAsOwned } from "../listings/ec2-tags.js";
+import { imagesBySnapshot, imagesOnOwnSnapshots, refuseIfShared, snapshotsOf } from "../listings/images.js";
+import { forRelated } from "../listings/reads.js";
+import { asBackup } from "../ownership/backups.js";
+import { UNTAGGED } from "../ownership/hints.js";
 
 /** The installer's copy of the boot image, if it ended before it had tagged that. */
 const untaggedCopies = perRun(async (aws) => {
-  const { infraID } = aws.subject.target ?? {};
+  const { infraID } = aws.ownership.target ?? {};
   const names = infraID ? [`${infraID}-master`] : [];
   const found = await forRelated(aws, "an untagged boot image", images.where(aws, "name", names));
   return found.filter(({ Name = "", Tags = [] }) => names.includes(Name) && Tags.length === 0);
@@ -22,6 +22,16 @@ const untaggedCopies = perRun(async (aws) => {
 /** An image must go before its snapshots, so those that are the cluster's only through it get its owner tag first. */
 export const imageKind: AwsKind = {
   name: "ec2:image",
+  idPrefix: "ami-",
+  permissions: {
+    list: ["ec2:DescribeImages"],
+    delete: [
+      "ec2:CreateTags",
+      "ec2:DeregisterImage",
+      "ec2:DescribeImageAttribute",
+      "ec2:DisableImageDeregistrationProtection",
+    ],
+  },
   mayUse: ["ec2:snapshot"],
   async list(aws) {
     const found = await Promise.all([images.tagged(aws), imagesOnOwnSnapshots(aws), untaggedCopies(aws)]);

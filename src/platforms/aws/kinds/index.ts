@@ -1,103 +1,46 @@
-import type { Kind } from "../../../engine/model.js";
-import type { Aws } from "../context.js";
-import { accessPointKind } from "./access-points.js";
-import { bucketKind } from "./buckets.js";
-import { carrierGatewayKind } from "./carrier-gateways.js";
-import { dedicatedHostKind } from "./dedicated-hosts.js";
-import { dhcpOptionsKind } from "./dhcp-options.js";
-import { egressOnlyGatewayKind } from "./egress-only-gateways.js";
-import { elasticIpKind } from "./elastic-ips.js";
-import { endpointServiceKind } from "./endpoint-services.js";
-import { fileSystemKind } from "./file-systems.js";
-import { fleetKind, spotFleetKind } from "./fleets.js";
-import { hostedZoneKind } from "./hosted-zones.js";
-import { imageKind } from "./images.js";
-import { instanceProfileKind } from "./instance-profiles.js";
-import { instanceKind } from "./instances.js";
-import { internetGatewayKind } from "./internet-gateways.js";
-import { keyPairKind } from "./key-pairs.js";
-import { launchTemplateKind } from "./launch-templates.js";
-import { listenerKind } from "./listeners.js";
-import { classicLoadBalancerKind, loadBalancerKind } from "./load-balancers.js";
-import { mountTargetKind } from "./mount-targets.js";
-import { natGatewayKind } from "./nat-gateways.js";
-import { networkAclKind } from "./network-acls.js";
-import { networkInterfaceKind } from "./network-interfaces.js";
-import { oidcProviderKind } from "./oidc-providers.js";
-import { otherKind } from "./others.js";
-import { peeringConnectionKind } from "./peering-connections.js";
-import { placementGroupKind } from "./placement-groups.js";
-import { policyKind } from "./policies.js";
-import { recordKind } from "./records.js";
-import { classicRegistrationKind, targetRegistrationKind } from "./registrations.js";
-import { roleKind } from "./roles.js";
-import { routeTableKind } from "./route-tables.js";
-import { routeKind } from "./routes.js";
-import { launchConfigurationKind, launchProcessKind, scalingGroupKind } from "./scaling-groups.js";
-import { securityGroupRuleKind } from "./security-group-rules.js";
-import { securityGroupKind } from "./security-groups.js";
-import { sharedTagKind } from "./shared-tags.js";
-import { snapshotKind } from "./snapshots.js";
-import { spotRequestKind } from "./spot-requests.js";
-import { subnetKind } from "./subnets.js";
-import { taggedRuleKind } from "./tagged-rules.js";
-import { targetGroupKind } from "./target-groups.js";
-import { userKind } from "./users.js";
-import { volumeKind } from "./volumes.js";
-import { vpcEndpointKind } from "./vpc-endpoints.js";
-import { vpcKind } from "./vpcs.js";
-
-/** The order means nothing, but that the slow kinds are asked first. */
-export const KINDS: readonly Kind<Aws>[] = [
-  instanceKind,
-  natGatewayKind,
-  loadBalancerKind,
-  classicLoadBalancerKind,
-  accessPointKind,
-  bucketKind,
-  carrierGatewayKind,
-  dedicatedHostKind,
-  dhcpOptionsKind,
-  egressOnlyGatewayKind,
-  elasticIpKind,
-  endpointServiceKind,
-  fileSystemKind,
-  fleetKind,
-  hostedZoneKind,
-  imageKind,
-  instanceProfileKind,
-  internetGatewayKind,
-  keyPairKind,
-  launchConfigurationKind,
-  launchProcessKind,
-  launchTemplateKind,
-  listenerKind,
-  mountTargetKind,
-  networkAclKind,
-  networkInterfaceKind,
-  oidcProviderKind,
-  otherKind,
-  peeringConnectionKind,
-  placementGroupKind,
-  policyKind,
-  recordKind,
-  classicRegistrationKind,
-  targetRegistrationKind,
-  roleKind,
-  routeKind,
-  routeTableKind,
-  scalingGroupKind,
-  securityGroupRuleKind,
-  securityGroupKind,
-  sharedTagKind,
-  snapshotKind,
-  spotFleetKind,
-  spotRequestKind,
-  subnetKind,
-  taggedRuleKind,
-  targetGroupKind,
-  userKind,
-  volumeKind,
-  vpcEndpointKind,
-  vpcKind,
-];
+/** The kinds of a cluster: a new one needs only its line here. */
+export { accessPointKind } from "./access-points.js";
+export { bucketKind } from "./buckets/index.js";
+export { carrierGatewayKind } from "./carrier-gateways.js";
+export { dedicatedHostKind } from "./dedicated-hosts.js";
+export { dhcpOptionsKind } from "./dhcp-options.js";
+export { egressOnlyGatewayKind } from "./egress-only-gateways.js";
+export { elasticIpKind } from "./elastic-ips.js";
+export { endpointServiceKind } from "./endpoint-services.js";
+export { fileSystemKind } from "./file-systems.js";
+export { fleetKind, spotFleetKind } from "./fleets.js";
+export { hostedZoneKind } from "./hosted-zones/index.js";
+export { imageKind } from "./images.js";
+export { instanceProfileKind } from "./instance-profiles.js";
+export { instanceKind } from "./instances.js";
+export { internetGatewayKind } from "./internet-gateways.js";
+export { keyPairKind } from "./key-pairs.js";
+export { launchTemplateKind } from "./launch-templates.js";
+export { listenerKind } from "./listeners.js";
+export { classicLoadBalancerKind, loadBalancerKind } from "./load-balancers.js";
+export { mountTargetKind } from "./mount-targets/index.js";
+export { natGatewayKind } from "./nat-gateways.js";
+export { networkAclKind } from "./network-acls.js";
+export { networkInterfaceKind } from "./network-interfaces.js";
+export { oidcProviderKind } from "./oidc-providers.js";
+export { peeringConnectionKind } from "./peering-connections.js";
+export { placementGroupKind } from "./placement-groups.js";
+export { policyKind } from "./policies.js";
+export { recordKind } from "./records/index.js";
+export { classicRegistrationKind, targetRegistrationKind } from "./registrations.js";
+export { roleKind } from "./roles.js";
+export { routeTableKind } from "./route-tables.js";
+export { routeKind } from "./routes.js";
+export { launchConfigurationKind, launchProcessKind, scalingGroupKind } from "./scaling-groups/index.js";
+export { securityGroupRuleKind } from "./security-group-rules/index.js";
+export { securityGroupKind } from "./security-groups.js";
+export { sharedTagKind } from "./shared-tags.js";
+export { snapshotKind } from "./snapshots.js";
+export { spotRequestKind } from "./spot-requests.js";
+export { subnetKind } from "./subnets.js";
+export { taggedRuleKind } from "./tagged-rules.js";
+export { targetGroupKind } from "./target-groups.js";
+export { userKind } from "./users.js";
+export { volumeKind } from "./volumes.js";
+export { vpcEndpointKind } from "./vpc-endpoints.js";
+export { vpcKind } from "./vpcs.js";

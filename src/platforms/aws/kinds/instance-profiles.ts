@@ -4,22 +4,24 @@ import {
   RemoveRoleFromInstanceProfileCommand,
 } from "@aws-sdk/client-iam";
 import { unless } from "../../../engine/errors.js";
-import type { Claim } from "../../../engine/model.js";
-import { ifListed } from "../../listing.js";
-import { type Aws, type AwsKind, refs, tagged, tiedTo } from "../context.js";
-import { hasProfileName, type Identity, profiles, profileUsers, roles } from "../identities.js";
-import { tagsOf } from "../subject.js";
+import { type Aws, type AwsKind, type Claim, ifListed, refs, tagged, tagsOf, tiedTo } from "../context.js";
+import { hasProfileName, type Identity, profiles, profileUsers, roles } from "../listings/identities.js";
 
 /** Older installers leave their profiles untagged. A namesake that holds another cluster's role is that cluster's. */
 function claimsByName(aws: Aws, profile: InstanceProfile, known: readonly Identity[]): Claim[] {
   const { InstanceProfileName: name, Tags, Roles = [] } = profile;
-  if (!hasProfileName(aws, name) || aws.subject.claims(tagsOf(Tags)).length > 0) return [];
-  const rivals = aws.subject.rivals(known.find((one) => one.name === Roles[0]?.RoleName)?.Tags);
+  if (!hasProfileName(aws, name) || aws.ownership.claims(tagsOf(Tags)).length > 0) return [];
+  const rivals = aws.ownership.rivals(known.find((one) => one.name === Roles[0]?.RoleName)?.Tags);
   return rivals.length > 0 ? rivals : [{ by: "us", evidence: `generated name ${name}` }];
 }
 
 export const instanceProfileKind: AwsKind = {
   name: "iam:instance-profile",
+  reach: "global",
+  permissions: {
+    list: ["ec2:DescribeIamInstanceProfileAssociations", "iam:GetInstanceProfile", "iam:ListInstanceProfiles"],
+    delete: ["iam:DeleteInstanceProfile", "iam:RemoveRoleFromInstanceProfile"],
+  },
   mayUse: ["iam:role"],
   async list(aws) {
     const [found, known] = await Promise.all([profiles(aws), ifListed(roles(aws))]);
@@ -40,7 +42,7 @@ export const instanceProfileKind: AwsKind = {
         const needs = resource.claims.some((claim) => "cluster" in claim && claim.cluster) ? held : [];
         return { ...tiedTo(resource, held, "it held a role of the cluster"), createdAt: profile.CreateDate, needs };
       }
-      const unproven = !known && held.length > 0 && !aws.subject.marks(profile.Tags);
+      const unproven = !known && held.length > 0 && !aws.ownership.marks(profile.Tags);
       const obstacle = unproven ? "only its name speaks for it, and the tags of its role could not be read" : undefined;
       return { ...resource, createdAt: profile.CreateDate, uses: held, usedBy: usersOf(profile.Arn), obstacle };
     });

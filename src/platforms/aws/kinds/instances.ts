@@ -7,13 +7,11 @@ import {
   TerminateInstancesCommand,
 } from "@aws-sdk/client-ec2";
 import { CloudError, unless } from "../../../engine/errors.js";
-import type { Ref, Resource } from "../../../engine/model.js";
-import { lastPart } from "../sdk/partitions.js";
-import { type Aws, type AwsKind, gather, partOf, refs, tagged } from "../context.js";
-import { instances } from "../ec2-sources.js";
-import { markAsOwned } from "../ec2-tags.js";
-import { GROUP_KEY, groupMembers, ownGroups, ownInstances } from "../machines.js";
-import { tagsOf } from "../subject.js";
+import { lastPart } from "../client/partitions.js";
+import { type Aws, type AwsKind, gather, partOf, type Ref, refs, type Resource, tagged, tagsOf } from "../context.js";
+import { instances } from "../listings/ec2.js";
+import { markAsOwned } from "../listings/ec2-tags.js";
+import { GROUP_KEY, groupMembers, ownInstances, ownScalingGroups } from "../listings/machines.js";
 
 /** Stop protection refuses termination too. */
 const PROTECTIONS = [
@@ -113,13 +111,25 @@ const terminate: AwsKind<Data>["removeAll"] = ({ ec2 }, batch) =>
 /** An instance keeps its volumes and interfaces until it is `terminated`, and stays listed for an hour after. */
 export const instanceKind: AwsKind<Data> = {
   name: "ec2:instance",
+  idPrefix: "i-",
+  reach: "home",
+  slow: true,
+  permissions: {
+    list: ["ec2:DescribeInstanceAttribute", "ec2:DescribeInstances"],
+    delete: [
+      "ec2:CreateTags",
+      "ec2:ModifyInstanceAttribute",
+      "ec2:ModifyNetworkInterfaceAttribute",
+      "ec2:TerminateInstances",
+    ],
+  },
   role: "machine",
   async list(aws) {
     const [near, members, own, groups] = await Promise.all([
       instances.near(aws),
       groupMembers(aws),
       ownInstances(aws),
-      ownGroups(aws),
+      ownScalingGroups(aws),
     ]);
     const ownIds = new Set(own.map(({ InstanceId }) => InstanceId));
     const distinct = new Map([...near, ...members].map((instance) => [instance.InstanceId, instance]));

@@ -1,14 +1,19 @@
 import { DeleteInternetGatewayCommand, DetachInternetGatewayCommand } from "@aws-sdk/client-ec2";
 import { unless } from "../../../engine/errors.js";
-import { type AwsKind, partOf, RELEASE_MS, refs, tagged } from "../context.js";
-import { internetGateways } from "../ec2-sources.js";
-import { markAsOwned } from "../ec2-tags.js";
+import { type AwsKind, partOf, refs, RELEASE_MS, tagged } from "../context.js";
+import { internetGateways } from "../listings/ec2.js";
+import { markAsOwned } from "../listings/ec2-tags.js";
 
 const name = "ec2:internet-gateway";
 
 /** Detaching cuts an untagged gateway off from its evidence, so it gets the owner tag first. */
 export const internetGatewayKind: AwsKind = {
   name,
+  idPrefix: "igw-",
+  permissions: {
+    list: ["ec2:DescribeInternetGateways"],
+    delete: ["ec2:CreateTags", "ec2:DeleteInternetGateway", "ec2:DetachInternetGateway"],
+  },
   mayUse: ["ec2:vpc"],
   patienceMs: RELEASE_MS,
   list: async (aws) =>

@@ -1,15 +1,15 @@
 import { DeleteKeyPairCommand, DescribeKeyPairsCommand } from "@aws-sdk/client-ec2";
 import { tagged } from "../context.js";
-import { source } from "../ec2-sources.js";
-import { orFromIndex } from "../tag-index.js";
-
-const name = "ec2:key-pair";
+import { source } from "../listings/ec2.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
 const pairs = source((ec2, Filters) => ec2.all(DescribeKeyPairsCommand, { Filters }, (page) => page.KeyPairs));
 
 /** An instance has its own copy of the key, so none depends on the pair. */
-export const keyPairKind = orFromIndex(name, {
-  name,
+export const keyPairKind = orFromIndex({
+  name: "ec2:key-pair",
+  idPrefix: "key-",
+  permissions: { list: ["ec2:DescribeKeyPairs"], delete: ["ec2:DeleteKeyPair"] },
   list: async (aws) =>
     (await pairs.tagged(aws)).map(({ KeyPairId, KeyName, Tags, CreateTime }) => ({
       ...tagged(aws, KeyPairId, Tags),

@@ -1,13 +1,9 @@
 import { DeleteLaunchTemplateCommand, DescribeLaunchTemplatesCommand } from "@aws-sdk/client-ec2";
-import type { Ref } from "../../../engine/model.js";
-import { type Aws, tagged } from "../context.js";
-import { instances, source } from "../ec2-sources.js";
-import { foreignMachines, GROUP_KEY } from "../machines.js";
-import { withManaged } from "../managed.js";
-import { tagsOf } from "../subject.js";
-import { orFromIndex } from "../tag-index.js";
-
-const name = "ec2:launch-template";
+import { type Aws, type Ref, tagged, tagsOf } from "../context.js";
+import { instances, source } from "../listings/ec2.js";
+import { foreignMachines, GROUP_KEY } from "../listings/machines.js";
+import { withManaged } from "../listings/managed.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
 const templates = source((ec2, Filters) =>
   withManaged(ec2, (managed) =>
@@ -35,8 +31,10 @@ async function dependants(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
   return new Map(await Promise.all(ids.map(async (id) => [id, await usersOf(id)] as const)));
 }
 
-export const launchTemplateKind = orFromIndex(name, {
-  name,
+export const launchTemplateKind = orFromIndex({
+  name: "ec2:launch-template",
+  idPrefix: "lt-",
+  permissions: { list: ["ec2:DescribeLaunchTemplates"], delete: ["ec2:DeleteLaunchTemplate"] },
   async list(aws) {
     const [found, users] = await Promise.all([templates.tagged(aws), dependants(aws)]);
     return found.map(({ LaunchTemplateId, LaunchTemplateName, Tags, CreateTime }) => ({

@@ -5,13 +5,11 @@ import {
   ModifyLoadBalancerAttributesCommand,
 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
-import type { Ref, Resource } from "../../../engine/model.js";
-import { ifListed } from "../../listing.js";
-import { type Balancer, classicBalancers, v2Balancers } from "../balancers.js";
-import { type Aws, type AwsKind, orNone, refs, tagged } from "../context.js";
-import { isOn, onOwnBalancers } from "../listener-tags.js";
-import { foreignMachines } from "../machines.js";
-import { servedByGroup } from "../targets.js";
+import { type Aws, type AwsKind, ifListed, orNone, type Ref, refs, type Resource, tagged } from "../context.js";
+import { type Balancer, classicBalancers, v2Balancers } from "../listings/balancers.js";
+import { isOn, onOwnBalancers } from "../listings/listeners.js";
+import { foreignMachines } from "../listings/machines.js";
+import { servedByGroup } from "../listings/targets.js";
 
 const PROTECTION = "deletion_protection.enabled";
 
@@ -21,8 +19,8 @@ function describe(aws: Aws, { ref, name, handle, Tags, createdAt, subnets, group
   return { ...tagged(aws, ref.id, Tags), name: name === ref.id ? undefined : name, createdAt, uses, data: handle };
 }
 
-async function protectionOf({ elbv2, subject }: Aws, { handle, Tags }: Balancer): Promise<string | undefined> {
-  if (!subject.marks(Tags)) return undefined;
+async function protectionOf({ elbv2, ownership }: Aws, { handle, Tags }: Balancer): Promise<string | undefined> {
+  if (!ownership.marks(Tags)) return undefined;
   const reply = await unless("gone", elbv2.send(DescribeLoadBalancerAttributesCommand, { LoadBalancerArn: handle }));
   const isSet = reply?.Attributes?.some(({ Key, Value }) => Key === PROTECTION && Value?.toLowerCase() === "true");
   return isSet ? "deletion protection" : undefined;
@@ -30,20 +28,25 @@ async function protectionOf({ elbv2, subject }: Aws, { handle, Tags }: Balancer)
 
 /** The foreign workloads behind it, and the target groups that another cluster has put there. */
 async function servedBy(aws: Aws, { ref, Tags }: Balancer): Promise<Ref[]> {
-  if (!aws.subject.marks(Tags)) return [];
+  if (!aws.ownership.marks(Tags)) return [];
   return [...((await ifListed(servedByGroup(aws))) ?? [])]
     .filter(([group]) => group.balancers.some(({ id }) => id === ref.id))
-    .flatMap(([group, served]) => (aws.subject.rivals(group.Tags).length > 0 ? [...served, group.ref] : served));
+    .flatMap(([group, served]) => (aws.ownership.rivals(group.Tags).length > 0 ? [...served, group.ref] : served));
 }
 
 export const classicLoadBalancerKind: AwsKind<string> = {
   name: "elb:load-balancer",
+  slow: true,
+  permissions: {
+    list: ["elasticloadbalancing:DescribeLoadBalancers", "elasticloadbalancing:DescribeTags"],
+    delete: ["elasticloadbalancing:DeleteLoadBalancer"],
+  },
   mayUse: ["ec2:subnet", "ec2:security-group"],
   list: async (aws) =>
     Promise.all(
       (await classicBalancers(aws)).map(async (one) => ({
         ...describe(aws, one),
-        neededBy: aws.subject.marks(one.Tags) ? await foreignMachines(aws, one.instances) : [],
+        neededBy: aws.ownership.marks(one.Tags) ? await foreignMachines(aws, one.instances) : [],
       })),
     ),
   remove: ({ elb }, { id }) => elb.send(DeleteClassicCommand, { LoadBalancerName: id }),
@@ -52,6 +55,16 @@ export const classicLoadBalancerKind: AwsKind<string> = {
 /** Its listeners go with it. Its interfaces stay a while longer, and hold its subnets and addresses meanwhile. */
 export const loadBalancerKind: AwsKind<string> = {
   name: "elbv2:load-balancer",
+  indexTypes: ["elasticloadbalancing:loadbalancer"],
+  slow: true,
+  permissions: {
+    list: [
+      "elasticloadbalancing:DescribeLoadBalancerAttributes",
+      "elasticloadbalancing:DescribeLoadBalancers",
+      "elasticloadbalancing:DescribeTags",
+    ],
+    delete: ["elasticloadbalancing:DeleteLoadBalancer", "elasticloadbalancing:ModifyLoadBalancerAttributes"],
+  },
   mayUse: ["ec2:subnet", "ec2:security-group", "elbv2:target-group"],
   list: async (aws) =>
     Promise.all(

@@ -1,10 +1,13 @@
 import { DeleteNatGatewayCommand } from "@aws-sdk/client-ec2";
 import { type AwsKind, partOf, refs, tagged } from "../context.js";
-import { gatewaysByVpc, natGateways } from "../ec2-sources.js";
+import { gatewaysByVpc, natGateways } from "../listings/ec2.js";
 
 /** A NAT gateway keeps its address and subnet until it is `deleted`, about a minute after the call. */
 export const natGatewayKind: AwsKind = {
   name: "ec2:nat-gateway",
+  idPrefix: "nat-",
+  slow: true,
+  permissions: { list: ["ec2:DescribeNatGateways"], delete: ["ec2:DeleteNatGateway"] },
   mayUse: ["ec2:subnet", "ec2:elastic-ip"],
   async list(aws) {
     const [found, gatewaysOf] = await Promise.all([natGateways.near(aws), gatewaysByVpc(aws)]);

@@ -1,12 +1,13 @@
 import { DeleteNetworkAclCommand, DescribeNetworkAclsCommand } from "@aws-sdk/client-ec2";
-import { builtInto } from "../built-in.js";
-import { type AwsKind, partOf, refs, tagged } from "../context.js";
-import { source } from "../ec2-sources.js";
+import { type AwsKind, builtInto, partOf, refs, tagged } from "../context.js";
+import { source } from "../listings/ec2.js";
 
 const acls = source((ec2, Filters) => ec2.all(DescribeNetworkAclsCommand, { Filters }, (page) => page.NetworkAcls));
 
 export const networkAclKind: AwsKind<"builtIn"> = {
   name: "ec2:network-acl",
+  idPrefix: "acl-",
+  permissions: { list: ["ec2:DescribeNetworkAcls"], delete: ["ec2:DeleteNetworkAcl"] },
   mayUse: ["ec2:vpc"],
   list: async (aws) =>
     (await acls.near(aws))

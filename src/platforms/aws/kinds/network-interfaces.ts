@@ -1,8 +1,20 @@
 import { DeleteNetworkInterfaceCommand, type Instance, type NetworkInterface } from "@aws-sdk/client-ec2";
 import { CloudError } from "../../../engine/errors.js";
-import { type Claim, keyOf, type Ref, type Resource } from "../../../engine/model.js";
-import { balancers } from "../balancers.js";
-import { type Aws, type AwsKind, orNone, partOf, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
+import { keyOf } from "../../../engine/model.js";
+import {
+  type Aws,
+  type AwsKind,
+  type Claim,
+  orNone,
+  partOf,
+  type Ref,
+  refs,
+  RELEASE_MS,
+  type Resource,
+  tagged,
+  tiedTo,
+} from "../context.js";
+import { balancers } from "../listings/balancers.js";
 import {
   addresses,
   borrowedVpcs,
@@ -14,8 +26,8 @@ import {
   natGateways,
   ownVpcs,
   subnets,
-} from "../ec2-sources.js";
-import { ownInstances } from "../machines.js";
+} from "../listings/ec2.js";
+import { ownInstances } from "../listings/machines.js";
 
 /** How each service describes the interfaces that it manages. */
 const OWNERS = [
@@ -38,8 +50,8 @@ async function search(aws: Aws): Promise<NetworkInterface[]> {
   const outside = <T extends { VpcId?: string }>(items: readonly T[]): T[] =>
     items.filter(({ VpcId = "" }) => !own.includes(VpcId));
   const named = async (): Promise<NetworkInterface[]> => {
-    const owned = (await orNone(balancers(aws))).filter(({ Tags }) => aws.subject.marks(Tags));
-    const infraID = aws.scope === "cluster" && (await borrowedVpcs(aws)).length > 0 && aws.subject.target?.infraID;
+    const owned = (await orNone(balancers(aws))).filter(({ Tags }) => aws.ownership.marks(Tags));
+    const infraID = aws.scope === "cluster" && (await borrowedVpcs(aws)).length > 0 && aws.ownership.target?.infraID;
     // The installer's own balancers are known by their names, even once an earlier run has deleted them.
     const earlier = infraID ? [`ELB net/${infraID}-ext/*`, `ELB net/${infraID}-int/*`] : [];
     return interfaces.where(aws, "description", [...outside(owned).map(({ ref }) => `ELB ${ref.id}`), ...earlier]);
@@ -109,14 +121,14 @@ function isOverdue({ orphanedAt, runtime }: Aws, id: string): boolean {
 }
 
 /** An interface that its ended owner has left detached serves nothing, and AWS may never remove it. */
-function leftBehind({ subject }: Aws, one: NetworkInterface, owner: readonly Ref[]): Claim[] {
+function leftBehind({ ownership }: Aws, one: NetworkInterface, owner: readonly Ref[]): Claim[] {
   const places = [
     ...refs("ec2:vpc", one.VpcId),
     ...refs("ec2:subnet", one.SubnetId),
     ...refs("ec2:security-group", ...(one.Groups ?? []).map(({ GroupId }) => GroupId)),
   ];
   const cluster = /^ELB net\/(.+)-(?:ext|int)\/\w+$/.exec(one.Description ?? "")?.[1];
-  if (cluster && cluster === subject.target?.infraID)
+  if (cluster && cluster === ownership.target?.infraID)
     return [{ by: "us", evidence: `left by ${owner[0]?.id}, a name generated for this cluster` }];
   return [...partOf(owner), ...partOf(places, `left by the deleted ${owner[0]?.id} in`)];
 }
@@ -147,6 +159,8 @@ function belonging(
 /** Whatever runs in a network has an interface there, so these show every user of a subnet, group or address. */
 export const networkInterfaceKind: AwsKind = {
   name: "ec2:network-interface",
+  idPrefix: "eni-",
+  permissions: { list: ["ec2:DescribeNetworkInterfaces"], delete: ["ec2:DeleteNetworkInterface"] },
   mayUse: ["ec2:subnet", "ec2:security-group", "ec2:elastic-ip"],
   patienceMs: RELEASE_MS,
   async list(aws) {
@@ -157,7 +171,7 @@ export const networkInterfaceKind: AwsKind = {
       ownInstances(aws),
     ]);
     const byId = new Map([
-      ...near.map((one) => [one.InstanceId, { ...one, isOwn: aws.subject.marks(one.Tags) }] as const),
+      ...near.map((one) => [one.InstanceId, { ...one, isOwn: aws.ownership.marks(one.Tags) }] as const),
       ...own.map((one) => [one.InstanceId, { ...one, isOwn: true }] as const),
     ]);
     const ended = await endedAmong(aws, found);

@@ -1,8 +1,8 @@
 import { DeleteOpenIDConnectProviderCommand } from "@aws-sdk/client-iam";
 import { type AwsKind, orNone, refs, tagged } from "../context.js";
-import { roles } from "../identities.js";
-import { issuerOf, providers, trustedBy } from "../issuers.js";
-import { orFromIndex } from "../tag-index.js";
+import { roles } from "../listings/identities.js";
+import { issuerOf, providers, trustedBy } from "../listings/issuers.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
 const name = "iam:oidc-provider";
 
@@ -12,10 +12,14 @@ function bucketOf(issuer: string): string | undefined {
   return inHost ?? inPath;
 }
 
-const found = orFromIndex<undefined>(
-  name,
+const found = orFromIndex(
   {
     name,
+    reach: "global",
+    permissions: {
+      list: ["iam:GetOpenIDConnectProvider", "iam:ListOpenIDConnectProviders"],
+      delete: ["iam:DeleteOpenIDConnectProvider"],
+    },
     list: async (aws) =>
       (await providers(aws)).map(({ id, Tags, createdAt }) => ({ ...tagged(aws, id, Tags), createdAt })),
     remove: ({ iam, callerArn, id: account }, { id }) =>

@@ -3,18 +3,16 @@ import {
   DescribeVpcPeeringConnectionsCommand,
   RejectVpcPeeringConnectionCommand,
 } from "@aws-sdk/client-ec2";
-import { perDiscovery } from "../../../engine/discovery.js";
 import { CloudError, isClass } from "../../../engine/errors.js";
-import { type Aws, partOf, refs, tagged } from "../context.js";
-import { ownVpcs } from "../ec2-sources.js";
-import { orFromIndex } from "../tag-index.js";
+import { type Aws, partOf, perDiscovery, refs, tagged } from "../context.js";
+import { ownVpcs } from "../listings/ec2.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
-const name = "ec2:vpc-peering-connection";
 /** One that has ended stays listed for hours. */
 const ENDED = ["deleted", "deleting", "rejected", "failed", "expired"];
 
 /** The cluster's VPC may be at either end, so all are listed. */
-export const peerings = perDiscovery(async ({ ec2 }: Aws) => {
+export const peerings = perDiscovery(async ({ ec2 }) => {
   const found = await ec2.all(DescribeVpcPeeringConnectionsCommand, {}, (page) => page.VpcPeeringConnections);
   return found.filter(({ Status }) => !ENDED.includes(Status?.Code ?? ""));
 });
@@ -31,8 +29,13 @@ async function end({ ec2 }: Aws, VpcPeeringConnectionId: string, incoming?: Inco
   return ec2.send(DeleteVpcPeeringConnectionCommand, { VpcPeeringConnectionId });
 }
 
-export const peeringConnectionKind = orFromIndex<Incoming>(name, {
-  name,
+export const peeringConnectionKind = orFromIndex<Incoming>({
+  name: "ec2:vpc-peering-connection",
+  idPrefix: "pcx-",
+  permissions: {
+    list: ["ec2:DescribeVpcPeeringConnections"],
+    delete: ["ec2:DeleteVpcPeeringConnection", "ec2:RejectVpcPeeringConnection"],
+  },
   mayUse: ["ec2:vpc"],
   async list(aws) {
     const [found, own] = await Promise.all([peerings(aws), ownVpcs(aws)]);

@@ -1,9 +1,7 @@
 import { DeletePlacementGroupCommand, DescribePlacementGroupsCommand } from "@aws-sdk/client-ec2";
 import { type Aws, orNone, refs, tagged } from "../context.js";
-import { instances, source } from "../ec2-sources.js";
-import { orFromIndex } from "../tag-index.js";
-
-const name = "ec2:placement-group";
+import { instances, source } from "../listings/ec2.js";
+import { orFromIndex } from "../listings/tag-index.js";
 
 const placements = source((ec2, Filters) =>
   ec2.all(DescribePlacementGroupsCommand, { Filters }, (page) =>
@@ -16,8 +14,10 @@ async function nameOf(aws: Aws, id: string): Promise<string | undefined> {
 }
 
 /** A group is deleted by name. AWS refuses while it has an instance, so failing to list those costs only their names. */
-export const placementGroupKind = orFromIndex(name, {
-  name,
+export const placementGroupKind = orFromIndex({
+  name: "ec2:placement-group",
+  idPrefix: "pg-",
+  permissions: { list: ["ec2:DescribePlacementGroups"], delete: ["ec2:DeletePlacementGroup"] },
   async list(aws) {
     const [found, owned] = await Promise.all([placements.tagged(aws), placements.marked(aws)]);
     const members = await orNone(

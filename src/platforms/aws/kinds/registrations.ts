@@ -1,11 +1,10 @@
 /** The cluster's machines as targets of load balancers that stay. They come out before the machines stop. */
 import { DeregisterInstancesFromLoadBalancerCommand } from "@aws-sdk/client-elastic-load-balancing";
 import { DeregisterTargetsCommand, type TargetDescription } from "@aws-sdk/client-elastic-load-balancing-v2";
-import type { Resource } from "../../../engine/model.js";
-import { classicBalancers, type Member, targetGroups } from "../balancers.js";
-import { type Aws, type AwsKind, gather, partOf, refs } from "../context.js";
-import { answersTo, ownInstances } from "../machines.js";
-import { targetsIn } from "../targets.js";
+import { type Aws, type AwsKind, gather, partOf, refs, type Resource } from "../context.js";
+import { classicBalancers, type Member, targetGroups } from "../listings/balancers.js";
+import { answersTo, ownInstances } from "../listings/machines.js";
+import { targetsIn } from "../listings/targets.js";
 
 interface Registration {
   readonly handle: string;
@@ -18,7 +17,7 @@ async function registrations<T extends Member>(
   targetsOf: (holder: T) => Promise<TargetDescription[]>,
 ): Promise<Resource<Registration>[]> {
   const [machines, all] = await Promise.all([ownInstances(aws), holders(aws)]);
-  const survivors = all.filter(({ Tags }) => aws.scope === "bootstrap" || !aws.subject.marks(Tags));
+  const survivors = all.filter(({ Tags }) => aws.scope === "bootstrap" || !aws.ownership.marks(Tags));
   return gather(survivors, async (holder) => {
     const near = machines.filter(({ VpcId }) => VpcId === holder.VpcId);
     const targets = near.length > 0 ? await targetsOf(holder) : [];
@@ -34,6 +33,10 @@ async function registrations<T extends Member>(
 
 export const targetRegistrationKind: AwsKind<Registration> = {
   name: "elbv2:target",
+  permissions: {
+    list: ["elasticloadbalancing:DescribeTargetHealth"],
+    delete: ["elasticloadbalancing:DeregisterTargets"],
+  },
   list: (aws) =>
     registrations(aws, targetGroups, async (group) =>
       (await targetsIn(aws, group)).flatMap(({ Target }) => Target ?? []),
@@ -44,6 +47,7 @@ export const targetRegistrationKind: AwsKind<Registration> = {
 
 export const classicRegistrationKind: AwsKind<Registration> = {
   name: "elb:target",
+  permissions: { delete: ["elasticloadbalancing:DeregisterInstancesFromLoadBalancer"] },
   list: (aws) => registrations(aws, classicBalancers, async ({ instances }) => instances.map((Id) => ({ Id }))),
   remove: ({ elb }, { data }) =>
     elb.send(DeregisterInstancesFromLoadBalancerCommand, {

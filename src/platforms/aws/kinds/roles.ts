@@ -8,11 +8,9 @@ import {
   RemoveRoleFromInstanceProfileCommand,
 } from "@aws-sdk/client-iam";
 import { keyOf } from "../../../engine/model.js";
-import { type Aws, type AwsKind, orNone, tagged } from "../context.js";
-import { allProfiles, inUseByCaller, profileUsers, roles, users } from "../identities.js";
-import { providers, trustedBy } from "../issuers.js";
-import { strip } from "../strip.js";
-import type { TagList } from "../subject.js";
+import { type Aws, type AwsKind, orNone, removeEach, tagged, type TagList } from "../context.js";
+import { allProfiles, inUseByCaller, profileUsers, roles, users } from "../listings/identities.js";
+import { providers, trustedBy } from "../listings/issuers.js";
 
 /** The keys of the providers, roles and users that are other clusters' alone. One that a role trusts is its user. */
 async function rivalPrincipals(aws: Aws): Promise<Set<string>> {
@@ -23,7 +21,7 @@ async function rivalPrincipals(aws: Aws): Promise<Set<string>> {
     orNone(users(aws)),
   ]);
   const keysOf = (kind: string, id: string, Tags: TagList | undefined): string[] =>
-    !aws.subject.has(Tags) && aws.subject.rivals(Tags).length > 0 ? [keyOf({ kind, id })] : [];
+    !aws.ownership.has(Tags) && aws.ownership.rivals(Tags).length > 0 ? [keyOf({ kind, id })] : [];
   return new Set([
     ...issuers.flatMap(({ id, Tags }) => keysOf("iam:oidc-provider", id, Tags)),
     ...allRoles.flatMap(({ name, Tags }) => keysOf("iam:role", name, Tags)),
@@ -34,12 +32,27 @@ async function rivalPrincipals(aws: Aws): Promise<Set<string>> {
 /** Its managed policies are only detached, and a profile that is not the cluster's only loses the role. */
 export const roleKind: AwsKind = {
   name: "iam:role",
+  reach: "global",
+  permissions: {
+    list: ["iam:GetAccountAuthorizationDetails", "iam:GetRole", "iam:ListRoles"],
+    delete: [
+      "iam:DeleteRole",
+      "iam:DeleteRolePolicy",
+      "iam:DetachRolePolicy",
+      "iam:ListAttachedRolePolicies",
+      "iam:ListInstanceProfilesForRole",
+      "iam:ListRolePolicies",
+      "iam:RemoveRoleFromInstanceProfile",
+    ],
+  },
   mayUse: ["iam:oidc-provider"],
   async list(aws) {
     const [found, profiles, rivals] = await Promise.all([roles(aws), orNone(allProfiles(aws)), rivalPrincipals(aws)]);
     const holding = (role: string): (string | undefined)[] =>
       profiles.filter(({ Roles }) => Roles?.some(({ RoleName }) => RoleName === role)).map(({ Arn }) => Arn);
-    const owned = new Map(found.filter(({ Tags }) => aws.subject.marks(Tags)).map(({ name }) => [name, holding(name)]));
+    const owned = new Map(
+      found.filter(({ Tags }) => aws.ownership.marks(Tags)).map(({ name }) => [name, holding(name)]),
+    );
     const usersOf = await profileUsers(aws, [...owned.values()].flat());
     return found.map((role) => {
       const { name, Tags, CreateDate } = role;
@@ -59,15 +72,15 @@ export const roleKind: AwsKind = {
   },
   async remove({ iam }, { id: RoleName }) {
     await Promise.all([
-      strip(
+      removeEach(
         iam.all(ListRolePoliciesCommand, { RoleName }, (page) => page.PolicyNames),
         (PolicyName) => iam.send(DeleteRolePolicyCommand, { RoleName, PolicyName }),
       ),
-      strip(
+      removeEach(
         iam.all(ListAttachedRolePoliciesCommand, { RoleName }, (page) => page.AttachedPolicies),
         ({ PolicyArn }) => iam.send(DetachRolePolicyCommand, { RoleName, PolicyArn }),
       ),
-      strip(
+      removeEach(
         iam.all(ListInstanceProfilesForRoleCommand, { RoleName }, (page) => page.InstanceProfiles),
         ({ InstanceProfileName }) => iam.send(RemoveRoleFromInstanceProfileCommand, { RoleName, InstanceProfileName }),
       ),

@@ -4,11 +4,19 @@ import {
   type Route,
   type RouteTable,
 } from "@aws-sdk/client-ec2";
-import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
-import type { Ref, Resource } from "../../../engine/model.js";
-import { builtInto } from "../built-in.js";
-import { type Aws, type AwsKind, orNone, partOf, refs, tagged } from "../context.js";
+import {
+  type Aws,
+  type AwsKind,
+  builtInto,
+  orNone,
+  partOf,
+  perDiscovery,
+  type Ref,
+  refs,
+  type Resource,
+  tagged,
+} from "../context.js";
 import {
   borrowedVpcs,
   internetGateways,
@@ -16,7 +24,7 @@ import {
   ownVpcs,
   routeTables as tables,
   subnets,
-} from "../ec2-sources.js";
+} from "../listings/ec2.js";
 
 /** The associations with gateways, which unlike those with subnets do not end by themselves. */
 type Data = "builtIn" | readonly string[];
@@ -30,7 +38,7 @@ export const gatewaysOf = (route: Route): Ref[] => [
 ];
 
 /** The tables of the VPCs that are not the cluster's, but have something of it. */
-export const hostTables = perDiscovery(async (aws: Aws): Promise<RouteTable[]> => {
+export const hostTables = perDiscovery(async (aws): Promise<RouteTable[]> => {
   const [own, borrowed, nats, gateways] = await Promise.all([
     ownVpcs(aws),
     borrowedVpcs(aws),
@@ -68,7 +76,7 @@ function describe(
     !own.includes(VpcId) &&
     Routes.some((one) => one.DestinationCidrBlock === "0.0.0.0/0" && !one.GatewayId?.startsWith("vpce-"));
   const endpoints = fallsBack ? [] : refs("ec2:vpc-endpoint", ...Routes.map(({ GatewayId }) => GatewayId));
-  const stays = !own.includes(VpcId) && !aws.subject.marks(Tags);
+  const stays = !own.includes(VpcId) && !aws.ownership.marks(Tags);
   if (stays)
     return {
       ...resource,
@@ -82,6 +90,8 @@ function describe(
 /** A subnet that stays keeps its table, and a table that stays keeps the gateways that it leads to. */
 export const routeTableKind: AwsKind<Data> = {
   name: "ec2:route-table",
+  idPrefix: "rtb-",
+  permissions: { list: ["ec2:DescribeRouteTables"], delete: ["ec2:DeleteRouteTable", "ec2:DisassociateRouteTable"] },
   mayUse: [
     "ec2:vpc",
     "ec2:nat-gateway",

@@ -1,7 +1,7 @@
 import type { RouteTable } from "@aws-sdk/client-ec2";
 import { type Aws, type AwsKind, orNone, refs } from "../context.js";
-import { ownVpcs, routeTables } from "../ec2-sources.js";
-import { forRelated } from "../optional.js";
+import { ownVpcs, routeTables } from "../listings/ec2.js";
+import { forRelated } from "../listings/reads.js";
 import { peerings } from "./peering-connections.js";
 import { gatewaysOf, hostTables } from "./route-tables.js";
 
@@ -22,7 +22,7 @@ export const routeKind: AwsKind = {
       orNone(hostTables(aws)),
       forRelated(aws, "routes to the cluster's peerings", peerTables(aws, own)),
     ]);
-    const foreign = found.flat().filter(({ VpcId = "", Tags }) => !own.includes(VpcId) && !aws.subject.marks(Tags));
+    const foreign = found.flat().filter(({ VpcId = "", Tags }) => !own.includes(VpcId) && !aws.ownership.marks(Tags));
     return foreign.flatMap(({ RouteTableId, Routes = [] }) =>
       Routes.map((route) => {
         const destination =

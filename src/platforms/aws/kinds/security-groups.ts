@@ -1,10 +1,11 @@
 import { DeleteSecurityGroupCommand } from "@aws-sdk/client-ec2";
-import { builtInto } from "../built-in.js";
-import { type AwsKind, partOf, RELEASE_MS, refs, tagged } from "../context.js";
-import { groups } from "../ec2-sources.js";
+import { type AwsKind, builtInto, partOf, refs, RELEASE_MS, tagged } from "../context.js";
+import { groups } from "../listings/ec2.js";
 
 export const securityGroupKind: AwsKind<"builtIn"> = {
   name: "ec2:security-group",
+  idPrefix: "sg-",
+  permissions: { list: ["ec2:DescribeSecurityGroups"], delete: ["ec2:DeleteSecurityGroup"] },
   mayUse: ["ec2:vpc"],
   patienceMs: RELEASE_MS,
   list: async (aws) =>

@@ -3,15 +3,14 @@ import { DeleteTagsCommand } from "@aws-sdk/client-ec2";
 import { UntagInstanceProfileCommand, UntagRoleCommand, UntagUserCommand } from "@aws-sdk/client-iam";
 import { UntagResourcesCommand } from "@aws-sdk/client-resource-groups-tagging-api";
 import { ChangeTagsForResourceCommand } from "@aws-sdk/client-route-53";
-import type { Resource, Tags } from "../../../engine/model.js";
-import { errorOf } from "../sdk/errors.js";
-import { lastPart } from "../sdk/partitions.js";
-import { type Aws, type AwsKind, gather, orNone } from "../context.js";
-import { zones } from "../dns/zones.js";
-import { clusterTags } from "../ec2-tags.js";
-import { hasProfileName, profiles, roles, users } from "../identities.js";
-import { tagsOf } from "../subject.js";
-import { index } from "../tag-index.js";
+import type { Tags } from "../../../engine/model.js";
+import { errorOf } from "../client/errors.js";
+import { lastPart } from "../client/partitions.js";
+import { type Aws, type AwsKind, gather, orNone, type Resource, tagsOf } from "../context.js";
+import { clusterTags } from "../listings/ec2-tags.js";
+import { hasProfileName, profiles, roles, users } from "../listings/identities.js";
+import { index } from "../listings/tag-index.js";
+import { zones } from "../listings/zones.js";
 
 type Untag = (key: string) => Promise<unknown>;
 /** `guard` says why the tag may have to stay: without it, a later run could take what carries it for the cluster's. */
@@ -91,12 +90,30 @@ async function elsewhere(aws: Aws): Promise<Borrowed[]> {
 
 export const sharedTagKind: AwsKind<() => Promise<unknown>> = {
   name: "aws:shared-tag",
+  reach: "anyRegion",
+  // The tagging API also needs each service's own right to untag.
+  permissions: {
+    delete: [
+      "ec2:DeleteTags",
+      "elasticfilesystem:DeleteTags",
+      "elasticfilesystem:UntagResource",
+      "elasticloadbalancing:RemoveTags",
+      "iam:UntagInstanceProfile",
+      "iam:UntagOpenIDConnectProvider",
+      "iam:UntagPolicy",
+      "iam:UntagRole",
+      "iam:UntagUser",
+      "route53:ChangeTagsForResource",
+      "s3:PutBucketTagging",
+      "tag:UntagResources",
+    ],
+  },
   role: "last",
   async list(aws) {
-    if (aws.subject.sharedKeys.length === 0) return [];
+    if (aws.ownership.sharedKeys.length === 0) return [];
     const borrowed = await gather([inEc2, inRoute53, inIam, elsewhere], (list) => list(aws));
     return borrowed.flatMap(([id, tags, untag, guard]) =>
-      aws.subject.borrows(tags).map(
+      aws.ownership.borrows(tags).map(
         (key): Resource<() => Promise<unknown>> => ({
           id: `${id}/${key}`,
           claims: [{ by: "us", evidence: `tag ${key}=shared; only the tag goes` }],

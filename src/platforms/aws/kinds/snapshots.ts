@@ -1,11 +1,10 @@
 import { DeleteSnapshotCommand, DescribeSnapshotAttributeCommand } from "@aws-sdk/client-ec2";
-import type { Resource } from "../../../engine/model.js";
-import { asBackup } from "../backups.js";
-import { type Aws, type AwsKind, partOf, refs, tagged, tiedTo } from "../context.js";
-import { snapshots, volumes } from "../ec2-sources.js";
-import { imagesBySnapshot, refuseIfShared } from "../image-use.js";
-import { forRelated } from "../optional.js";
-import { orFromIndex } from "../tag-index.js";
+import { type Aws, type AwsKind, partOf, refs, type Resource, tagged, tiedTo } from "../context.js";
+import { snapshots, volumes } from "../listings/ec2.js";
+import { imagesBySnapshot, refuseIfShared } from "../listings/images.js";
+import { forRelated } from "../listings/reads.js";
+import { orFromIndex } from "../listings/tag-index.js";
+import { asBackup } from "../ownership/backups.js";
 
 /** The snapshots that somebody has taken of the cluster's volumes, whatever their tags. */
 async function ofOwnVolumes(aws: Aws): ReturnType<typeof snapshots.where> {
@@ -38,8 +37,10 @@ async function list(aws: Aws): Promise<Resource<undefined>[]> {
   });
 }
 
-const found = orFromIndex<undefined>("ec2:snapshot", {
+const found = orFromIndex({
   name: "ec2:snapshot",
+  idPrefix: "snap-",
+  permissions: { list: ["ec2:DescribeSnapshots"], delete: ["ec2:DeleteSnapshot", "ec2:DescribeSnapshotAttribute"] },
   list,
   async remove(aws, { id: SnapshotId }) {
     const attribute = aws.ec2.send(DescribeSnapshotAttributeCommand, {

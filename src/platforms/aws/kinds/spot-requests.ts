@@ -1,9 +1,9 @@
 import { CancelSpotInstanceRequestsCommand, DescribeSpotInstanceRequestsCommand } from "@aws-sdk/client-ec2";
+import { lastPart } from "../client/partitions.js";
 import { partOf, refs, tagged } from "../context.js";
-import { source } from "../ec2-sources.js";
-import { ownInstances } from "../machines.js";
-import { lastPart } from "../sdk/partitions.js";
-import { hints, orFromIndex } from "../tag-index.js";
+import { source } from "../listings/ec2.js";
+import { ownInstances } from "../listings/machines.js";
+import { entriesOfType, orFromIndex } from "../listings/tag-index.js";
 
 const TYPE = "ec2:spot-instances-request";
 /** One that has ended stays listed for hours. */
@@ -16,10 +16,13 @@ const requests = source((ec2, Filters) =>
 );
 
 /** A persistent request replaces its instance, so it goes first. Cancelling it may end an instance that must stay. */
-export const spotRequestKind = orFromIndex(TYPE, {
+export const spotRequestKind = orFromIndex({
   name: "ec2:spot-request",
+  idPrefix: "sir-",
+  indexTypes: [TYPE],
+  permissions: { list: ["ec2:DescribeSpotInstanceRequests"], delete: ["ec2:CancelSpotInstanceRequests"] },
   async list(aws) {
-    const [indexed, machines] = await Promise.all([hints(aws, TYPE), ownInstances(aws)]);
+    const [indexed, machines] = await Promise.all([entriesOfType(aws, TYPE), ownInstances(aws)]);
     const ids = [...indexed.map(({ arn }) => lastPart(arn)), ...machines.map((one) => one.SpotInstanceRequestId)];
     const found = await requests.where(aws, "spot-instance-request-id", ids);
     return found.map(({ SpotInstanceRequestId, Tags, InstanceId, CreateTime }) => {

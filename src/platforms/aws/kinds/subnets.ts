@@ -1,15 +1,18 @@
 import { DeleteSubnetCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, orNone, partOf, RELEASE_MS, refs, tagged } from "../context.js";
-import { subnets, vpcs } from "../ec2-sources.js";
-import { withoutProviderShared } from "../subject.js";
+import { type AwsKind, orNone, partOf, refs, RELEASE_MS, tagged } from "../context.js";
+import { subnets, vpcs } from "../listings/ec2.js";
+import { withoutProviderShared } from "../ownership/index.js";
 import { gatewaysBySubnet } from "./route-tables.js";
 
 export const subnetKind: AwsKind = {
   name: "ec2:subnet",
+  idPrefix: "subnet-",
+  reach: "home",
+  permissions: { list: ["ec2:DescribeSubnets"], delete: ["ec2:DeleteSubnet"] },
   mayUse: ["ec2:vpc", "ec2:route-table", "ec2:network-acl", "ec2:nat-gateway", "ec2:internet-gateway"],
   patienceMs: RELEASE_MS,
   async list(aws) {
-    const { subject } = aws;
+    const { ownership } = aws;
     const [found, gatewaysOf, networks] = await Promise.all([
       subnets.near(aws),
       gatewaysBySubnet(aws),
@@ -18,7 +21,7 @@ export const subnetKind: AwsKind = {
     // In a survey, that is any VPC that some cluster owns.
     const owned = new Set(
       networks
-        .filter(({ Tags }) => (subject.target ? subject.marks(Tags) : subject.rivals(Tags).length > 0))
+        .filter(({ Tags }) => (ownership.target ? ownership.marks(Tags) : ownership.rivals(Tags).length > 0))
         .map(({ VpcId }) => VpcId),
     );
     return found.map(({ SubnetId, Tags, VpcId }) => {

@@ -4,10 +4,10 @@ import {
   RevokeSecurityGroupIngressCommand,
   type SecurityGroupRule,
 } from "@aws-sdk/client-ec2";
+import { lastPart } from "../client/partitions.js";
 import { type AwsKind, tagged } from "../context.js";
-import { groups, ownVpcs, source } from "../ec2-sources.js";
-import { lastPart } from "../sdk/partitions.js";
-import { hints } from "../tag-index.js";
+import { groups, ownVpcs, source } from "../listings/ec2.js";
+import { entriesOfType } from "../listings/tag-index.js";
 
 const rules = source((ec2, Filters) =>
   ec2.all(DescribeSecurityGroupRulesCommand, { Filters }, (page) => page.SecurityGroupRules),
@@ -16,15 +16,20 @@ const rules = source((ec2, Filters) =>
 /** A rule with the owner tag in a group that is not the cluster's. Those in its own groups go with them. */
 export const taggedRuleKind: AwsKind<SecurityGroupRule> = {
   name: "ec2:tagged-rule",
+  idPrefix: "sgr-",
+  permissions: {
+    list: ["ec2:DescribeSecurityGroupRules"],
+    delete: ["ec2:RevokeSecurityGroupEgress", "ec2:RevokeSecurityGroupIngress"],
+  },
   async list(aws) {
-    const ids = (await hints(aws, "ec2:security-group-rule")).map(({ arn }) => lastPart(arn));
+    const ids = (await entriesOfType(aws, "ec2:security-group-rule")).map(({ arn }) => lastPart(arn));
     if (ids.length === 0) return [];
     const [found, near, own] = await Promise.all([
       rules.where(aws, "security-group-rule-id", ids),
       groups.near(aws),
       ownVpcs(aws),
     ]);
-    const ownGroups = near.filter(({ Tags, VpcId = "" }) => aws.subject.marks(Tags) || own.includes(VpcId));
+    const ownGroups = near.filter(({ Tags, VpcId = "" }) => aws.ownership.marks(Tags) || own.includes(VpcId));
     return found
       .filter((rule) => !ownGroups.some(({ GroupId }) => GroupId === rule.GroupId))
       .map((rule) => ({ ...tagged(aws, rule.SecurityGroupRuleId, rule.Tags), data: rule }));

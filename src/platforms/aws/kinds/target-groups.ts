@@ -1,10 +1,19 @@
 import { DeleteTargetGroupCommand } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { targetGroups, v2Balancers } from "../balancers.js";
 import { type AwsKind, refs, tagged, tiedTo } from "../context.js";
-import { servedByGroup } from "../targets.js";
+import { targetGroups, v2Balancers } from "../listings/balancers.js";
+import { servedByGroup } from "../listings/targets.js";
 
 export const targetGroupKind: AwsKind<string> = {
   name: "elbv2:target-group",
+  indexTypes: ["elasticloadbalancing:targetgroup"],
+  permissions: {
+    list: [
+      "elasticloadbalancing:DescribeTags",
+      "elasticloadbalancing:DescribeTargetGroups",
+      "elasticloadbalancing:DescribeTargetHealth",
+    ],
+    delete: ["elasticloadbalancing:DeleteTargetGroup"],
+  },
   // Only its targets show whom a load balancer serves.
   mayUse: ["elbv2:load-balancer"],
   async list(aws) {

@@ -1,8 +1,8 @@
 import { DeleteVolumeCommand } from "@aws-sdk/client-ec2";
-import { asBackup } from "../backups.js";
 import { type AwsKind, partOf, refs, tagged, tiedTo } from "../context.js";
-import { volumes } from "../ec2-sources.js";
-import { ownInstances } from "../machines.js";
+import { volumes } from "../listings/ec2.js";
+import { ownInstances } from "../listings/machines.js";
+import { asBackup } from "../ownership/backups.js";
 
 /**
  * An untagged volume is the cluster's only if it is set to go with one of its instances. The owner tag of a restored one
@@ -10,6 +10,8 @@ import { ownInstances } from "../machines.js";
  */
 export const volumeKind: AwsKind = {
   name: "ec2:volume",
+  idPrefix: "vol-",
+  permissions: { list: ["ec2:DescribeVolumes"], delete: ["ec2:DeleteVolume"] },
   async list(aws) {
     const [found, machines] = await Promise.all([volumes.tagged(aws), ownInstances(aws)]);
     const known = new Set(found.map(({ VolumeId }) => VolumeId));

@@ -1,9 +1,8 @@
 import { DeleteVpcEndpointsCommand, type VpcEndpoint } from "@aws-sdk/client-ec2";
-import { checkItems } from "../sdk/errors.js";
-import type { Ref } from "../../../engine/model.js";
-import { type Aws, type AwsKind, partOf, refs, tagged } from "../context.js";
-import { endpoints, instances, ownVpcs } from "../ec2-sources.js";
-import { foreignMachines } from "../machines.js";
+import { checkItems } from "../client/errors.js";
+import { type Aws, type AwsKind, partOf, type Ref, refs, tagged } from "../context.js";
+import { endpoints, instances, ownVpcs } from "../listings/ec2.js";
+import { foreignMachines } from "../listings/machines.js";
 
 /** With private DNS an endpoint is how everything in its VPC reaches its service. */
 async function clientsOf(
@@ -13,7 +12,7 @@ async function clientsOf(
 ): Promise<Ref[]> {
   if (!PrivateDnsEnabled) return [];
   if (own.includes(VpcId)) return refs("ec2:vpc", VpcId);
-  if (!aws.subject.marks(Tags)) return [];
+  if (!aws.ownership.marks(Tags)) return [];
   return foreignMachines(
     aws,
     (await instances.where(aws, "vpc-id", [VpcId])).map(({ InstanceId }) => InstanceId),
@@ -22,6 +21,8 @@ async function clientsOf(
 
 export const vpcEndpointKind: AwsKind = {
   name: "ec2:vpc-endpoint",
+  idPrefix: "vpce-",
+  permissions: { list: ["ec2:DescribeVpcEndpoints"], delete: ["ec2:DeleteVpcEndpoints"] },
   mayUse: ["ec2:vpc"],
   batchSize: 25,
   async list(aws) {

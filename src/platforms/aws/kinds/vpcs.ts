@@ -1,7 +1,7 @@
 import { DeleteVpcCommand, DescribeVpnGatewaysCommand } from "@aws-sdk/client-ec2";
 import { CloudError, isClass } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, orNone, RELEASE_MS, refs, tagged } from "../context.js";
-import { vpcs } from "../ec2-sources.js";
+import { type Aws, type AwsKind, orNone, refs, RELEASE_MS, tagged } from "../context.js";
+import { vpcs } from "../listings/ec2.js";
 
 /** A VPN gateway is the one user of a VPC that has no interface in it. */
 async function vpnGatewayOf({ ec2 }: Aws, id: string): Promise<string | undefined> {
@@ -14,12 +14,15 @@ async function vpnGatewayOf({ ec2 }: Aws, id: string): Promise<string | undefine
 
 export const vpcKind: AwsKind = {
   name: "ec2:vpc",
+  idPrefix: "vpc-",
+  reach: "home",
+  permissions: { list: ["ec2:DescribeVpcs"], delete: ["ec2:DeleteVpc", "ec2:DescribeVpnGateways"] },
   mayUse: ["ec2:dhcp-options"],
   patienceMs: RELEASE_MS,
   list: async (aws) =>
     (await vpcs.tagged(aws)).map(({ VpcId, Tags, DhcpOptionsId, IsDefault }) => ({
       ...tagged(aws, VpcId, Tags),
-      keep: IsDefault && aws.subject.marks(Tags) ? "the region's default VPC, which no installer creates" : undefined,
+      keep: IsDefault && aws.ownership.marks(Tags) ? "the region's default VPC, which no installer creates" : undefined,
       uses: refs("ec2:dhcp-options", DhcpOptionsId),
     })),
   async remove(aws, { id }) {

@@ -2,7 +2,7 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
 import type { KubeObject, ResourceType } from "../../../kube/objects.js";
 import type { ObjectKind } from "../object-kind.js";
-import { inputsOf, POD_INPUTS } from "../pod-spec.js";
+import { inputsOf, POD_INPUTS } from "../../../kube/pod-spec.js";
 
 interface Templated {
   spec: { template: { spec: V1PodSpec } };

@@ -1,9 +1,9 @@
 import { perDiscovery } from "../../../engine/discovery.js";
 import { CloudError, unless } from "../../../engine/errors.js";
+import type { Virsh } from "../client/virsh.js";
+import { attributesAt, type Element, select, subtree, textAt } from "../client/xml.js";
 import type { Context } from "../context.js";
-import { indexBy } from "../index-by.js";
-import type { Virsh } from "../virsh.js";
-import { attributesAt, type Element, select, subtree, textAt } from "../xml.js";
+import { indexBy } from "./index-by.js";
 import { plain } from "./storage.js";
 
 /** A file of the host, by its path or by its pool and volume. */

@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
+import type { Virsh } from "../client/virsh.js";
+import { attributesAt, type Element, select, textAt } from "../client/xml.js";
 import type { Context } from "../context.js";
-import type { Virsh } from "../virsh.js";
-import { attributesAt, type Element, select, textAt } from "../xml.js";
 
 export interface Network {
   /** Its name. */

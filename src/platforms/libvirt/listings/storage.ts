@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
+import { noAnswer, type Virsh } from "../client/virsh.js";
+import { textAt } from "../client/xml.js";
 import type { Context, Image } from "../context.js";
-import { noAnswer, type Virsh } from "../virsh.js";
-import { clusterOfVolume } from "../volume-names.js";
-import { textAt } from "../xml.js";
+import { clusterOfVolume } from "../ownership/names.js";
 
 export interface Pool {
   /** Its name. */

@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { perDiscovery } from "../../../engine/discovery.js";
 import type { Ref } from "../../../engine/model.js";
 import { type Context, DOMAIN, POOL, VOLUME } from "../context.js";
-import { indexBy } from "../index-by.js";
 import { listDomains, type Source } from "./domains.js";
 import { listImages } from "./images.js";
+import { indexBy } from "./index-by.js";
 import { listPools, listVolumes } from "./storage.js";
 
 /** No pool lies deeper. */

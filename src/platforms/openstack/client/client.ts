@@ -1,12 +1,12 @@
 import { Failure } from "../../../engine/errors.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import { Agents } from "../../../net/agent.js";
-import type { Access } from "../../connection.js";
+import type { Access } from "../../shared/connection.js";
 import { Catalog, type Service } from "./catalog.js";
+import { configFilesOf } from "./config-files.js";
 import { readConfig, readTls } from "./config.js";
 import { confirmWrite, exchange, hasStatus, type Reply } from "./http.js";
 import { authenticate, type Token } from "./keystone.js";
-import { sourceOf } from "./sources.js";
 
 const REQUEST_TIMEOUT_MS = 60_000;
 /** Early, since Nova goes on using the token of a request long after it has answered. */
@@ -75,9 +75,9 @@ export class Client {
   }
 
   static async open(cloud: string, runtime: Runtime, access?: Access): Promise<Client> {
-    const source = sourceOf(access, runtime);
-    const config = await readConfig(cloud, source);
-    const tls = await readTls(config, source, Object.values(access?.certificates ?? {}));
+    const files = configFilesOf(access, runtime);
+    const config = await readConfig(cloud, files);
+    const tls = await readTls(config, files, Object.values(access?.certificates ?? {}));
     const agents = new Agents(() => runtime.assertActive(), tls);
     runtime.signal.addEventListener("abort", () => agents.close());
     const signIn = (): Promise<Token> => authenticate(config, agents, runtime);

@@ -3,10 +3,10 @@ import { readFile } from "node:fs/promises";
 import { createSecureContext, rootCertificates } from "node:tls";
 import * as z from "zod";
 import { Failure, messageOf } from "../../../engine/errors.js";
-import { parseYaml } from "../../../metadata/yaml.js";
+import { parseYaml } from "../../../input/yaml.js";
 import type { TlsOptions } from "../../../net/agent.js";
 import { sample } from "./catalog.js";
-import type { Source } from "./sources.js";
+import type { ConfigFiles } from "./config-files.js";
 
 const URL_LIMIT = 2048;
 const AUTH_TYPE = /^((v[23])?(password|token)|(v3)?applicationcredential)$/i;
@@ -76,8 +76,8 @@ function merge(layers: readonly unknown[]): Fields {
 }
 
 /** The entries of a file, by name. Every scalar stays text, since a password may look like a number. */
-async function readEntries(source: Source, stem: Parameters<Source["find"]>[0], section: string) {
-  const file = await source.find(stem);
+async function readEntries(files: ConfigFiles, stem: Parameters<ConfigFiles["find"]>[0], section: string) {
+  const file = await files.find(stem);
   if (!file) return undefined;
   const root = parseYaml(file.text, file.name, { text: true });
   const entries = Object.entries(isMap(root) ? root : {}).find(([field]) => field.toLowerCase() === section)?.[1];
@@ -92,19 +92,19 @@ function inRegion(entry: Fields): Fields {
   return merge([entry, regions.find((region) => region.name === name)?.values, { region_name: name ?? null }]);
 }
 
-export async function readConfig(cloud: string, source: Source): Promise<CloudConfig> {
-  const main = await readEntries(source, "clouds", "clouds");
-  if (!main) throw new Failure("AuthenticationFailed", `There is no clouds.yaml in ${source.place}.`);
+export async function readConfig(cloud: string, files: ConfigFiles): Promise<CloudConfig> {
+  const main = await readEntries(files, "clouds", "clouds");
+  if (!main) throw new Failure("AuthenticationFailed", `There is no clouds.yaml in ${files.place}.`);
   if (!main.entries.has(cloud)) {
     const others = sample([...main.entries.keys()]) || "none, under the key clouds";
     throw new Failure("AuthenticationFailed", `${main.name} has no cloud named ${cloud}. It has: ${others}.`);
   }
-  const secure = await readEntries(source, "secure", "clouds");
+  const secure = await readEntries(files, "secure", "clouds");
   const own = merge([main.entries.get(cloud), secure?.entries.get(cloud)]);
   const profileName = own.profile ?? own.cloud;
   let profile: unknown;
   if (typeof profileName === "string") {
-    profile = (await readEntries(source, "clouds-public", "public-clouds"))?.entries.get(profileName.trim());
+    profile = (await readEntries(files, "clouds-public", "public-clouds"))?.entries.get(profileName.trim());
   }
   const result = entrySchema.safeParse(inRegion(merge([profile, own])));
   if (result.success) return result.data;
@@ -121,11 +121,15 @@ async function usualAuthorities(): Promise<string[]> {
 }
 
 /** `trusted` are certificates to accept besides the usual ones. */
-export async function readTls(config: CloudConfig, source: Source, trusted: readonly string[]): Promise<TlsOptions> {
+export async function readTls(
+  config: CloudConfig,
+  files: ConfigFiles,
+  trusted: readonly string[],
+): Promise<TlsOptions> {
   const [cacert, cert, key] = await Promise.all(
     (["cacert", "cert", "key"] as const).map(async (field) => {
       const value = config[field];
-      const pem = !value || value.includes("-----BEGIN ") ? value : await source.pem(field, value);
+      const pem = !value || value.includes("-----BEGIN ") ? value : await files.pem(field, value);
       if (pem && !pem.includes("-----BEGIN ")) throw invalid(`${field} in clouds.yaml names a file that is not PEM.`);
       return pem;
     }),

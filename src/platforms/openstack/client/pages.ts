@@ -1,7 +1,7 @@
 /** Whole listings. A service that the cloud lacks has empty ones. */
 import * as z from "zod";
 import { CloudError } from "../../../engine/errors.js";
-import { chunks } from "../../listing.js";
+import { chunks } from "../../shared/listing.js";
 import type { Client, Collection, Query } from "./client.js";
 import { hasStatus, listOf, read } from "./http.js";
 

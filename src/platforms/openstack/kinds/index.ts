@@ -1,50 +1,49 @@
 import type { OpenStackKind } from "../context.js";
-import type { Owner } from "../owner.js";
-import { balancerTag } from "./balancer-tag.js";
-import { container } from "./container.js";
-import { floatingIp } from "./floating-ip.js";
-import { floatingIpAssociation } from "./floating-ip-association.js";
-import { ignitionObject } from "./ignition-object.js";
-import { image } from "./image.js";
-import { listener } from "./listener.js";
-import { loadBalancer } from "./load-balancer.js";
-import { network } from "./network.js";
-import { pool } from "./pool.js";
-import { port } from "./port.js";
-import { route } from "./route.js";
-import { router } from "./router.js";
-import { routerInterface } from "./router-interface.js";
-import { securityGroup } from "./security-group.js";
-import { securityGroupMembership } from "./security-group-membership.js";
-import { server } from "./server.js";
-import { serverGroup } from "./server-group.js";
-import { share } from "./share.js";
-import { shareSnapshot } from "./share-snapshot.js";
-import { subnet } from "./subnet.js";
-import { tag } from "./tag.js";
-import { trunk } from "./trunk.js";
-import { volume } from "./volume.js";
-import { volumeBackup } from "./volume-backup.js";
-import { volumeSnapshot } from "./volume-snapshot.js";
+import type { OwnershipReader } from "../ownership/index.js";
+import { containerKind, ignitionObjectKind } from "./containers.js";
+import { floatingIpAssociationKind, floatingIpKind } from "./floating-ips.js";
+import { imageKind } from "./images.js";
+import { listenerKind, poolKind } from "./listeners.js";
+import { loadBalancerKind } from "./load-balancers.js";
+import { networkKind, subnetKind } from "./networks.js";
+import { portKind } from "./ports.js";
+import { routerInterfaceKind, routerKind } from "./routers.js";
+import { routeKind } from "./routes.js";
+import { securityGroupKind, securityGroupMembershipKind } from "./security-groups.js";
+import { serverGroupKind } from "./server-groups.js";
+import { serverKind } from "./servers.js";
+import { shareKind, shareSnapshotKind } from "./shares.js";
+import { balancerTagKind, tagKind } from "./tags.js";
+import { trunkKind } from "./trunks.js";
+import { volumeBackupKind, volumeKind, volumeSnapshotKind } from "./volumes.js";
 
-const ofMachines = [server, trunk, port, floatingIp, securityGroup, volume, volumeSnapshot, image];
-const ofClusters = [
-  loadBalancer,
-  serverGroup,
-  route,
-  routerInterface,
-  router,
-  subnet,
-  network,
-  share,
-  shareSnapshot,
-  container,
-  tag,
+const ofMachines = [
+  serverKind,
+  trunkKind,
+  portKind,
+  floatingIpKind,
+  securityGroupKind,
+  volumeKind,
+  volumeSnapshotKind,
+  imageKind,
 ];
-const links = [floatingIpAssociation, securityGroupMembership];
+const ofClusters = [
+  loadBalancerKind,
+  serverGroupKind,
+  routeKind,
+  routerInterfaceKind,
+  routerKind,
+  subnetKind,
+  networkKind,
+  shareKind,
+  shareSnapshotKind,
+  containerKind,
+  tagKind,
+];
+const links = [floatingIpAssociationKind, securityGroupMembershipKind];
 
-export const KINDS: Record<Owner["scope"], readonly OpenStackKind[]> = {
-  cluster: [...ofMachines, ...ofClusters, ...links, listener, pool, balancerTag, volumeBackup],
-  bootstrap: [...ofMachines, ...links, ignitionObject],
+export const KINDS: Record<OwnershipReader["scope"], readonly OpenStackKind[]> = {
+  cluster: [...ofMachines, ...ofClusters, ...links, listenerKind, poolKind, balancerTagKind, volumeBackupKind],
+  bootstrap: [...ofMachines, ...links, ignitionObjectKind],
   survey: [...ofMachines, ...ofClusters],
 };

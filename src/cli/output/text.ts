@@ -1,0 +1,30 @@
+/** Names and tags from a cloud are data. Whatever is written for a person or a program passes through here. */
+
+/** Control characters (C1 and newline included), line separators, and the marks that reorder text. */
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu;
+
+/** One line that a terminal shows as it is. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function printableLines(lines: readonly string[]): string {
+  return lines.map((line) => `${printable(line)}\n`).join("");
+}
+
+/** JSON that parses to the same value. `JSON.stringify` alone leaves C1 characters raw. */
+export function printableJson(value: unknown): string {
+  return printableLines(JSON.stringify(value, undefined, 2).split("\n"));
+}
+
+/** Rows with their columns aligned. A very long cell pushes only its own row. */
+export function table(rows: readonly (readonly string[])[], indent = ""): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, { length }] of row.entries())
+      widths[column] = Math.max(widths[column] ?? 0, Math.min(length, 60));
+  }
+  const padded = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  return padded.map((row) => indent + row.join("  ").trimEnd());
+}

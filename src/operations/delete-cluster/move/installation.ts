@@ -1,0 +1,131 @@
+/** Works out what the external cluster needs before it can take a Cluster. It writes nothing. */
+import type { KubeClient } from "../../../kube/client.js";
+import { DEPLOYMENTS, type KubeObject, NAMESPACES, SERVICES } from "../../../kube/objects.js";
+import { type ClusterName, GROUP, PROVIDER_LABEL } from "../../../platforms/clusterapi/objects.js";
+import { type Cargo, homeOf } from "./cargo.js";
+import { keyOf, type Manifest, namespaceManifest, providerOf } from "./components.js";
+import { CERT_MANAGER, isCertManager, ORC, supply } from "./dependencies.js";
+import { Harvest, withoutAssigned } from "./harvest.js";
+import { deletionHooks, type Extension, extensionManifest } from "./hooks.js";
+import { compare, type Item } from "./install.js";
+import { isInstalled, type Ownership } from "./ownership.js";
+
+export interface Installation {
+  /** Installed first, since the providers' webhooks get their certificates from it. */
+  readonly certManager: readonly Item[];
+  readonly providers: readonly Item[];
+  /** The external cluster's own Deployments of the same providers. */
+  readonly resident: readonly (KubeObject & Manifest)[];
+  /** The source's extensions with a BeforeClusterDelete hook, and their registrations, which go in last. */
+  readonly hooks: readonly Extension[];
+  readonly registrations: readonly Item[];
+}
+
+export interface Survey {
+  readonly name: ClusterName;
+  readonly source: KubeClient;
+  /** Absent for a temporary cluster that is not started, and will be empty. */
+  readonly external?: KubeClient;
+  /** Of `--provider-components`. */
+  readonly components?: readonly Manifest[];
+  readonly cargo: Cargo;
+  readonly ownership: Ownership;
+}
+
+export function itemsOf({ certManager, providers, registrations }: Installation): Item[] {
+  return [...certManager, ...providers, ...registrations];
+}
+
+export async function providersIn(client: KubeClient | undefined): Promise<(KubeObject & Manifest)[]> {
+  return (await client?.list<KubeObject & Manifest>(DEPLOYMENTS, { labelSelector: PROVIDER_LABEL })) ?? [];
+}
+
+/** Splits off the providers that the external cluster ran before any move. */
+function besideResident(
+  wanted: readonly Manifest[],
+  running: Installation["resident"],
+): [Manifest[], Installation["resident"]] {
+  const resident = running.filter(
+    (own) => !isInstalled(own) && wanted.some((one) => providerOf(one) === providerOf(own)),
+  );
+  return [
+    wanted.filter((one) => !isCertManager(one) && !resident.some((own) => providerOf(own) === providerOf(one))),
+    resident,
+  ];
+}
+
+export async function planInstallation({
+  name,
+  source,
+  external,
+  components,
+  cargo,
+  ownership,
+}: Survey): Promise<Installation> {
+  const harvest = new Harvest(source);
+  const [seeds, resident] = besideResident(
+    components ?? (await harvest.labelled(PROVIDER_LABEL)),
+    await providersIn(external),
+  );
+  // A role that lets the core manager at a third party's kinds, and a CRD applied by hand, lack a provider's label.
+  const roles = components || resident.length > 0 ? [] : await harvest.labelled(`${GROUP}/aggregate-to-manager`);
+  const wanted = components
+    ? [...seeds]
+    : [...(await harvest.withNeeds([...seeds, ...roles])), ...cargo.crds.map((crd) => withoutAssigned({ ...crd }))];
+
+  const hooks = await deletionHooks(source, cargo.cluster, homeOf(cargo));
+  for (const service of hooks.flatMap(({ spec }) => spec?.clientConfig?.service ?? [])) {
+    const there = await external?.find(SERVICES, service);
+    const isWanted = wanted.some((one) => keyOf(one) === keyOf({ ...SERVICES, metadata: service }));
+    if (!isWanted && (!there || isInstalled(there)))
+      wanted.push(...(await harvest.withNeeds(await harvest.one(SERVICES.kind, service.name, service.namespace))));
+  }
+  wanted.push(...(await supply(ORC, wanted, { given: components ? seeds : [], harvest, external })));
+  const issuer = await supply(CERT_MANAGER, wanted, {
+    given: components?.filter(isCertManager) ?? [],
+    harvest,
+    external,
+  });
+
+  const planned = new Set<string>();
+  /** Each object once, in the first stage that has it, and with its namespace. */
+  async function stage(manifests: readonly Manifest[], places: readonly string[] = []): Promise<Item[]> {
+    const spaces = namespacesOf(manifests, places).map(async (place) =>
+      namespaceManifest(place, (await harvest.one(NAMESPACES.kind, place))[0]?.metadata.labels),
+    );
+    const fresh = [...manifests, ...(await Promise.all(spaces))].filter(
+      (one) => !planned.has(keyOf(one)) && planned.add(keyOf(one)),
+    );
+    return compare(external, fresh, ownership);
+  }
+  const registrations = await stage(hooks.map((hook) => extensionManifest(hook, name.namespace)));
+  const certManager = await stage(issuer);
+  const providers = await stage(
+    wanted,
+    cargo.namespaces.map(({ metadata }) => metadata.name),
+  );
+  return { certManager, providers, resident, hooks, registrations };
+}
+
+function namespacesOf(manifests: readonly Manifest[], more: readonly string[] = []): string[] {
+  return [...new Set([...manifests.flatMap(({ metadata }) => metadata.namespace ?? []), ...more])];
+}
+
+/** For a deletion that is under way there: the changes that corrected components make to what was installed. */
+export async function planUpdate(
+  external: KubeClient,
+  components: readonly Manifest[],
+  ownership: Ownership,
+): Promise<Installation> {
+  const [wanted] = besideResident(components, await providersIn(external));
+  const spaces = await compare(
+    external,
+    namespacesOf(wanted).map((place) => namespaceManifest(place)),
+    ownership,
+  );
+  const absent = spaces.filter(
+    ({ there, manifest }) => !there && !wanted.some((one) => keyOf(one) === keyOf(manifest)),
+  );
+  const providers = [...absent, ...(await compare(external, wanted, ownership))];
+  return { certManager: [], providers, resident: [], hooks: [], registrations: [] };
+}

@@ -1,0 +1,202 @@
+/**
+ * Every option of an operation: its published type, and one row from which its flag, its check, its field in a
+ * ClusterDeprovision and Hive's annotation follow. `--help` loads this, so it loads no package.
+ */
+import { Failure } from "../engine/errors.js";
+import { parseKeepRule } from "../engine/keep.js";
+import type { RunOptions } from "../engine/run.js";
+import type { Access } from "../platforms/shared/connection.js";
+import { parseOwnerTag } from "../platforms/shared/identifiers.js";
+
+export interface Option {
+  /** A `duration` is milliseconds to a program, `tags` a list of `{key, value?}`, and `paths` one or a list. */
+  readonly type: "boolean" | "text" | "duration" | "list" | "tags" | "paths";
+  /** The plain form of a text or an item, or a `Failure`. It runs inside the operation, and so for every caller. */
+  readonly normalise?: (text: string) => string;
+  readonly flag: { readonly usage: string; readonly help: string; readonly group: string };
+  /** Without it a ClusterDeprovision has no such field. A new `default` would restart the running Jobs of Hive's. */
+  readonly spec?: { readonly name?: string; readonly help: string; readonly default?: boolean | string };
+  /** Of a list whose items may hold commas, which then do not part the items of an annotation. */
+  readonly commas?: true;
+}
+
+/** What only a program can give: callbacks and live objects. */
+export type Hook = "signal" | "clock" | "access" | "onEvent" | "approve" | "beforeWrite" | "beforeRediscovery";
+
+export type OptionTable<Options> = { readonly [Name in Exclude<keyof Options, Hook>]-?: Option };
+
+/** An empty value is most often a variable that was not set. */
+export function plain(text: string): string {
+  if (text.trim() === "") throw new Failure("InvalidInput", "It is empty.");
+  return text.trim();
+}
+
+const RUNNING = "Running:";
+const SAFETY = "What goes and what stays:";
+
+export interface DestroyOptions extends Omit<RunOptions, "optionName"> {
+  /** More identifiers, each `K=V[,K=V]`. All the pairs of one must match. */
+  readonly ownerTags?: readonly string[];
+  readonly access?: Access;
+}
+
+export const DESTROY_OPTIONS = {
+  dryRun: {
+    type: "boolean",
+    flag: { usage: "--dry-run", help: "show what would be deleted and why, and change nothing", group: RUNNING },
+    spec: { help: "Only writes the plan to the status.", default: false },
+  },
+  keep: {
+    type: "list",
+    normalise: (text) => parseKeepRule(plain(text)),
+    flag: { usage: "--keep <rule>", help: "leave a KIND, an ID or tag:K[=V], and what it uses", group: SAFETY },
+    spec: { help: "What to leave, with what it uses. Each is a kind, an ID or tag:K[=V]." },
+  },
+  ownerTags: {
+    type: "list",
+    commas: true,
+    normalise: (text) =>
+      Object.entries(parseOwnerTag(text))
+        .map((pair) => pair.join("="))
+        .join(),
+    flag: { usage: "--owner-tag <K=V[,K=V]>", help: "also delete what has all these tags", group: SAFETY },
+    spec: { help: "More identifiers, each K=V[,K=V]. All the pairs of one must match." },
+  },
+  skipKinds: {
+    type: "list",
+    normalise: plain,
+    flag: { usage: "--skip-kind <kind>", help: "succeed without listing this kind", group: RUNNING },
+    spec: { help: "Kinds that are not listed, and do not stand in the way of success." },
+  },
+  liftProtection: {
+    type: "boolean",
+    flag: {
+      usage: "--lift-protection",
+      help: "turn off termination or deletion protection on owned resources",
+      group: SAFETY,
+    },
+    spec: { help: "Turns off termination or deletion protection on owned resources." },
+  },
+  deleteBackups: {
+    type: "boolean",
+    flag: { usage: "--delete-backups", help: "also delete what a backup tool has made or restored", group: SAFETY },
+    spec: { help: "Deletes what a backup tool has made or restored." },
+  },
+  expectAccount: {
+    type: "text",
+    normalise: plain,
+    flag: { usage: "--expect-account <id>", help: "refuse in any other account or project", group: SAFETY },
+    spec: { help: "Refuses credentials of any other account or project." },
+  },
+  timeoutMs: {
+    type: "duration",
+    flag: { usage: "--timeout <duration>", help: "give up after this long", group: RUNNING },
+    spec: { name: "timeout", help: "The deadline of one attempt.", default: "1h" },
+  },
+} as const satisfies OptionTable<DestroyOptions>;
+
+const { dryRun, skipKinds, timeoutMs } = DESTROY_OPTIONS;
+
+/** The row of an option that no resource has. */
+const row = (type: Option["type"], usage: string, help: string, group: string): Option => ({
+  type,
+  flag: { usage, help, group },
+});
+
+export interface BootstrapOptions extends DestroyOptions {
+  /** The file that reaches the cluster. Without it readiness is not checked, and the Node is left. */
+  readonly kubeconfig?: string;
+  /** Waits this long for bootstrapping to complete. A cluster that cannot be asked then counts as not ready. */
+  readonly waitMs?: number;
+  /** Skips the check. */
+  readonly force?: boolean;
+}
+
+const READINESS = "Readiness:";
+
+export const BOOTSTRAP_OPTIONS: OptionTable<BootstrapOptions> = {
+  kubeconfig: row(
+    "text",
+    "--kubeconfig <file>",
+    "the way to the cluster (default: auth/kubeconfig in the directory)",
+    READINESS,
+  ),
+  waitMs: row("duration", "--wait <duration>", "wait this long for bootstrapping to complete", READINESS),
+  force: row("boolean", "--force", "do not check that bootstrapping is complete", READINESS),
+  ...DESTROY_OPTIONS,
+};
+
+export interface DeleteClusterOptions
+  extends Pick<RunOptions, "dryRun" | "timeoutMs" | "signal" | "onEvent" | "approve" | "skipKinds"> {
+  /** Default: that of the kubeconfig's context. */
+  readonly namespace?: string;
+  /** The file that reaches the management cluster. Default: kubectl's. */
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  /** The file that reaches the cluster to which a self-managed Cluster is moved. Default: a temporary cluster. */
+  readonly toKubeconfig?: string;
+  readonly toContext?: string;
+  /** One or more YAML files of what to install there. Default: what the source runs. */
+  readonly providerComponents?: string | readonly string[];
+}
+
+const [SOURCE, MOVE] = ["The cluster:", "If it manages itself:"];
+
+export const DELETE_CLUSTER_OPTIONS: OptionTable<DeleteClusterOptions> = {
+  namespace: row("text", "-n, --namespace <namespace>", "its namespace (default: the context's)", SOURCE),
+  kubeconfig: row(
+    "text",
+    "--kubeconfig <file>",
+    "its management cluster (default: $KUBECONFIG, ~/.kube/config)",
+    SOURCE,
+  ),
+  context: row("text", "--context <name>", "the context in that file", SOURCE),
+  toKubeconfig: row(
+    "text",
+    "--to-kubeconfig <file>",
+    "the external cluster (default: a temporary kind or minikube one)",
+    MOVE,
+  ),
+  toContext: row("text", "--to-context <name>", "the context in that file, or else in the first", MOVE),
+  providerComponents: row(
+    "paths",
+    "-p, --provider-components <file>",
+    "what to install there, if not what the source runs",
+    MOVE,
+  ),
+  dryRun,
+  skipKinds,
+  timeoutMs,
+};
+
+export interface ScanOptions extends Pick<RunOptions, "timeoutMs" | "signal" | "onEvent" | "skipKinds"> {
+  /** Searches every region of the account, beginning with the site's. */
+  readonly allRegions?: boolean;
+  /** Globs, one of which the infraID must match. */
+  readonly match?: readonly string[];
+  /** Leaves out a cluster if any of its resources has one of these tags. With no `value`, the key is enough. */
+  readonly excludeTags?: readonly { readonly key: string; readonly value?: string }[];
+  /** Leaves out a cluster whose oldest dated resource is younger than this, or that has none. */
+  readonly olderThanMs?: number;
+  /** Counts a cluster with no dated resource as old. */
+  readonly includeUndated?: boolean;
+}
+
+const WHICH = "Which clusters:";
+
+export const SCAN_OPTIONS: OptionTable<ScanOptions> = {
+  allRegions: row("boolean", "--all-regions", "every region of the account", "Where:"),
+  match: { ...row("list", "--match <glob>", "only those whose infraID matches", WHICH), normalise: plain },
+  excludeTags: row("tags", "--exclude-tag <K[=V]>", "not those with this tag on any resource", WHICH),
+  olderThanMs: row("duration", "--older-than <duration>", "only those whose oldest resource is this old", WHICH),
+  includeUndated: row("boolean", "--include-undated", "count remains that carry no date as old", WHICH),
+  skipKinds,
+  timeoutMs,
+};
+
+/** "--namespace", of "-n, --namespace <namespace>". */
+export const longFlag = ({ usage }: { readonly usage: string }): string => /--[\w-]+/.exec(usage)?.[0] ?? usage;
+
+const ALL: Readonly<Record<string, Option>> = { ...BOOTSTRAP_OPTIONS, ...DELETE_CLUSTER_OPTIONS, ...SCAN_OPTIONS };
+
+export const flagOfOption = (name: string): string => longFlag(ALL[name]?.flag ?? { usage: name });

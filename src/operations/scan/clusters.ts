@@ -1,0 +1,77 @@
+/** Sorts what a survey found by cluster, and chooses among the clusters. It calls no cloud. */
+import picomatch from "picomatch";
+import { type Listed, keyOfListed } from "../../engine/discovery.js";
+import { type Claim, isTagged, keyOf } from "../../engine/model.js";
+import { decideOwnership } from "../../engine/ownership.js";
+import type { ScanOptions } from "../options.js";
+
+/** The claim as that cluster's own teardown would see it. */
+function seenBy(cluster: string, claim: Claim): Claim {
+  if (!("cluster" in claim) || claim.cluster !== cluster) return claim;
+  return { by: claim.by === "other" ? "us" : "shared", evidence: claim.evidence };
+}
+
+/** The resources that have no mark of their own, by the key of each parent. */
+function partsByParent(live: readonly Listed[]): Map<string, Listed[]> {
+  const parts = new Map<string, Listed[]>();
+  for (const listed of live) {
+    const { claims } = listed.resource;
+    if (!claims.every((claim) => claim.by === "parent")) continue;
+    for (const key of claims.map(({ parent }) => keyOf(parent)))
+      if (!parts.get(key)?.push(listed)) parts.set(key, [listed]);
+  }
+  return parts;
+}
+
+/** What each cluster owns, with the unmarked parts of it. */
+export function groupByCluster(found: readonly Listed[]): Map<string, Listed[]> {
+  const live = found.filter(({ resource }) => resource.state !== "gone");
+  const partsOf = partsByParent(live);
+  const marked = new Map<string, Set<Listed>>();
+  for (const listed of live) {
+    for (const claim of listed.resource.claims) {
+      if (claim.by === "other") marked.set(claim.cluster, (marked.get(claim.cluster) ?? new Set()).add(listed));
+    }
+  }
+  const groups = new Map<string, Listed[]>();
+  for (const [cluster, own] of marked) {
+    const viewed = [...own].map(({ kind, resource }) => ({
+      kind,
+      resource: { ...resource, claims: resource.claims.map((claim) => seenBy(cluster, claim)) },
+    }));
+    const reach = new Set(own);
+    for (const parent of reach) for (const part of partsOf.get(keyOfListed(parent)) ?? []) reach.add(part);
+    const verdicts = decideOwnership([...viewed, ...[...reach].slice(own.size)]);
+    const owned = [...reach].filter((listed) => {
+      const verdict = verdicts.get(keyOfListed(listed))?.verdict;
+      return verdict === "ours" || verdict === "contested";
+    });
+    if (owned.length > 0) groups.set(cluster, owned);
+  }
+  return groups;
+}
+
+/** The date of the oldest dated resource. */
+export function createdAt(found: readonly Listed[]): Date | undefined {
+  const times = found.map(({ resource }) => resource.createdAt?.getTime() ?? Number.NaN).filter(Number.isFinite);
+  return times.length === 0 ? undefined : new Date(times.reduce((a, b) => Math.min(a, b)));
+}
+
+export function countByKind(found: readonly Listed[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const name of found.map(({ kind }) => kind.name).sort()) counts[name] = (counts[name] ?? 0) + 1;
+  return counts;
+}
+
+/** `undated`: it would be chosen, if it were known to be old. */
+export function judge(infraID: string, found: readonly Listed[], filter: ScanOptions): "chosen" | "undated" | "passed" {
+  const { match = [], excludeTags = [], olderThanMs, includeUndated } = filter;
+  // Of several globs any one is enough, so a negated one would widen the choice.
+  if (match.length > 0 && !picomatch.isMatch(infraID, [...match], { dot: true, nonegate: true })) return "passed";
+  const excluded = found.some(({ resource }) => excludeTags.some(({ key, value }) => isTagged(resource, key, value)));
+  if (excluded) return "passed";
+  if (olderThanMs === undefined) return "chosen";
+  const date = createdAt(found);
+  if (!date) return includeUndated ? "chosen" : "undated";
+  return Date.now() - date.getTime() >= olderThanMs ? "chosen" : "passed";
+}

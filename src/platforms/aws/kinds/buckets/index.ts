@@ -1,0 +1,72 @@
+import { DeleteBucketCommand, GetBucketTaggingCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
+import { isClass, unless } from "../../../../engine/errors.js";
+import { sharedListing } from "../../client/shared-listing.js";
+import { type Aws, type AwsKind, gather, tagged, type TagList } from "../../context.js";
+import { entriesOfType, index } from "../../listings/tag-index.js";
+import { asBackup } from "../../ownership/backups.js";
+import { emptyBucket } from "./empty.js";
+
+interface Candidate {
+  readonly Name?: string;
+  readonly CreationDate?: Date;
+}
+
+const allBuckets = sharedListing("global", ({ s3 }) =>
+  s3.all(ListBucketsCommand, { MaxBuckets: 10_000 }, (page) => page.Buckets),
+);
+
+/** The index misses a new bucket, so those named after the cluster are looked at too. */
+async function candidates(aws: Aws): Promise<Candidate[]> {
+  const { ownership, region } = aws;
+  try {
+    const [all, indexed] = await Promise.all([allBuckets(aws), entriesOfType(aws, "s3")]);
+    const hinted = new Set<string | undefined>(indexed.map(({ resource }) => resource));
+    if (!ownership.target)
+      return all.filter(({ Name, BucketRegion = region }) => hinted.has(Name) && BucketRegion === region);
+    // Terraform's Ignition bucket may have a random name, and a bootstrap run has no other kind to report the index.
+    const blind =
+      aws.scope === "bootstrap" && !(await unless(["denied", "throttled", "transient", "fatal"], index(aws)));
+    return all.filter(({ Name }) => blind || hinted.has(Name) || ownership.resembles(Name));
+  } catch (error) {
+    if (!isClass(error, "denied")) throw error;
+    const indexed = await index(aws).catch(() => Promise.reject(error));
+    return indexed.filter(({ type }) => type === "s3").map(({ resource }) => ({ Name: resource }));
+  }
+}
+
+async function tagsOfBucket({ s3, id }: Aws, Bucket: string | undefined): Promise<TagList> {
+  try {
+    return (await s3.send(GetBucketTaggingCommand, { Bucket, ExpectedBucketOwner: id })).TagSet ?? [];
+  } catch (error) {
+    if (isClass(error, "gone") && error.code === "NoSuchTagSet") return [];
+    throw error;
+  }
+}
+
+/** Bucket names are global and can be taken again, so each call says whose bucket it expects. */
+export const bucketKind: AwsKind = {
+  name: "s3:bucket",
+  indexTypes: ["s3"],
+  reach: "anyRegion",
+  permissions: {
+    list: ["s3:ListAllMyBuckets", "s3:GetBucketTagging"],
+    delete: [
+      "s3:AbortMultipartUpload",
+      "s3:DeleteBucket",
+      "s3:DeleteObject",
+      "s3:DeleteObjectVersion",
+      "s3:GetBucketVersioning",
+      "s3:ListBucketMultipartUploads",
+      "s3:ListBucketVersions",
+    ],
+  },
+  list: async (aws) =>
+    gather(await candidates(aws), async ({ Name: Bucket, CreationDate }) => {
+      const tags = await unless("gone", tagsOfBucket(aws, Bucket));
+      return tags ? [{ ...asBackup(tagged(aws, Bucket, tags)), createdAt: CreationDate }] : [];
+    }),
+  async remove({ s3, id: ExpectedBucketOwner }, { id: Bucket }) {
+    await emptyBucket(s3, { Bucket, ExpectedBucketOwner });
+    await s3.send(DeleteBucketCommand, { Bucket, ExpectedBucketOwner });
+  },
+};

@@ -1,0 +1,124 @@
+import {
+  type AutoScalingGroup,
+  DeleteAutoScalingGroupCommand,
+  DeleteWarmPoolCommand,
+  DescribeAutoScalingGroupsCommand,
+  SuspendProcessesCommand,
+  UpdateAutoScalingGroupCommand,
+} from "@aws-sdk/client-auto-scaling";
+import { CloudError } from "../../../../engine/errors.js";
+import { type Aws, type AwsKind, partOf, type Ref, refs, RELEASE_MS, tagged, tagsOf, tiedTo } from "../../context.js";
+import { instances } from "../../listings/ec2.js";
+import { GROUP_KEY, groupMembers, isLive, ownScalingGroups, scalingGroups } from "../../listings/machines.js";
+import { idleGroupsNeed, inputsOf } from "./launch-inputs.js";
+
+const name = "autoscaling:group";
+
+async function machinesByGroup(aws: Aws): Promise<(group: string | undefined) => Ref[]> {
+  const members = (await groupMembers(aws)).filter(isLive);
+  return (group) =>
+    members
+      .filter(({ Tags }) => tagsOf(Tags)[GROUP_KEY] === group)
+      .flatMap(({ InstanceId }) => refs("ec2:instance", InstanceId));
+}
+
+function describe({ autoscaling }: Aws, AutoScalingGroupNames: string[]): Promise<AutoScalingGroup[]> {
+  const input = { AutoScalingGroupNames, MaxRecords: 100 };
+  return autoscaling.all(DescribeAutoScalingGroupsCommand, input, (page) => page.AutoScalingGroups);
+}
+
+/** Auto Scaling has one code for every fault in a request, a group that is gone among them. */
+async function onGroup(call: Promise<unknown>): Promise<void> {
+  try {
+    await call;
+  } catch (error) {
+    const isGone = error instanceof CloudError && error.code === "ValidationError" && /not found/i.test(error.message);
+    throw isGone ? new CloudError("gone", error.message, error.code) : error;
+  }
+}
+
+/** A group goes after its machines, and never by force, which would end them whatever protects them. */
+export const scalingGroupKind: AwsKind = {
+  name,
+  indexTypes: ["autoscaling:autoScalingGroup"],
+  permissions: {
+    list: ["autoscaling:DescribeAutoScalingGroups", "ec2:DescribeLaunchTemplateVersions"],
+    delete: ["autoscaling:DeleteAutoScalingGroup", "autoscaling:DeleteWarmPool", "autoscaling:UpdateAutoScalingGroup"],
+  },
+  mayUse: ["ec2:instance", "ec2:launch-template", "ec2:subnet", "elb:load-balancer", "elbv2:target-group"],
+  // It notices that a machine has ended only at its next health check, and then runs its lifecycle hooks.
+  patienceMs: RELEASE_MS,
+  async list(aws) {
+    const [found, machinesOf, idle] = await Promise.all([
+      scalingGroups(aws),
+      machinesByGroup(aws),
+      idleGroupsNeed(aws),
+    ]);
+    return found.map((group) => {
+      const { AutoScalingGroupName: id, Tags, Status, CreatedTime, DeletionProtection } = group;
+      const edges = aws.ownership.marks(Tags)
+        ? { uses: inputsOf(group), usedBy: machinesOf(id), needs: machinesOf(id) }
+        : { needs: [...inputsOf(group), ...(idle.get(id) ?? [])] };
+      return {
+        ...tagged(aws, id, Tags),
+        ...edges,
+        createdAt: CreatedTime,
+        state: Status?.startsWith("Delete") ? "deleting" : undefined,
+        protection: DeletionProtection === "prevent-all-deletion" ? "deletion protection" : undefined,
+      };
+    });
+  },
+  async remove(aws, { id: AutoScalingGroupName }) {
+    const { autoscaling } = aws;
+    const [group] = await describe(aws, [AutoScalingGroupName]);
+    if (!group) return;
+    // Emptying the group would end a machine that has joined since the discovery, whose protection nobody has read.
+    const newcomer = (await instances.where(aws, `tag:${GROUP_KEY}`, [AutoScalingGroupName])).find(isLive);
+    if (newcomer) throw new CloudError("inUse", `it still has the instance ${newcomer.InstanceId}`);
+    if (group.WarmPoolConfiguration) await onGroup(autoscaling.send(DeleteWarmPoolCommand, { AutoScalingGroupName }));
+    if (group.DesiredCapacity) {
+      await onGroup(
+        autoscaling.send(UpdateAutoScalingGroupCommand, { AutoScalingGroupName, MinSize: 0, DesiredCapacity: 0 }),
+      );
+    }
+    await onGroup(autoscaling.send(DeleteAutoScalingGroupCommand, { AutoScalingGroupName }));
+  },
+  async poll(aws, batch) {
+    const ids = new Set(batch.map(({ id }) => id));
+    // A new context makes it a new listing.
+    const found = (await scalingGroups({ ...aws })).filter((group) => ids.has(group.AutoScalingGroupName ?? ""));
+    return found.map(({ AutoScalingGroupName: id = "", Status: status }) => ({ id, status }));
+  },
+  unprotect: ({ autoscaling }, { id }) =>
+    onGroup(autoscaling.send(UpdateAutoScalingGroupCommand, { AutoScalingGroupName: id, DeletionProtection: "none" })),
+};
+
+/** A group's launching of machines, which is suspended before they stop. It must go on letting go of those that end. */
+export const launchProcessKind: AwsKind<string> = {
+  name: "autoscaling:launch-process",
+  permissions: { delete: ["autoscaling:SuspendProcesses"] },
+  async list(aws) {
+    const [found, machinesOf] = await Promise.all([ownScalingGroups(aws), machinesByGroup(aws)]);
+    return found
+      .filter(
+        ({ Status, SuspendedProcesses }) => !Status && !SuspendedProcesses?.some((one) => one.ProcessName === "Launch"),
+      )
+      .map(({ AutoScalingGroupName: group }) => ({
+        id: `${group}/Launch`,
+        claims: partOf(refs(name, group)),
+        uses: [...refs(name, group), ...machinesOf(group)],
+        data: group,
+      }));
+  },
+  remove: ({ autoscaling }, { data }) =>
+    onGroup(autoscaling.send(SuspendProcessesCommand, { AutoScalingGroupName: data, ScalingProcesses: ["Launch"] })),
+};
+
+/** It takes no tags, so it is only ever named. */
+export const launchConfigurationKind: AwsKind = {
+  name: "autoscaling:launch-configuration",
+  list: async (aws) =>
+    (await ownScalingGroups(aws)).flatMap(({ AutoScalingGroupName: group, LaunchConfigurationName: id }) =>
+      id ? [tiedTo({ id, claims: [] }, refs(name, group), `the cluster's group ${group} launched from it`)] : [],
+    ),
+};

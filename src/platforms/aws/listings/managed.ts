@@ -1,0 +1,23 @@
+import { CloudError } from "../../../engine/errors.js";
+import type { Service } from "../client/service.js";
+
+/** The services of those regions that do not know the parameter. */
+const unaware = new WeakSet<Service>();
+
+/** EC2 may hide the instances, interfaces, volumes and launch templates that a service manages, unless it is asked. */
+export async function withManaged<T>(
+  ec2: Service,
+  describe: (input: { IncludeManagedResources?: true }) => Promise<T>,
+): Promise<T> {
+  if (unaware.has(ec2)) return describe({});
+  try {
+    return await describe({ IncludeManagedResources: true });
+  } catch (error) {
+    const code = error instanceof CloudError ? (error.code ?? "") : "";
+    if (!/^(UnknownParameter|InvalidParameter|Unsupported)/.test(code)) throw error;
+    // If another parameter was at fault, this fails too.
+    const found = await describe({});
+    unaware.add(ec2);
+    return found;
+  }
+}

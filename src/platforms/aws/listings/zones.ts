@@ -1,0 +1,101 @@
+/** The hosted zones that may matter to a cluster, in its own account and in that of `hostedZoneRole`. */
+import {
+  ListHostedZonesCommand,
+  ListTagsForResourceCommand,
+  ListTagsForResourcesCommand,
+} from "@aws-sdk/client-route-53";
+import { CloudError, unless } from "../../../engine/errors.js";
+import type { Account } from "../client/account.js";
+import { lastPart } from "../client/partitions.js";
+import type { Service } from "../client/service.js";
+import { sharedListing } from "../client/shared-listing.js";
+import { type Aws, chunks, gather, perDiscovery, type TagList } from "../context.js";
+import { isWithin, plain } from "./dns-names.js";
+import { type Indexed, ownIndex, searchIndex } from "./tag-index.js";
+
+const TAG_BATCH = 10;
+
+export interface Zone {
+  readonly id: string;
+  readonly name: string;
+  readonly isPrivate: boolean;
+  /** What its creator called the request. */
+  readonly reference: string | undefined;
+  /** How many records it has. */
+  readonly size: number;
+  /** The service that reaches it. */
+  readonly route53: Service;
+  /** Read only where something suggests that it may be the cluster's. */
+  readonly Tags?: TagList;
+}
+
+const listZones = sharedListing("global", ({ route53 }) =>
+  route53.all(ListHostedZonesCommand, {}, (page) => page.HostedZones),
+);
+
+async function readTags(route53: Service, ids: string[]): Promise<(readonly [string | undefined, TagList])[]> {
+  const ResourceType = "hostedzone";
+  // A batch fails if one zone of it has gone, and the installer's permissions allow only single reads.
+  const batch = await unless(
+    ["gone", "denied"],
+    route53.send(ListTagsForResourcesCommand, { ResourceType, ResourceIds: ids }),
+  );
+  if (batch) return (batch.ResourceTagSets ?? []).map(({ ResourceId, Tags = [] }) => [lastPart(ResourceId), Tags]);
+  return gather(ids, async (ResourceId) => {
+    const reply = await unless("gone", route53.send(ListTagsForResourceCommand, { ResourceType, ResourceId }));
+    return reply ? [[ResourceId, reply.ResourceTagSet?.Tags ?? []] as const] : [];
+  });
+}
+
+const tagsOfZones = async (route53: Service, ids: readonly string[]): Promise<Map<string | undefined, TagList>> =>
+  new Map(await gather(chunks(ids, TAG_BATCH), (batch) => readTags(route53, batch)));
+
+/** The tags of the account's private zones. Undefined if there are too many to read. */
+export const privateZoneTags = sharedListing("global", async (account) => {
+  const ids = (await listZones(account)).filter(({ Config }) => Config?.PrivateZone).map(({ Id }) => lastPart(Id));
+  return ids.length > 5 * TAG_BATCH ? undefined : tagsOfZones(account.route53, ids);
+});
+
+/** Whether a zone's name is, or could be a parent of, the cluster's domain. */
+function isNamedFor({ ownership, domains }: Aws, name: string): boolean {
+  const { clusterName, infraID } = ownership.target ?? {};
+  const stem = (clusterName ?? infraID?.replace(/-[a-z0-9]{5}$/, ""))?.toLowerCase().replaceAll(".", "-");
+  if (!stem || name.replaceAll(".", "-").startsWith(stem)) return true;
+  return [...domains].some((domain) => isWithin(domain, name));
+}
+
+async function zonesOf(aws: Aws, account: Account, search: Promise<Indexed[]>): Promise<Zone[]> {
+  const unsearchable = (error: unknown): undefined => {
+    if (!(error instanceof CloudError)) throw error;
+  };
+  const [listed, indexed] = await Promise.all([listZones(account), search.catch(unsearchable)]);
+  const { route53 } = account;
+  const all = listed.map(({ Id, Name, Config, CallerReference: reference, ResourceRecordSetCount: size = 0 }) => ({
+    id: lastPart(Id),
+    name: plain(Name),
+    isPrivate: Boolean(Config?.PrivateZone),
+    reference,
+    size,
+    route53,
+  }));
+  const hinted = indexed?.filter(({ service }) => service === "route53").map(({ arn }) => lastPart(arn));
+  const likely = all.filter(({ id, name }) => !hinted || hinted.includes(id) || isNamedFor(aws, name));
+  const tags = await tagsOfZones(
+    route53,
+    likely.map(({ id }) => id),
+  );
+  return all.map((zone) => ({ ...zone, Tags: tags.get(zone.id) }));
+}
+
+async function zonesBehindRole(aws: Aws): Promise<Zone[]> {
+  const account = await aws.zoneAccount?.();
+  if (!account) return [];
+  const found = await zonesOf(aws, account, searchIndex(account.globalTagging, aws.ownership));
+  return found.filter(({ isPrivate }) => isPrivate);
+}
+
+/** A zone that both identities see is reached through the role, which was given for that purpose. */
+export const zones = perDiscovery(async (aws): Promise<Zone[]> => {
+  const found = await Promise.all([zonesOf(aws, aws, ownIndex(aws)), zonesBehindRole(aws)]);
+  return [...new Map(found.flat().map((zone) => [zone.id, zone])).values()];
+});

@@ -1,0 +1,24 @@
+/** The pieces from which a definition builds the checks of its fields. They are handed to it, so that it loads no zod. */
+import * as z from "zod";
+
+const text = z.string().trim();
+
+export const CHECKS = {
+  text,
+  list: z.array,
+  object: z.object,
+  /** As in Go, empty and null mean absent. */
+  optional: <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
+    z.preprocess(
+      (value) => ((typeof value === "string" ? value.trim() : value) === "" ? undefined : (value ?? undefined)),
+      schema.optional(),
+    ),
+  identifiers: z.array(z.record(text, text)).min(1, "is empty, so nothing says what the cluster owns"),
+  domain: text
+    .toLowerCase()
+    .overwrite((value) => value.replace(/\.$/, ""))
+    .regex(/^[\w-]+(\.[\w-]+)*$/, "is not a domain name"),
+  url: text
+    .overwrite((url) => (url.includes("://") ? url : `https://${url}`))
+    .refine((url) => /^https?:/i.test(url) && URL.canParse(url), "is not an http or https URL"),
+};

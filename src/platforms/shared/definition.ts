@@ -1,0 +1,58 @@
+/**
+ * What a platform says of its target. Its flags, its block in metadata.json, its fields in a ClusterDeprovision with
+ * their rules, and the help all follow from this. `--help` reads every definition, so none may load a package.
+ */
+import type { ZodType } from "zod";
+import type { Tags } from "../../engine/model.js";
+import type { CHECKS } from "./checks.js";
+import type { ClusterNames } from "./names.js";
+import type { Target } from "./targets.js";
+
+export interface Field<Value = unknown> {
+  /** It gives no default: a new field in a target would change the digest that stored requests are pinned to. */
+  check(is: typeof CHECKS): ZodType<Value>;
+  /** It says where to look, so `scan` takes it, and a report and a status show it. */
+  readonly site?: true;
+  /** It says how the cluster is reached and not which is meant, so a flag may replace what metadata.json gives. */
+  readonly route?: true;
+  readonly metadata?: {
+    /** Of a list of objects: their fields. */
+    readonly members?: readonly string[];
+    /** Old files lack it, so the flag, its variable or the spec may supply it. */
+    readonly mayLack?: true;
+  };
+  /** Platforms may share a flag. `env` supplies it where no file is read. */
+  readonly flag?: { readonly usage: string; readonly help: string; readonly env?: string };
+  /** It is immutable there. */
+  readonly spec?: { readonly help: string; readonly max?: number };
+}
+
+/**
+ * Two names have a meaning: `identifiers`, which a platform with `tags` has, and `clusterDomain`, which is made from
+ * the cluster's name and its base domain.
+ */
+export type Fields<T extends Target> = {
+  readonly [Name in Exclude<keyof T, "platform" | keyof ClusterNames>]: Field<T[Name]>;
+};
+
+export interface PlatformDefinition {
+  readonly name: Target["platform"];
+  /** As its makers write it. */
+  readonly title: string;
+  readonly fields: Readonly<Record<string, Field>>;
+  /** Absent where only names say what a cluster owns. */
+  readonly tags?: {
+    /** The identifiers that the installer and Hive give a cluster with these names. */
+    of(names: ClusterNames): Tags[];
+    /** The key whose value is an infraID here, whatever it holds elsewhere. */
+    readonly infraIDKey?: string;
+    /** The installer reads one map of them from metadata.json, and no list. */
+    readonly singleMap?: true;
+  };
+  /** Where `scan` can search several: the variables that name the first, and else where `--all-regions` begins. */
+  readonly regions?: { readonly env: readonly string[]; readonly first: string };
+  /** What a spec may give to gain access, each with its help. */
+  readonly access: { readonly credentials: string; readonly certificates?: string; readonly assumeRole?: string };
+  /** Whether Hive's requests for it are served. */
+  readonly hive: boolean;
+}

@@ -1,0 +1,31 @@
+/** What the kinds of every platform build their listings with. */
+import { CloudError } from "../../engine/errors.js";
+import type { Ref } from "../../engine/model.js";
+
+/** References to resources of one kind. IDs that a reply leaves out are dropped. */
+export function refs(kind: string, ...ids: readonly (string | undefined)[]): Ref[] {
+  return ids.flatMap((id) => (id ? [{ kind, id }] : []));
+}
+
+/**
+ * Another kind's listing, or undefined if it failed. That kind reports the failure, and its `mayUse` holds what it
+ * could be using.
+ */
+export async function ifListed<T>(listing: Promise<T>): Promise<T | undefined> {
+  try {
+    return await listing;
+  } catch (error) {
+    if (error instanceof CloudError) return undefined;
+    throw error;
+  }
+}
+
+/** `ifListed`, for a listing that only widens another. */
+export async function orNone<T>(listing: Promise<readonly T[]>): Promise<readonly T[]> {
+  return (await ifListed(listing)) ?? [];
+}
+
+/** For an API that takes only so many values at once. */
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
+}

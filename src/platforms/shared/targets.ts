@@ -1,0 +1,37 @@
+/** The package publishes every type in this file. */
+import type { Tags } from "../../engine/model.js";
+import type { ClusterNames } from "./names.js";
+
+export interface AwsTarget extends ClusterNames {
+  readonly platform: "aws";
+  readonly region: string;
+  /** A resource is the cluster's if it carries all the pairs of any one of these. */
+  readonly identifiers: readonly Tags[];
+  /** `<clusterName>.<baseDomain>`, in lower case and with no final dot. */
+  readonly clusterDomain?: string;
+  /** The role through which a private zone in another account is reached. */
+  readonly hostedZoneRole?: string;
+  readonly serviceEndpoints?: readonly { readonly name: string; readonly url: string }[];
+}
+
+export interface OpenStackTarget extends ClusterNames {
+  readonly platform: "openstack";
+  /** The entry in clouds.yaml. */
+  readonly cloud: string;
+  /** A resource is the cluster's if it carries all the pairs of any one of these. */
+  readonly identifiers: readonly Tags[];
+}
+
+export interface LibvirtTarget extends ClusterNames {
+  readonly platform: "libvirt";
+  readonly uri: string;
+}
+
+/** One cluster in one cloud. */
+export type Target = AwsTarget | OpenStackTarget | LibvirtTarget;
+
+/** A place in a cloud, with no cluster named. */
+export type Site =
+  | Pick<AwsTarget, "platform" | "region">
+  | Pick<OpenStackTarget, "platform" | "cloud">
+  | Pick<LibvirtTarget, "platform" | "uri">;

@@ -1,0 +1,18 @@
+import { createHash } from "node:crypto";
+import type { Target } from "../platforms/shared/targets.js";
+
+/** Stored requests are pinned to this, so it must stay the same for a target in every release. */
+export function digestOf(target: Target): string {
+  return createHash("sha256").update(canonical(target)).digest("hex").slice(0, 32);
+}
+
+/** The same text for the same meaning, in whatever order keys and lists were written. */
+function canonical(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const parts = Array.isArray(value)
+    ? value.map(canonical)
+    : Object.entries(value).flatMap(([key, item]) =>
+        item === undefined ? [] : `${canonical(key)}:${canonical(item)}`,
+      );
+  return `[${parts.sort().join()}]`;
+}
