@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { finish, reportOf } from "./cli/execute.js";
-import { program } from "./cli/program.js";
 import { catchStrays } from "./cli/output/strays.js";
+import { program } from "./cli/program.js";
 import { emptyReport } from "./engine/report.js";
 import { emptyScan } from "./operations/scan/report.js";
 

@@ -4,8 +4,8 @@ import { emptyReport, type Report } from "../engine/report.js";
 import { EXIT_CODES, exitWith } from "./exit.js";
 import type { OutputFlags } from "./flags.js";
 import { reportLines } from "./output/result.js";
-import type { Session } from "./session.js";
 import { printableJson, printableLines } from "./output/text.js";
+import type { Session } from "./session.js";
 
 export function reportOf(error: unknown): Report {
   return emptyReport(outcomeOf(error), messageOf(error));

@@ -1,10 +1,11 @@
 /** What the installer removes from its directory after a destroy, so that the directory can be used again. */
-import { parseIfValid } from "../input/parse.js";
+
 import { access, constants, lstat, readdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../engine/errors.js";
 import { readUpTo } from "../input/file.js";
+import { parseIfValid } from "../input/parse.js";
 import type { Target } from "../platforms/shared/targets.js";
 
 const STATE = ".openshift_install_state.json";

@@ -2,8 +2,8 @@
 import { access, constants, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Failure, messageOf } from "../engine/errors.js";
-import { formatMetadata } from "../target/metadata.js";
 import type { FoundCluster, ScanReport } from "../operations/scan/report.js";
+import { formatMetadata } from "../target/metadata.js";
 
 type Written = FoundCluster & { readonly metadata?: string };
 

@@ -1,7 +1,7 @@
 /** The terminal's side of one run: signals, the log, progress and questions. */
 import { createInterface } from "node:readline";
 import type { Logger } from "pino";
-import { Failure, cancelled } from "../engine/errors.js";
+import { cancelled, Failure } from "../engine/errors.js";
 import type { Plan, RunEvent } from "../engine/events.js";
 import type { RunOptions } from "../engine/run.js";
 import type { RuntimeOptions } from "../engine/runtime.js";

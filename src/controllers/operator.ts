@@ -1,6 +1,3 @@
-import { provisioningController } from "./provisioning/index.js";
-import { type DeprovisionSettings, deprovisionController } from "./deprovision/index.js";
-import { clusterOperatorController } from "./cluster-operator.js";
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import type { Logger } from "pino";
@@ -10,8 +7,11 @@ import { KubeClient } from "../kube/client.js";
 import { openKubeConfig } from "../kube/config.js";
 import { EventRecorder } from "../kube/events.js";
 import { acquireLease } from "../kube/lease.js";
+import { clusterOperatorController } from "./cluster-operator.js";
 import { type Controller, type ControllerContext, LEASE_NAME } from "./controller.js";
+import { type DeprovisionSettings, deprovisionController } from "./deprovision/index.js";
 import { type Address, type Reply, serve } from "./endpoints.js";
+import { provisioningController } from "./provisioning/index.js";
 
 const DEFAULT_NAMESPACE = "teardown-system";
 /** Few enough that the API server, which queues by user, has no queue of ours before a renewal either. */

@@ -1,5 +1,5 @@
 import { Failure, messageOf, type Naming } from "./errors.js";
-import { type Kind, type Resource, keyOf } from "./model.js";
+import { type Kind, keyOf, type Resource } from "./model.js";
 
 export interface Listed {
   readonly kind: Kind;

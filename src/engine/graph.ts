@@ -1,4 +1,4 @@
-import { type Listed, keyOfListed } from "./discovery.js";
+import { keyOfListed, type Listed } from "./discovery.js";
 import { type Kind, keyOf, type Ref, type Resource } from "./model.js";
 import { decideOwnership, type Ownership, UNCLAIMED } from "./ownership.js";
 import type { Entry } from "./report.js";

@@ -1,4 +1,4 @@
-import { type Listed, keyOfListed } from "./discovery.js";
+import { keyOfListed, type Listed } from "./discovery.js";
 import { type Claim, keyOf, type Ref } from "./model.js";
 
 export interface Ownership {

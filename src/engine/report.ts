@@ -76,11 +76,13 @@ export const counted = (count: number, noun: string): string => `${count} ${noun
 export const skipped = (kinds: readonly string[] = []): Unchecked[] =>
   kinds.map((kind) => ({ kind, reason: "skipped on request" }));
 
-/** "i-09fe (jenkins) and 2 more" */
-export function labelFirst(entries: readonly Entry[]): string {
-  const [first] = entries;
-  return `${first ? label(first) : "nothing"}${entries.length > 1 ? ` and ${entries.length - 1} more` : ""}`;
+/** For a message, the first of what may be many: "a, b and 3 more". */
+export function firstOf(names: readonly string[], most = 1): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }
+
+/** "i-09fe (jenkins) and 2 more" */
+export const labelFirst = (entries: readonly Entry[]): string => firstOf(entries.map(label)) || "nothing";
 
 /** Why the first of these is left, as a sentence that follows another. Empty if there is none. */
 export function causeOf([first]: readonly Remaining[]): string {

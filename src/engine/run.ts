@@ -1,24 +1,24 @@
-import { nextStep } from "./step.js";
-import { checkSkipKinds, discover, type Discovery, type Listed, keyOfListed } from "./discovery.js";
+import { checkSkipKinds, type Discovery, discover, keyOfListed, type Listed } from "./discovery.js";
 import { Failure, messageOf, type Naming, outcomeOf } from "./errors.js";
 import type { Plan } from "./events.js";
 import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
 import { type HoldPolicy, markHolds } from "./holds.js";
 import { checkKeepRules } from "./keep.js";
 import { Ledger } from "./ledger.js";
-import { type Kind, keyOf, type ConnectedPlatform } from "./model.js";
+import { type ConnectedPlatform, type Kind, keyOf } from "./model.js";
 import { Patience } from "./patience.js";
 import {
+  describe,
   type Outcome,
   type Report,
   type ReportTarget,
-  type Unchecked,
-  describe,
   skipped,
   summarize,
+  type Unchecked,
 } from "./report.js";
 import { Runtime, type RuntimeOptions } from "./runtime.js";
 import { runRound } from "./scheduler.js";
+import { nextStep } from "./step.js";
 
 /** A plan that waited longer than this for its approval is made again. */
 const FRESH_MS = 2000;

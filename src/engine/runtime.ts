@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { backoff, type Clock, sleep, systemClock } from "./clock.js";
 import { DEFAULT_TIMEOUT_MS } from "./duration.js";
-import { CloudError, Failure, isClass, messageOf, type Naming, cancelled } from "./errors.js";
+import { CloudError, cancelled, Failure, isClass, messageOf, type Naming } from "./errors.js";
 import type { RunEvent } from "./events.js";
 import type { RateLimit } from "./rate-limit.js";
 

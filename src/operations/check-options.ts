@@ -1,6 +1,6 @@
 /** The one gate that every operation's options pass, from flags, a resource, an annotation or a program. */
 import * as z from "zod";
-import { Failure, type Naming, clauseOf } from "../engine/errors.js";
+import { clauseOf, Failure, type Naming } from "../engine/errors.js";
 import { parse } from "../input/parse.js";
 import { flagOfOption, type Hook, type Option, type OptionTable } from "./options.js";
 

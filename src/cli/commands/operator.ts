@@ -1,7 +1,7 @@
 import { Command, type Option } from "commander";
 import type { Address } from "../../controllers/endpoints.js";
-import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import { parseDuration } from "../../engine/duration.js";
+import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import { EXIT_CODES, exitWith } from "../exit.js";
 import { choiceFlag, type LogLevel, listFlag, logLevelFlag, valueFlag } from "../flags.js";
 import { addJobFlags, type JobFlags, jobSettings } from "../job-flags.js";

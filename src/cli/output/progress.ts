@@ -1,8 +1,9 @@
 /** What a run is waiting for: redrawn in place on a terminal, and as an occasional line anywhere else. */
+
+import { formatDuration } from "../../engine/duration.js";
 import type { Progress, RunEvent } from "../../engine/events.js";
 import { keyOf } from "../../engine/model.js";
-import { type Entry, describe } from "../../engine/report.js";
-import { formatDuration } from "../../engine/duration.js";
+import { describe, type Entry } from "../../engine/report.js";
 import { printable } from "./text.js";
 
 const BAR_WIDTH = 24;

@@ -1,13 +1,13 @@
 /** A report as text for a person. */
 import type { Plan } from "../../engine/events.js";
 import {
+  describe,
   type Entry,
   label,
   labelFirst,
   type Remaining,
   type Report,
   type Unchecked,
-  describe,
 } from "../../engine/report.js";
 import { table } from "./text.js";
 

@@ -4,13 +4,13 @@ import { findingsSchema, pinSchema } from "../../api/clusterdeprovision.js";
 import { platformOf, specSchema } from "../../api/deprovision-spec.js";
 import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
-import { type Report, FAILURES, SUCCESSES } from "../../engine/report.js";
+import { FAILURES, type Report, SUCCESSES } from "../../engine/report.js";
 import type { RunOptions } from "../../engine/run.js";
 import { destroyNaming } from "../../operations/destroy/index.js";
 import { accessOf } from "../tenancy/access.js";
-import { optionNameIn, runOptionsOf } from "./options.js";
-import { clip, findingsOf, progressOf } from "./findings.js";
 import type { Inputs } from "../tenancy/inputs.js";
+import { clip, findingsOf, progressOf } from "./findings.js";
+import { optionNameIn, runOptionsOf } from "./options.js";
 import { pinOf, resolveTarget } from "./target.js";
 
 /** All that an attempt needs besides its inputs. It holds no secret. */

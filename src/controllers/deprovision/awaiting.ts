@@ -1,6 +1,7 @@
 /** What a status says of the deletions that take long. */
-import { clauseOf } from "../../engine/errors.js";
+
 import type { Status } from "../../api/clusterdeprovision.js";
+import { clauseOf } from "../../engine/errors.js";
 import type { Lingerer } from "../../engine/events.js";
 import { keyOf } from "../../engine/model.js";
 import { describe } from "../../engine/report.js";

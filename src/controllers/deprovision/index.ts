@@ -1,16 +1,17 @@
 /** The ClusterDeprovision controller: it keeps one worker for the present revision of each unfinished request. */
-import type { JobSettings } from "./jobs/settings.js";
+
 import { CLUSTER_DEPROVISIONS } from "../../api/clusterdeprovision.js";
 import { messageOf } from "../../engine/errors.js";
 import { WorkQueue } from "../../kube/queue.js";
 import type { Controller } from "../controller.js";
+import { ambientRule } from "../tenancy/access.js";
+import { ownNodesReader } from "../tenancy/own-cluster.js";
 import { abandon } from "./abandon.js";
 import { HIVE_VERSION, hiveApi } from "./hive/index.js";
 import { Jobs } from "./jobs/index.js";
+import type { JobSettings } from "./jobs/settings.js";
 import { createMetrics } from "./metrics.js";
 import { ownApi } from "./own-api.js";
-import { ambientRule } from "../tenancy/access.js";
-import { ownNodesReader } from "../tenancy/own-cluster.js";
 import { Capacity } from "./pace.js";
 import { isSettled, type Source } from "./request.js";
 import type { Shared } from "./shared.js";

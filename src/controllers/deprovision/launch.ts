@@ -1,15 +1,16 @@
 /** The operator's part in one attempt: the checks that need Kubernetes, and the pin. */
-import type { Job } from "./jobs/state.js";
+
 import { Failure, isClass } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
 import { causeOf, type Report } from "../../engine/report.js";
-import { type AttemptOptions, attempt, type AttemptSpec, ownedIn, type Result, resultOf } from "./attempt.js";
-import { isDelegated } from "./jobs/delegation.js";
 import { type Inputs, readInputs } from "../tenancy/inputs.js";
 import { refuseOwnCluster } from "../tenancy/own-cluster.js";
+import { type AttemptOptions, type AttemptSpec, attempt, ownedIn, type Result, resultOf } from "./attempt.js";
+import { isDelegated } from "./jobs/delegation.js";
+import type { Job } from "./jobs/state.js";
 import { CROWDED_OUT, type Pace } from "./pace.js";
 import type { Reporter } from "./reporter.js";
-import { namespaceIsDeleted, type Deprovision } from "./request.js";
+import { type Deprovision, namespaceIsDeleted } from "./request.js";
 import type { Shared } from "./shared.js";
 import type { StatusWriter } from "./status.js";
 import { labelOf, pinOf, resolveTarget } from "./target.js";

@@ -5,7 +5,7 @@ import { messageOf } from "../../engine/errors.js";
 import { Cache } from "../../kube/cache.js";
 import type { KubeObject } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
-import { DELETED, ifSame, type Deprovision, type Source, unchanged } from "./request.js";
+import { DELETED, type Deprovision, ifSame, type Source, unchanged } from "./request.js";
 
 interface ClusterDeprovision extends KubeObject {
   spec: Spec;

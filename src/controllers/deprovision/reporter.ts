@@ -1,18 +1,19 @@
 /** Tells the status, the events, the log and the metrics how one attempt is getting on. */
-import { counted } from "../../engine/report.js";
+
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import type { Findings, Status } from "../../api/clusterdeprovision.js";
 import type { Lingerer, RunEvent } from "../../engine/events.js";
 import { keyOf, type Ref } from "../../engine/model.js";
+import { counted } from "../../engine/report.js";
 import { timestamp } from "../../kube/objects.js";
 import { ownedIn } from "./attempt.js";
 import { awaitingLine, awaitingOf } from "./awaiting.js";
 import { deletedSoFar, findingsOf, progressOf } from "./findings.js";
+import { platformLabel } from "./metrics.js";
 import type { Deprovision } from "./request.js";
 import type { Shared } from "./shared.js";
 import { plain, type StatusWriter } from "./status.js";
-import { platformLabel } from "./metrics.js";
 
 /** A wait of this length is an event too, which is all that Hive's status leaves room for. */
 const LONG_WAIT_MS = 120_000;

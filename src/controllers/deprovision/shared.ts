@@ -2,10 +2,10 @@ import type { Logger } from "pino";
 import type { Spec } from "../../api/deprovision-spec.js";
 import type { RunEvent } from "../../engine/events.js";
 import type { ControllerContext } from "../controller.js";
-import type { Jobs } from "./jobs/index.js";
-import type { Metrics } from "./metrics.js";
 import type { AmbientRule } from "../tenancy/access.js";
 import type { OwnNodes } from "../tenancy/own-cluster.js";
+import type { Jobs } from "./jobs/index.js";
+import type { Metrics } from "./metrics.js";
 import type { Capacity } from "./pace.js";
 
 /** What the workers of all requests share. */

@@ -1,15 +1,16 @@
 /** Serves one revision of one request: it makes attempts until one succeeds, or until it is stopped. */
-import type { Job } from "./jobs/state.js";
-import { originOf } from "./jobs/manifest.js";
+
 import type { Logger } from "pino";
 import type { Status } from "../../api/clusterdeprovision.js";
 import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { messageOf } from "../../engine/errors.js";
 import { objectKey } from "../../kube/objects.js";
-import { type Result, resultOfError, succeeded } from "./attempt.js";
-import { clearJob, followJob, isDelegated } from "./jobs/delegation.js";
-import { kindsLine, planLine } from "./findings.js";
 import { referencesOf, versionOfInputs } from "../tenancy/inputs.js";
+import { type Result, resultOfError, succeeded } from "./attempt.js";
+import { kindsLine, planLine } from "./findings.js";
+import { clearJob, followJob, isDelegated } from "./jobs/delegation.js";
+import { originOf } from "./jobs/manifest.js";
+import type { Job } from "./jobs/state.js";
 import { Launch } from "./launch.js";
 import { platformLabel } from "./metrics.js";
 import { optionNameIn } from "./options.js";

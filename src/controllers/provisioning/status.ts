@@ -1,7 +1,7 @@
 /** How a report becomes a Provisioning's status. */
 import type { Provisioning, ProvisioningStatus } from "../../api/provisioning.js";
 import { keyOf } from "../../engine/model.js";
-import { type Entry, type Remaining, type Report, counted } from "../../engine/report.js";
+import { counted, type Entry, type Remaining, type Report } from "../../engine/report.js";
 import { setConditions } from "../../kube/conditions.js";
 
 const MOST_PREVIEWED = 200;

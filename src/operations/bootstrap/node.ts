@@ -2,7 +2,7 @@
 import { perDiscovery } from "../../engine/discovery.js";
 import { unless } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
-import type { Kind, ConnectedPlatform, Ref, Resource } from "../../engine/model.js";
+import type { ConnectedPlatform, Kind, Ref, Resource } from "../../engine/model.js";
 import type { KubeClient } from "../../kube/client.js";
 import { type KubeObject, NODES } from "../../kube/objects.js";
 import type { Target } from "../../platforms/shared/targets.js";

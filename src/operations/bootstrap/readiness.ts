@@ -1,15 +1,15 @@
 /** Asks a cluster whether it still needs its bootstrap machine. */
 import { existsSync } from "node:fs";
 import { sleep, systemClock } from "../../engine/clock.js";
-import { CloudError, Failure, isClass, unless, cancelled, clauseOf } from "../../engine/errors.js";
+import { formatDuration } from "../../engine/duration.js";
+import { CloudError, cancelled, clauseOf, Failure, isClass, unless } from "../../engine/errors.js";
 import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { openKubeConfig } from "../../kube/config.js";
 import { KubeError, NOT_THE_API } from "../../kube/errors.js";
 import { CONFIG_MAPS, type KubeObject, type ResourceType } from "../../kube/objects.js";
-import { formatDuration } from "../../engine/duration.js";
-import type { Target } from "../../platforms/shared/targets.js";
 import { TUNNEL_REFUSED } from "../../net/agent.js";
 import { REPLY_TOO_LARGE } from "../../net/reply.js";
+import type { Target } from "../../platforms/shared/targets.js";
 import type { BootstrapOptions } from "../options.js";
 
 const POLL_MS = 2000;

@@ -1,5 +1,5 @@
-/** Decides where a Cluster is deleted, from what the two clusters hold, and tidies up afterwards. */
-import { CloudError, Failure, isClass, unless } from "../../engine/errors.js";
+/** Deletes a Cluster where `locate` says, and tidies up afterwards. */
+import { Failure, unless } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
 import { keyOf } from "../../engine/model.js";
 import { causeOf, type Entry, type Report } from "../../engine/report.js";
@@ -7,22 +7,20 @@ import { type RunOptions, run } from "../../engine/run.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { KubeClient } from "../../kube/client.js";
 import type { KubeConfig } from "../../kube/kubeconfig.js";
-import { type ClusterApi, connect, type Subject } from "../../platforms/clusterapi/index.js";
-import { annotation, isCompleteCopy, MOVE, MOVED_FROM, MOVING_TO } from "../../platforms/clusterapi/marks.js";
+import { type ClusterApi, type ClusterToDelete, connect } from "../../platforms/clusterapi/index.js";
+import { annotation, MOVED_FROM } from "../../platforms/clusterapi/marks.js";
 import { type ClusterName, describe } from "../../platforms/clusterapi/objects.js";
-import { selfManagement } from "../../platforms/clusterapi/self-managed.js";
 import { clusterType, findCluster, type StoredCluster } from "../../platforms/clusterapi/types.js";
-import { asCopied } from "./move/cargo.js";
+import { locate } from "./locate.js";
 import type { Manifest } from "./move/components.js";
 import { External } from "./move/external.js";
 import { install, isDue } from "./move/install.js";
 import { planUpdate } from "./move/installation.js";
 import { carryOut, checkMove, describeWork, type Move } from "./move/move.js";
+import { asCopied } from "./move/move-set.js";
 import type { Steps } from "./move/objects.js";
 import { Ownership } from "./move/ownership.js";
 import { isLeftPaused, markDeleted, refuseIfManagingOthers, refuseOtherDestination } from "./move/source.js";
-
-const PROBE_MS = 10_000;
 
 export interface DeletionInput {
   readonly name: ClusterName;
@@ -54,28 +52,26 @@ export class Deletion {
 
   /** The platform on which the engine is to run. For a self-managed Cluster, the move happens in here. */
   async connect(runtime: Runtime): Promise<ClusterApi> {
-    const { name, external, components } = this.request;
-    const source = this.source.during(runtime);
-    const probed = await this.probe(runtime);
-    const silence = probed instanceof CloudError ? probed : undefined;
-    const resumed = silence && (await this.resume(runtime, { silence }));
-    if (resumed) return resumed;
-
-    const cluster = probed instanceof CloudError ? await findCluster(source, name) : probed;
-    if (!cluster) return (await this.resume(runtime, {})) ?? this.followLeftovers(runtime);
-    if (annotation(cluster, MOVE) === "deleted") {
-      return (await this.resume(runtime, { original: cluster })) ?? this.nothingLeft(runtime, cluster);
+    const { name, options, components } = this.request;
+    const { source, external } = this;
+    const found = await locate({ name, source, external, dryRun: options.dryRun ?? false, runtime });
+    switch (found.step) {
+      case "inPlace":
+        if (this.request.external ?? components)
+          runtime.warn(`${describe(found.cluster)} does not manage itself, so it is not moved.`);
+        return this.open(source, runtime, found.cluster);
+      case "move":
+        return this.move(runtime, found.cluster, found.evidence);
+      case "resume":
+        this.original = found.original;
+        this.destination = found.client.during(runtime);
+        await this.prepareUpdate(runtime, this.destination, annotation(found.copy, MOVED_FROM));
+        return this.open(found.client, runtime, found.copy);
+      case "leftovers":
+        return this.followLeftovers(runtime);
+      case "done":
+        return this.nothingLeft(runtime, found.cluster);
     }
-    // A source that is losing its machines may answer no more than this, so nothing else is asked of it.
-    const handedOver =
-      cluster.paused && annotation(cluster, MOVING_TO) && (await this.resume(runtime, { original: cluster }));
-    if (handedOver) return handedOver;
-    const evidence = annotation(cluster, MOVING_TO)
-      ? "an earlier run began to move it"
-      : await selfManagement(source, runtime, cluster);
-    if (evidence) return this.move(runtime, cluster, evidence);
-    if (external ?? components) runtime.warn(`${describe(cluster)} does not manage itself, so it is not moved.`);
-    return this.open(this.source, runtime, cluster);
   }
 
   /** The engine's `approve`. The user is asked once, before the first change. */
@@ -145,65 +141,14 @@ export class Deletion {
     };
   }
 
-  /** The source's Cluster, or why it gives no answer. It is asked briefly, since a resumed run expects it to be gone. */
-  private async probe(runtime: Runtime): Promise<StoredCluster | undefined | CloudError> {
-    const request = { action: "kubernetes:get clusters", write: false, attempts: 3, timeoutMs: PROBE_MS };
-    try {
-      return await runtime.call(request, (signal) =>
-        findCluster(
-          this.source.guarded(() => {}, signal),
-          this.request.name,
-        ),
-      );
-    } catch (error) {
-      if (isClass(error, "transient", "throttled", "fatal")) return error;
-      throw error;
-    }
-  }
-
   private async open(
     client: KubeClient,
     runtime: Runtime,
-    cluster: StoredCluster | undefined,
-    view?: Subject["asCopied"],
+    cluster?: StoredCluster,
+    asCopied?: ClusterToDelete["asCopied"],
   ): Promise<ClusterApi> {
     const { name, options } = this.request;
-    return (this.platform = await connect(client, runtime, {
-      name,
-      cluster,
-      skipKinds: options.skipKinds,
-      asCopied: view,
-    }));
-  }
-
-  /** Goes on in the external cluster, if an earlier run finished a copy there. */
-  private async resume(
-    runtime: Runtime,
-    { silence, original }: { silence?: CloudError; original?: StoredCluster },
-  ): Promise<ClusterApi | undefined> {
-    const { name, options } = this.request;
-    const client = await this.external.find(runtime, options.dryRun ?? false);
-    if (!client) return undefined;
-    const gated = client.during(runtime);
-    const copy = await findCluster(gated, name);
-    if (silence && annotation(copy, MOVED_FROM) !== undefined && !isCompleteCopy(copy)) {
-      throw new Failure(
-        "Incomplete",
-        `The source does not answer (${silence.message}), and the copy in ${this.external.description} is incomplete. Deleting it could leak what it lacks, so it stays paused. Bring the source back, then run again.`,
-      );
-    }
-    const isOurs = original
-      ? annotation(copy, MOVED_FROM) === original.metadata.uid
-      : !this.external.isFromAnotherSource(copy);
-    // A source that answers is believed over a receipt: moving again costs little, and proves the deletion.
-    const mayBeGone = !original || annotation(original, MOVE) === "deleted";
-    if (copy ? !isOurs || !isCompleteCopy(copy) : !mayBeGone || !(await this.external.hasReceipt(gated)))
-      return undefined;
-    this.original = original;
-    if (silence) runtime.warn(`The source does not answer, so the deletion goes on in ${this.external.description}.`);
-    this.destination = gated;
-    await this.prepareUpdate(runtime, gated, annotation(copy, MOVED_FROM));
-    return this.open(client, runtime, copy);
+    return (this.platform = await connect(client, runtime, { name, cluster, skipKinds: options.skipKinds, asCopied }));
   }
 
   private async prepareUpdate(runtime: Runtime, external: KubeClient, clusterUID?: string): Promise<void> {
@@ -236,7 +181,7 @@ export class Deletion {
       (await unless("denied", source.list(type, { fieldSelector: `metadata.name=${name}`, metadataOnly: true })));
     for (const { metadata } of namesakes ?? [])
       runtime.warn(`Namespace ${metadata.namespace} has a Cluster ${name}. --namespace selects it.`);
-    return this.open(this.source, runtime, undefined);
+    return this.open(this.source, runtime);
   }
 
   private nothingLeft(runtime: Runtime, cluster: StoredCluster): ClusterApi {
@@ -267,7 +212,7 @@ export class Deletion {
       );
     }
     let work = await checkMove(move, client);
-    const view = work && asCopied(work.cargo);
+    const view = work && asCopied(work.moveSet);
     runtime.warn(
       `${why}, so it is moved to ${external.description} and deleted there. ${work ? describeWork(work) : ""}`.trim(),
     );
@@ -286,10 +231,10 @@ export class Deletion {
   }
 
   /** The plan as the source has it, checked and approved as any other. */
-  private async preview(runtime: Runtime, subject: Subject): Promise<Plan> {
+  private async preview(runtime: Runtime, wanted: ClusterToDelete): Promise<Plan> {
     const { options } = this.request;
     let plan: Plan | undefined;
-    const { outcome, message } = await run({}, (inner) => connect(this.source, inner, subject), {
+    const { outcome, message } = await run({}, (inner) => connect(this.source, inner, wanted), {
       dryRun: true,
       signal: runtime.signal,
       onEvent: (event) => runtime.emit(event),

@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../../engine/errors.js";
+import { cancelled, Failure, messageOf } from "../../engine/errors.js";
 import { emptyReport, type Report } from "../../engine/report.js";
 import { run } from "../../engine/run.js";
 import { openKubeConfig } from "../../kube/config.js";
@@ -37,7 +37,7 @@ export async function deleteCluster(name: string, asked: DeleteClusterOptions = 
       options,
     });
   } catch (error) {
-    if (options.signal?.aborted) return emptyReport("Cancelled", "The run was cancelled.");
+    if (options.signal?.aborted) return emptyReport("Cancelled", cancelled().message);
     return emptyReport("InvalidInput", messageOf(error));
   }
   const report = await run({}, (runtime) => deletion.connect(runtime), {

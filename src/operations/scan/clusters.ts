@@ -1,6 +1,6 @@
 /** Sorts what a survey found by cluster, and chooses among the clusters. It calls no cloud. */
 import picomatch from "picomatch";
-import { type Listed, keyOfListed } from "../../engine/discovery.js";
+import { keyOfListed, type Listed } from "../../engine/discovery.js";
 import { type Claim, isTagged, keyOf } from "../../engine/model.js";
 import { decideOwnership } from "../../engine/ownership.js";
 import type { ScanOptions } from "../options.js";

@@ -1,16 +1,16 @@
 import { checkSkipKinds, discover, type Listed } from "../../engine/discovery.js";
-import { Failure, messageOf, type Naming, outcomeOf, clauseOf } from "../../engine/errors.js";
+import { clauseOf, Failure, messageOf, type Naming, outcomeOf } from "../../engine/errors.js";
 import { inParallel } from "../../engine/parallel.js";
-import { type Outcome, type ReportTarget, counted, skipped } from "../../engine/report.js";
+import { counted, type Outcome, type ReportTarget, skipped } from "../../engine/report.js";
 import { Runtime } from "../../engine/runtime.js";
-import { checkSite, checkTarget } from "../../target/check.js";
-import type { Site } from "../../platforms/shared/targets.js";
+import { survey } from "../../platforms/registry.js";
 import type { Survey } from "../../platforms/shared/connection.js";
-import { countByKind, createdAt, groupByCluster, judge } from "./clusters.js";
+import type { Site } from "../../platforms/shared/targets.js";
+import { checkSite, checkTarget } from "../../target/check.js";
 import { checkOptions } from "../check-options.js";
 import { SCAN_OPTIONS, type ScanOptions } from "../options.js";
+import { countByKind, createdAt, groupByCluster, judge } from "./clusters.js";
 import { emptyScan, type FoundCluster, type ScanReport } from "./report.js";
-import { survey } from "../../platforms/registry.js";
 
 const REGIONS_AT_ONCE = 6;
 
@@ -68,7 +68,7 @@ class Search {
     } finally {
       home.close?.();
     }
-    await inParallel(regions, REGIONS_AT_ONCE, (region) => this.listRegion(Object.assign({}, site, { region })));
+    await inParallel(regions, (region) => this.listRegion(Object.assign({}, site, { region })), REGIONS_AT_ONCE);
     return this.conclude(home, regions.length);
   }
 

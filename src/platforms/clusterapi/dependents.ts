@@ -1,9 +1,10 @@
 /** The garbage collector also takes what a Cluster's objects own of any other type, such as a hosted control plane. */
-import { Readable } from "node:stream";
+
 import { CloudError, isClass, messageOf } from "../../engine/errors.js";
+import { inParallel } from "../../engine/parallel.js";
 import type { Runtime } from "../../engine/runtime.js";
 import type { KubeClient } from "../../kube/client.js";
-import { listGroups, type ServedType, typesOfGroup } from "../../kube/discovery.js";
+import { listGroups, typesOfGroup } from "../../kube/discovery.js";
 import { groupOf, type KubeObject, type OwnerReference } from "../../kube/objects.js";
 import { type ApiType, isOfType } from "./types.js";
 
@@ -11,7 +12,6 @@ import { type ApiType, isOfType } from "./types.js";
 const BUILT_IN = ["apps", "batch", "policy", "networking.k8s.io", "rbac.authorization.k8s.io"];
 /** The other built-in groups, and Cluster API's, all of whose types are known. */
 const COVERED = /^[^.]+(\.apiserver)?\.k8s\.io$|^[^.]+$|(^|\.)cluster\.x-k8s\.io$/;
-const CONCURRENCY = 10;
 
 /** The types, beyond `known`, that have such objects in the namespace. A run needs no right to them. */
 export async function dependentTypes(
@@ -37,9 +37,10 @@ export async function dependentTypes(
     .flat()
     .filter(({ namespaced, verbs, kind }) => namespaced && verbs.includes("watch") && kind !== "Event")
     .filter((type) => !known.some((one) => isOfType(type, one)));
-  const list = (type: ServedType): Promise<KubeObject[]> =>
-    orNone(type.kind, client.list(type, { namespace, metadataOnly: true }));
-  const objects: KubeObject[] = await Readable.from(others).flatMap(list, { concurrency: CONCURRENCY }).toArray();
+  const objects: KubeObject[] = [];
+  await inParallel(others, async (type) => {
+    for (const one of await orNone(type.kind, client.list(type, { namespace, metadataOnly: true }))) objects.push(one);
+  });
 
   const found: ApiType[] = [];
   const isFollowed = (owner: OwnerReference): boolean => [...known, ...found].some((type) => isOfType(owner, type));

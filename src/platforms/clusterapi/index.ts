@@ -1,6 +1,6 @@
 /** One Cluster API cluster, as the objects that its management cluster holds. */
 import { Failure } from "../../engine/errors.js";
-import { keyOf, type ConnectedPlatform } from "../../engine/model.js";
+import { type ConnectedPlatform, keyOf } from "../../engine/model.js";
 import type { Entry, Remaining } from "../../engine/report.js";
 import type { Runtime } from "../../engine/runtime.js";
 import type { KubeClient } from "../../kube/client.js";
@@ -25,7 +25,7 @@ export interface ClusterApi extends ConnectedPlatform<Promise<Listing>> {
   hasHolds(): boolean;
 }
 
-export interface Subject {
+export interface ClusterToDelete {
   readonly name: ClusterName;
   /** The Cluster as the caller found it. One that appears later under its name is left alone. */
   readonly cluster: Summary | undefined;
@@ -34,8 +34,8 @@ export interface Subject {
   readonly asCopied?: (object: Summary) => Summary;
 }
 
-export async function connect(ungated: KubeClient, runtime: Runtime, subject: Subject): Promise<ClusterApi> {
-  const { name, cluster, skipKinds = [], asCopied } = subject;
+export async function connect(ungated: KubeClient, runtime: Runtime, wanted: ClusterToDelete): Promise<ClusterApi> {
+  const { name, cluster, skipKinds = [], asCopied } = wanted;
   if (skipKinds.includes("Cluster")) throw new Failure("Refused", "--skip-kind Cluster leaves nothing to delete.");
   const client = ungated.during(runtime);
   const served = (await apiTypes(client, cluster)).filter(({ namespaced }) => namespaced);

@@ -2,11 +2,11 @@
 import * as z from "zod";
 import { CloudError, Failure, isClass, unless } from "../../engine/errors.js";
 import type { Runtime } from "../../engine/runtime.js";
+import { parseYaml } from "../../input/yaml.js";
 import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { findType } from "../../kube/discovery.js";
 import type { KubeConfig } from "../../kube/kubeconfig.js";
 import { CONFIG_MAPS, type KubeObject, NAMESPACES, NODES, SECRETS } from "../../kube/objects.js";
-import { parseYaml } from "../../input/yaml.js";
 import { type ApiObject, CLUSTER_LABEL, describe, GROUP } from "./objects.js";
 import { listSummaries, type StoredCluster } from "./types.js";
 

@@ -1,4 +1,5 @@
 /** Says why an object of a Cluster is still there. */
+import { firstOf } from "../../engine/report.js";
 import { annotation, HELD } from "./marks.js";
 import type { Member, Membership } from "./members.js";
 import { describe, isCore, PAUSED, type Summary } from "./objects.js";
@@ -48,8 +49,6 @@ function leakOf(object: Summary, children: readonly Summary[]): string[] {
   );
   const ids = [...new Set([object, ...parts].flatMap(({ providerIDs }) => providerIDs))];
   const infrastructure = [object, ...parts].find(({ apiVersion }) => apiVersion.startsWith("infrastructure."));
-  const what = ids[0]
-    ? `${ids[0]}${ids.length > 1 ? ` and ${ids.length - 1} more` : ""}`
-    : infrastructure && `the cloud resources of ${describe(infrastructure)}`;
+  const what = firstOf(ids) || (infrastructure && `the cloud resources of ${describe(infrastructure)}`);
   return what ? [`removing the finalizer by hand may leak ${what}`] : [];
 }

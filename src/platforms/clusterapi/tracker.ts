@@ -1,6 +1,6 @@
-import { Readable } from "node:stream";
 import { CloudError, Failure, isClass, messageOf, unless } from "../../engine/errors.js";
 import type { Lingering, Ref, Resource } from "../../engine/model.js";
+import { inParallel } from "../../engine/parallel.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { Cache } from "../../kube/cache.js";
 import type { KubeClient } from "../../kube/client.js";
@@ -15,7 +15,6 @@ import { type ApiType, isOfType, listSummaries, readingOf } from "./types.js";
 const STALL_MS = 20_000;
 /** The watches of two types may be this far apart, so an object counts as left behind only after it. */
 const SKEW_MS = 5000;
-const CONCURRENT_LIFTS = 10;
 
 /** One discovery. */
 export interface Listing extends Membership {
@@ -116,7 +115,7 @@ export class Tracker {
         if (!isClass(error, "gone")) this.runtime.warn(`A ${object.kind} could not be unpaused: ${messageOf(error)}`);
       }
     };
-    await Readable.from(due).forEach(lift, { concurrency: CONCURRENT_LIFTS });
+    await inParallel(due, lift);
   }
 
   private hasLasted(state: string, ms: number): boolean {

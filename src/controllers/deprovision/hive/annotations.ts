@@ -1,8 +1,9 @@
 /** Hive's spec has no room for our options, so they are `teardown.dev/<field>` annotations on the ClusterDeployment. */
-import { type Options, optionsSchema, SPEC_OPTIONS, type SpecOption } from "../../../api/deprovision-spec.js";
+
 import { GROUP } from "../../../api/definition.js";
-import { Failure, messageOf } from "../../../engine/errors.js";
+import { type Options, optionsSchema, SPEC_OPTIONS, type SpecOption } from "../../../api/deprovision-spec.js";
 import { parseDuration } from "../../../engine/duration.js";
+import { Failure, messageOf } from "../../../engine/errors.js";
 import { parseYaml } from "../../../input/yaml.js";
 
 const OPTION_PREFIX = `${GROUP}/`;

@@ -1,11 +1,12 @@
 /** The ClusterDeprovisions of hive.openshift.io, served in the place of Hive's own controller. */
-import { parseIfValid } from "../../../input/parse.js";
+
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { type Pin, pinSchema, type Status } from "../../../api/clusterdeprovision.js";
-import { optionsSchema, type Spec } from "../../../api/deprovision-spec.js";
 import { GROUP } from "../../../api/definition.js";
+import { optionsSchema, type Spec } from "../../../api/deprovision-spec.js";
 import { messageOf } from "../../../engine/errors.js";
+import { parseIfValid } from "../../../input/parse.js";
 import { Cache, type CacheOptions } from "../../../kube/cache.js";
 import type { Condition } from "../../../kube/conditions.js";
 import {
@@ -19,9 +20,9 @@ import {
 import { PLATFORMS, platformNames } from "../../../platforms/registry.js";
 import type { ControllerContext } from "../../controller.js";
 import { succeeded } from "../attempt.js";
-import { controllerOf, HIVE_JOB_SELECTOR, type HiveJob, historyOf, verdictOn } from "./history.js";
+import { type Absence, DELETED, type Deprovision, ifSame, type Source, unchanged } from "../request.js";
 import { isTrue, optionsOf } from "./annotations.js";
-import { type Absence, DELETED, ifSame, type Deprovision, type Source, unchanged } from "../request.js";
+import { controllerOf, HIVE_JOB_SELECTOR, type HiveJob, historyOf, verdictOn } from "./history.js";
 
 const HIVE = "hive.openshift.io";
 export const HIVE_VERSION = `${HIVE}/v1`;

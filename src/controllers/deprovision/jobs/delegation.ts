@@ -1,14 +1,15 @@
 /** What a request's status and the metrics make of its Job. */
-import { originOf } from "./manifest.js";
-import { isLost, resultOfJob } from "./result.js";
+
 import { objectKey } from "../../../kube/objects.js";
 import { type Result, resultSchema, succeeded } from "../attempt.js";
 import { progressOf } from "../findings.js";
-import { hasStarted, type Job, type Trail } from "./state.js";
+import { platformLabel } from "../metrics.js";
 import type { Deprovision } from "../request.js";
 import type { Shared } from "../shared.js";
 import type { StatusWriter } from "../status.js";
-import { platformLabel } from "../metrics.js";
+import { originOf } from "./manifest.js";
+import { isLost, resultOfJob } from "./result.js";
+import { hasStarted, type Job, type Trail } from "./state.js";
 
 const BLOCKED = "JobBlocked";
 /** Hive's requests have only the second. */

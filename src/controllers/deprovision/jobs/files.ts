@@ -1,9 +1,9 @@
 /** A Job's side of the exchange: its inputs are mounted folders, and its result is its termination message. */
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { type Inputs, ROLES, type Role } from "../../tenancy/inputs.js";
 import type { Result } from "../attempt.js";
 import { clip } from "../findings.js";
-import { type Inputs, ROLES, type Role } from "../../tenancy/inputs.js";
 
 /** The kubelet cuts a longer termination message. */
 const LIMIT_BYTES = 4096;

@@ -1,5 +1,5 @@
 /** The operator's side of its Jobs: making, following and stopping them. */
-import { obstacleTo, obstacleToRemoval } from "./obstacles.js";
+
 import { EventEmitter, once } from "node:events";
 import { hostname } from "node:os";
 import { backoff, sleep, systemClock } from "../../../engine/clock.js";
@@ -9,10 +9,12 @@ import type { KubeClient } from "../../../kube/client.js";
 import { hasStatus } from "../../../kube/errors.js";
 import { EVENTS, JOBS, type KubeObject, type ObjectName, objectKey, PODS } from "../../../kube/objects.js";
 import type { ControllerContext } from "../../controller.js";
+import type { Named } from "../../tenancy/inputs.js";
 import type { AttemptSpec } from "../attempt.js";
 import { clip } from "../findings.js";
-import type { Named } from "../../tenancy/inputs.js";
-import { jobManifest, jobName, REQUEST_UID, originOf } from "./manifest.js";
+import type { Deprovision } from "../request.js";
+import { jobManifest, jobName, originOf, REQUEST_UID } from "./manifest.js";
+import { obstacleTo, obstacleToRemoval } from "./obstacles.js";
 import { equipmentIn, type JobSettings, namedBy } from "./settings.js";
 import {
   endOf,
@@ -26,7 +28,6 @@ import {
   sight,
   type Trail,
 } from "./state.js";
-import type { Deprovision } from "../request.js";
 
 /** Some obstacles show only in events, so these are looked at: soon after a change, then less often. */
 const POLL_MS = [1000, 30_000] as const;

@@ -1,14 +1,15 @@
 /** The Job that carries out one attempt. */
-import { parseIfValid } from "../../../input/parse.js";
+
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { GROUP } from "../../../api/definition.js";
-import { CONFIG_MAPS, type Draft, type KubeObject, type ObjectName } from "../../../kube/objects.js";
 import { parseDuration } from "../../../engine/duration.js";
-import type { AttemptSpec } from "../attempt.js";
+import { parseIfValid } from "../../../input/parse.js";
+import { CONFIG_MAPS, type Draft, type KubeObject, type ObjectName } from "../../../kube/objects.js";
 import { referencesOf } from "../../tenancy/inputs.js";
-import { type Equipment, environmentOf } from "./settings.js";
+import type { AttemptSpec } from "../attempt.js";
 import type { Deprovision } from "../request.js";
+import { type Equipment, environmentOf } from "./settings.js";
 
 /** A label, with the UID of the request. */
 export const REQUEST_UID = `${GROUP}/request-uid`;

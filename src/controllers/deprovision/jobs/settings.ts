@@ -3,7 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { Failure } from "../../../engine/errors.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { CONFIG_MAPS, type ResourceType, SECRETS } from "../../../kube/objects.js";
-import type { Named, Holder } from "../../tenancy/inputs.js";
+import type { Holder, Named } from "../../tenancy/inputs.js";
 
 /** How the operator reaches the clouds. None of these is an identity. */
 const PASSED_ON =

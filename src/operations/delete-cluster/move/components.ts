@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { V1PodSpec } from "@kubernetes/client-node";
 import * as z from "zod";
 import { Failure, messageOf } from "../../../engine/errors.js";
-import { CRDS, DEPLOYMENTS, type Draft, groupOf, NAMESPACES, objectKey } from "../../../kube/objects.js";
 import { type Patience, readUpTo } from "../../../input/file.js";
 import { parseYamlDocuments, YAML_LIMIT_BYTES } from "../../../input/yaml.js";
+import { CRDS, DEPLOYMENTS, type Draft, groupOf, NAMESPACES, objectKey } from "../../../kube/objects.js";
 import { isCore, PROVIDER_LABEL } from "../../../platforms/clusterapi/objects.js";
 
 export interface Manifest extends Draft {

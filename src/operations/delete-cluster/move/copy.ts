@@ -1,17 +1,18 @@
 /** Makes a paused copy of a Cluster in the external cluster. */
 import { isDeepStrictEqual } from "node:util";
 import { Failure, isClass, unless } from "../../../engine/errors.js";
+import { inParallel } from "../../../engine/parallel.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { findType } from "../../../kube/discovery.js";
 import { type KubeObject, NAMESPACES, type OwnerReference, objectKey } from "../../../kube/objects.js";
-import { type LabelSelector, formatSelector, selects } from "../../../kube/selector.js";
+import { formatSelector, type LabelSelector, selects } from "../../../kube/selector.js";
 import { HOLD } from "../../../platforms/clusterapi/holds.js";
 import { annotation, MOVE, MOVED_FROM, MOVING_TO } from "../../../platforms/clusterapi/marks.js";
 import { WORKLOADS } from "../../../platforms/clusterapi/members.js";
 import { ADDONS, type ApiObject, describe, GROUP, isCore, PAUSED } from "../../../platforms/clusterapi/objects.js";
-import type { Cargo, Parcel } from "./cargo.js";
 import { namespaceManifest } from "./components.js";
-import { inParallel, portable, type Steps, whenAccepted } from "./objects.js";
+import type { MovedObject, MoveSet } from "./move-set.js";
+import { portable, type Steps, whenAccepted } from "./objects.js";
 import type { Ownership } from "./ownership.js";
 
 const CLUSTER_FINALIZER = `cluster.${GROUP}`;
@@ -21,11 +22,11 @@ const COLLECTOR_FINALIZERS = ["foregroundDeletion", "orphan"];
 /** What the external cluster holds under a name that the copy needs, as a clause, if there is such a thing. */
 export async function findClash(
   external: KubeClient,
-  { parcels }: Cargo,
+  { objects }: MoveSet,
   ownership: Ownership,
 ): Promise<string | undefined> {
   let clash: string | undefined;
-  await inParallel(parcels, async ({ type, object, shared }) => {
+  await inParallel(objects, async ({ type, object, shared }) => {
     const there = clash ? undefined : await external.find<ApiObject>(type, object.metadata);
     if (!there || annotation(there, MOVED_FROM) === ownership.clusterUID) return;
     const what = `${object.kind} ${objectKey(object.metadata)}`;
@@ -65,42 +66,42 @@ export class Copier {
   }
 
   /** What `client`'s server would store for it. With `asNew`, whatever has its name there is of no account. */
-  rehearse(parcel: Parcel, client: KubeClient, asNew = false): Promise<ApiObject> {
-    if (asNew) return client.create(parcel.type, this.draftOf(parcel, true), { dryRun: true });
-    return this.write(parcel, client, true);
+  rehearse(moved: MovedObject, client: KubeClient, asNew = false): Promise<ApiObject> {
+    if (asNew) return client.create(moved.type, this.draftOf(moved, true), { dryRun: true });
+    return this.write(moved, client, true);
   }
 
   /**
    * Copies what is new or changed, and resolves to whether there was any. An owner goes before what it owns, or the
    * garbage collector would take that; and the paused Cluster goes before all its objects, which it pauses.
    */
-  async copy({ parcels, namespaces }: Cargo): Promise<boolean> {
-    const due = parcels.filter(({ object }) => this.copies.get(object.metadata.uid)?.content !== contentOf(object));
+  async copy({ objects, namespaces }: MoveSet): Promise<boolean> {
+    const due = objects.filter(({ object }) => this.copies.get(object.metadata.uid)?.content !== contentOf(object));
     for (const { metadata } of namespaces) {
       if (!(await this.external.find(NAMESPACES, metadata)))
         await this.external.create(NAMESPACES, namespaceManifest(metadata.name, metadata.labels));
     }
-    const pending = new Map(due.map((parcel) => [parcel.object.metadata.uid, parcel]));
-    const waitsForOwner = ({ object }: Parcel): boolean =>
+    const pending = new Map(due.map((moved) => [moved.object.metadata.uid, moved]));
+    const waitsForOwner = ({ object }: MovedObject): boolean =>
       object.metadata.ownerReferences?.some(({ uid }) => pending.has(uid) && !this.copies.has(uid)) ?? false;
-    const early: Parcel[] = [];
+    const early: MovedObject[] = [];
     while (pending.size > 0) {
       const cluster = pending.get(this.clusterUID);
       const eligible = [...pending.values()].filter(({ shared }) => shared || !cluster);
-      const ready = eligible.filter((parcel) => !waitsForOwner(parcel));
+      const ready = eligible.filter((moved) => !waitsForOwner(moved));
       const wave = ready.length > 0 ? ready : cluster ? [cluster] : eligible.slice(0, 1);
       // Of owners in a ring one must go first, and it gets its references afterwards.
       early.push(...wave.filter(waitsForOwner));
-      await inParallel(wave, (parcel) => this.put(parcel));
+      await inParallel(wave, (moved) => this.put(moved));
       for (const { object } of wave) pending.delete(object.metadata.uid);
     }
-    await inParallel(early, (parcel) => this.put(parcel));
+    await inParallel(early, (moved) => this.put(moved));
     return due.length > 0;
   }
 
   /** A copy cannot be created deleting, and what deleted the original may be gone. The Cluster's pause still holds. */
-  async resumeDeletions({ parcels }: Cargo): Promise<void> {
-    const deleting = parcels.filter(({ object, shared }) => !shared && object.metadata.deletionTimestamp);
+  async resumeDeletions({ objects }: MoveSet): Promise<void> {
+    const deleting = objects.filter(({ object, shared }) => !shared && object.metadata.deletionTimestamp);
     await inParallel(deleting, async ({ type, object: { metadata } }) => {
       if (metadata.uid === this.clusterUID) return;
       const { uid } = this.copies.get(metadata.uid) ?? {};
@@ -108,11 +109,11 @@ export class Copier {
     });
   }
 
-  private async put(parcel: Parcel): Promise<void> {
-    const { object } = parcel;
+  private async put(moved: MovedObject): Promise<void> {
+    const { object } = moved;
     try {
       const { apiVersion, kind, metadata } = await whenAccepted(this.steps, () =>
-        this.write(parcel, this.external, false),
+        this.write(moved, this.external, false),
       );
       if (object.metadata.uid === this.clusterUID)
         this.cluster = { apiVersion, kind, name: metadata.name, uid: metadata.uid };
@@ -123,9 +124,9 @@ export class Copier {
     }
   }
 
-  private async write(parcel: Parcel, external: KubeClient, dryRun: boolean): Promise<ApiObject> {
-    const { type, object, shared } = parcel;
-    const draft = this.draftOf(parcel, dryRun);
+  private async write(moved: MovedObject, external: KubeClient, dryRun: boolean): Promise<ApiObject> {
+    const { type, object, shared } = moved;
+    const draft = this.draftOf(moved, dryRun);
     // Looked for first, since a quota would refuse even the creation of what exists.
     const there = await external.find<ApiObject>(type, object.metadata);
     if (there && shared && (isSame(there, object) || !this.ownership.mayUpdate(there))) return there;
@@ -145,7 +146,7 @@ export class Copier {
     return copy;
   }
 
-  private draftOf({ object, shared, held }: Parcel, dryRun: boolean): ApiObject {
+  private draftOf({ object, shared, held }: MovedObject, dryRun: boolean): ApiObject {
     const marks = shared ? this.ownership.marks("true") : { [MOVED_FROM]: this.clusterUID, ...(held && HOLD) };
     const draft = portable(object, marks);
     const { metadata } = draft;

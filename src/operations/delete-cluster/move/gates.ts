@@ -1,7 +1,7 @@
 /** Feature gates, which `clusterctl generate provider` takes from the environment and so easily leaves off. */
 import { isCore } from "../../../platforms/clusterapi/objects.js";
-import type { Cargo } from "./cargo.js";
 import { type Manifest, nameOf, podTemplateOf, providerOf } from "./components.js";
+import type { MoveSet } from "./move-set.js";
 
 const GATES = {
   ClusterTopology: { variable: "CLUSTER_TOPOLOGY", byDefault: false },
@@ -22,12 +22,12 @@ function isOn(deployment: Manifest, gate: Gate): boolean | undefined {
 export function findClosedGate(
   source: readonly Manifest[],
   external: readonly Manifest[],
-  { parcels }: Cargo,
+  { objects }: MoveSet,
   hasHooks: boolean,
 ): string | undefined {
   const needed: Record<Gate, boolean> = {
-    ClusterTopology: parcels.some(({ object }) => isCore(object, "ClusterClass")),
-    MachinePool: parcels.some(({ object }) => isCore(object, "MachinePool")),
+    ClusterTopology: objects.some(({ object }) => isCore(object, "ClusterClass")),
+    MachinePool: objects.some(({ object }) => isCore(object, "MachinePool")),
     RuntimeSDK: hasHooks,
   };
   for (const gate of (Object.keys(GATES) as Gate[]).filter((one) => needed[one])) {

@@ -3,9 +3,9 @@ import type { V1RoleBinding, V1Service } from "@kubernetes/client-node";
 import type { KubeClient } from "../../../kube/client.js";
 import { type ServedType, typesOfGroup } from "../../../kube/discovery.js";
 import { CRDS, groupOf, type KubeObject } from "../../../kube/objects.js";
+import { inputsOf } from "../../../kube/pod-spec.js";
 import { selects } from "../../../kube/selector.js";
 import { CLUSTERCTL } from "../../../platforms/clusterapi/objects.js";
-import { inputsOf } from "../../../kube/pod-spec.js";
 import { keyOf, type Manifest, podTemplateOf } from "./components.js";
 import { CERT_MANAGER_GROUP, portable } from "./objects.js";
 

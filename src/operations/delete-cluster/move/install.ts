@@ -1,16 +1,16 @@
 /** Gives the external cluster the controllers that it lacks, and updates those that a move gave it. */
 import { Failure, isClass, unless } from "../../../engine/errors.js";
+import { inParallel } from "../../../engine/parallel.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { type ServedType, typesIn } from "../../../kube/discovery.js";
 import { hasStatus } from "../../../kube/errors.js";
 import { DEPLOYMENTS, type KubeObject, type ObjectName, objectKey } from "../../../kube/objects.js";
+import { inputsOf } from "../../../kube/pod-spec.js";
 import { annotation } from "../../../platforms/clusterapi/marks.js";
 import type { Condition } from "../../../platforms/clusterapi/objects.js";
-import { inputsOf } from "../../../kube/pod-spec.js";
 import { isDeployment, type Manifest, nameOf, podTemplateOf } from "./components.js";
-import { awaitDiscovery } from "./hooks.js";
-import type { Installation } from "./installation.js";
-import { digest, inParallel, portable, type Steps, waitFor, whenAccepted } from "./objects.js";
+import { awaitDiscovery, type Extension } from "./hooks.js";
+import { digest, portable, type Steps, waitFor, whenAccepted } from "./objects.js";
 import { INSTALLED, type Ownership } from "./ownership.js";
 
 /** On a Pod template, so that new credentials or settings start new Pods. */
@@ -35,6 +35,17 @@ export interface Item {
   readonly type?: ServedType;
   /** The metadata of what is there. */
   readonly there?: KubeObject;
+}
+
+export interface Installation {
+  /** Installed first, since the providers' webhooks get their certificates from it. */
+  readonly certManager: readonly Item[];
+  readonly providers: readonly Item[];
+  /** The external cluster's own Deployments of the same providers. */
+  readonly resident: readonly (KubeObject & Manifest)[];
+  /** The source's extensions with a BeforeClusterDelete hook, and their registrations, which go in last. */
+  readonly hooks: readonly Extension[];
+  readonly registrations: readonly Item[];
 }
 
 interface Deployment extends KubeObject {

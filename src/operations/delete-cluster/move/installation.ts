@@ -2,24 +2,13 @@
 import type { KubeClient } from "../../../kube/client.js";
 import { DEPLOYMENTS, type KubeObject, NAMESPACES, SERVICES } from "../../../kube/objects.js";
 import { type ClusterName, GROUP, PROVIDER_LABEL } from "../../../platforms/clusterapi/objects.js";
-import { type Cargo, homeOf } from "./cargo.js";
 import { keyOf, type Manifest, namespaceManifest, providerOf } from "./components.js";
-import { CERT_MANAGER, isCertManager, ORC, supply } from "./dependencies.js";
 import { Harvest, withoutAssigned } from "./harvest.js";
-import { deletionHooks, type Extension, extensionManifest } from "./hooks.js";
-import { compare, type Item } from "./install.js";
+import { deletionHooks, extensionManifest } from "./hooks.js";
+import { compare, type Installation, type Item } from "./install.js";
+import { homeOf, type MoveSet } from "./move-set.js";
 import { isInstalled, type Ownership } from "./ownership.js";
-
-export interface Installation {
-  /** Installed first, since the providers' webhooks get their certificates from it. */
-  readonly certManager: readonly Item[];
-  readonly providers: readonly Item[];
-  /** The external cluster's own Deployments of the same providers. */
-  readonly resident: readonly (KubeObject & Manifest)[];
-  /** The source's extensions with a BeforeClusterDelete hook, and their registrations, which go in last. */
-  readonly hooks: readonly Extension[];
-  readonly registrations: readonly Item[];
-}
+import { CERT_MANAGER, isCertManager, ORC, supply } from "./providers.js";
 
 export interface Survey {
   readonly name: ClusterName;
@@ -28,7 +17,7 @@ export interface Survey {
   readonly external?: KubeClient;
   /** Of `--provider-components`. */
   readonly components?: readonly Manifest[];
-  readonly cargo: Cargo;
+  readonly moveSet: MoveSet;
   readonly ownership: Ownership;
 }
 
@@ -59,7 +48,7 @@ export async function planInstallation({
   source,
   external,
   components,
-  cargo,
+  moveSet,
   ownership,
 }: Survey): Promise<Installation> {
   const harvest = new Harvest(source);
@@ -71,9 +60,9 @@ export async function planInstallation({
   const roles = components || resident.length > 0 ? [] : await harvest.labelled(`${GROUP}/aggregate-to-manager`);
   const wanted = components
     ? [...seeds]
-    : [...(await harvest.withNeeds([...seeds, ...roles])), ...cargo.crds.map((crd) => withoutAssigned({ ...crd }))];
+    : [...(await harvest.withNeeds([...seeds, ...roles])), ...moveSet.crds.map((crd) => withoutAssigned({ ...crd }))];
 
-  const hooks = await deletionHooks(source, cargo.cluster, homeOf(cargo));
+  const hooks = await deletionHooks(source, moveSet.cluster, homeOf(moveSet));
   for (const service of hooks.flatMap(({ spec }) => spec?.clientConfig?.service ?? [])) {
     const there = await external?.find(SERVICES, service);
     const isWanted = wanted.some((one) => keyOf(one) === keyOf({ ...SERVICES, metadata: service }));
@@ -102,7 +91,7 @@ export async function planInstallation({
   const certManager = await stage(issuer);
   const providers = await stage(
     wanted,
-    cargo.namespaces.map(({ metadata }) => metadata.name),
+    moveSet.namespaces.map(({ metadata }) => metadata.name),
   );
   return { certManager, providers, resident, hooks, registrations };
 }

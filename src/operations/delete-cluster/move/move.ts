@@ -9,11 +9,11 @@ import { annotation, isCompleteCopy, MOVE, MOVED_FROM, SOURCE_AUTHORITY } from "
 import { CLUSTERCTL, type ClusterName, describe, GROUP } from "../../../platforms/clusterapi/objects.js";
 import { identityOf } from "../../../platforms/clusterapi/self-managed.js";
 import { findCluster, type StoredCluster } from "../../../platforms/clusterapi/types.js";
-import { type Cargo, pack } from "./cargo.js";
 import { isDeployment, type Manifest } from "./components.js";
 import { Copier, findClash, findResourceSet } from "./copy.js";
-import { type Item, install, isDue } from "./install.js";
-import { type Installation, itemsOf, planInstallation } from "./installation.js";
+import { type Installation, type Item, install, isDue } from "./install.js";
+import { itemsOf, planInstallation } from "./installation.js";
+import { collect, type MoveSet } from "./move-set.js";
 import { type Steps, waitFor, whenAccepted } from "./objects.js";
 import { reviewInstallation } from "./obstacles.js";
 import { Ownership } from "./ownership.js";
@@ -33,7 +33,7 @@ export interface Move {
 }
 
 export interface Work {
-  readonly cargo: Cargo;
+  readonly moveSet: MoveSet;
   readonly installation: Installation;
   readonly ownership: Ownership;
 }
@@ -63,17 +63,17 @@ export async function checkMove(move: Move, ungated: KubeClient | undefined): Pr
   // A source that somebody unpaused may have changed, so a copy that is not active yet is made again.
   if (isCompleteCopy(copy) && !copy?.paused) return undefined;
 
-  const cargo = await pack(source, cluster);
+  const moveSet = await collect(source, cluster);
   const ownership = await Ownership.of(external, name, cluster.metadata.uid);
-  const survey = { ...move, external, cargo, ownership };
+  const survey = { ...move, external, moveSet, ownership };
   const installation = await planInstallation(survey);
   await reviewInstallation(survey, installation, runtime);
   if (ungated && external) {
-    const clash = (await findClash(external, cargo, ownership)) ?? (await findResourceSet(external, cluster));
+    const clash = (await findClash(external, moveSet, ownership)) ?? (await findResourceSet(external, cluster));
     if (clash) throw refusal(`has ${clash}`);
     // Webhooks that are about to be installed or corrected cannot judge the copies yet, nor any object of their kinds.
     const changes = changesOf(installation);
-    const copies = changes.length > 0 ? undefined : { cargo, copier: new Copier(external, steps, ownership) };
+    const copies = changes.length > 0 ? undefined : { moveSet, copier: new Copier(external, steps, ownership) };
     const restarts = changes.some(({ manifest }) => isDeployment(manifest));
     await rehearsePlan(
       ungated.until(runtime.signal),
@@ -82,7 +82,7 @@ export async function checkMove(move: Move, ungated: KubeClient | undefined): Pr
       runtime,
     );
   }
-  return { cargo, installation, ownership };
+  return { moveSet, installation, ownership };
 }
 
 /** What a move does before the pause, as a sentence for its plan. */
@@ -110,18 +110,18 @@ export async function carryOut(move: Move, external: KubeClient, work: Work | un
   if (!work) return pause(source, cluster, identity, steps);
   const copier = new Copier(external, steps, work.ownership);
   await install(external, work.installation, steps);
-  await rehearseCopies(external, work.cargo, copier, steps);
+  await rehearseCopies(external, work.moveSet, copier, steps);
   await pause(source, cluster, identity, steps);
 
   // A reconciliation that was under way may still add an object, so the copy is complete only once a listing adds none.
   await waitFor(steps, async () => {
     for (;;) {
-      const cargo = await pack(source, cluster);
-      const blocker = cargo.parcels.find(({ object }) => annotation(object, BLOCK_MOVE) !== undefined);
+      const moveSet = await collect(source, cluster);
+      const blocker = moveSet.objects.find(({ object }) => annotation(object, BLOCK_MOVE) !== undefined);
       if (blocker) return `${describe(blocker.object)} has the annotation ${BLOCK_MOVE}`;
       steps.announce("copying its objects to the external cluster");
-      if (await copier.copy(cargo)) continue;
-      await copier.resumeDeletions(cargo);
+      if (await copier.copy(moveSet)) continue;
+      await copier.resumeDeletions(moveSet);
       return undefined;
     }
   });

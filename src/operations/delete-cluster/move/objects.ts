@@ -1,15 +1,11 @@
 /** Carrying objects from one API server to another. */
 import { createHash } from "node:crypto";
-import { Readable } from "node:stream";
 import { Failure, isClass } from "../../../engine/errors.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import type { Draft, KubeObject, ResourceType } from "../../../kube/objects.js";
 
 export const CERT_MANAGER_GROUP = "cert-manager.io";
-/** The OpenStack Resource Controller's. */
-export const ORC_GROUP = "openstack.k-orc.cloud";
 
-const CONCURRENCY = 10;
 const POLL_MS = 500;
 
 export interface Crd extends KubeObject {
@@ -43,10 +39,6 @@ export function atVersion(type: ResourceType, crd: Crd, version: string): Resour
 export function portable<T extends Draft>(object: T, added: Record<string, string> = {}): T {
   const { name, namespace, labels, annotations, finalizers } = object.metadata;
   return { ...object, metadata: { name, namespace, labels, annotations: { ...annotations, ...added }, finalizers } };
-}
-
-export function inParallel<T>(items: Iterable<T>, work: (item: T) => Promise<void>): Promise<void> {
-  return Readable.from(items).forEach(work, { concurrency: CONCURRENCY });
 }
 
 /** Asks until `pending` names nothing more to wait for. The run's deadline ends it. */

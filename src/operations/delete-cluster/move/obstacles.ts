@@ -5,17 +5,18 @@ import { findType, typesIn } from "../../../kube/discovery.js";
 import { groupOf, NAMESPACES } from "../../../kube/objects.js";
 import { describe } from "../../../platforms/clusterapi/objects.js";
 import { crdName } from "../../../platforms/clusterapi/types.js";
-import { type Cargo, homeOf } from "./cargo.js";
 import { isCrd, isDeployment, keyOf, type Manifest, nameOf, providerOf } from "./components.js";
 import { findClosedGate } from "./gates.js";
 import { deletionHooks } from "./hooks.js";
-import { type Installation, itemsOf, providersIn, type Survey } from "./installation.js";
+import type { Installation } from "./install.js";
+import { itemsOf, providersIn, type Survey } from "./installation.js";
+import { homeOf, type MoveSet } from "./move-set.js";
 import { type Crd, refusal } from "./objects.js";
 import { isInstalled } from "./ownership.js";
 
 /** Refuses, or warns. It writes nothing. */
 export async function reviewInstallation(survey: Survey, installation: Installation, runtime: Runtime): Promise<void> {
-  const { name, source, external, cargo } = survey;
+  const { name, source, external, moveSet } = survey;
   const { hooks, resident } = installation;
   const running = await providersIn(external);
   const ours = itemsOf(installation)
@@ -26,15 +27,15 @@ export async function reviewInstallation(survey: Survey, installation: Installat
     ...ours.filter(isDeployment),
     ...running.filter((own) => !ours.some((one) => keyOf(one) === keyOf(own))),
   ];
-  const closed = findClosedGate(await providersIn(source), deployments, cargo, hooks.length > 0);
+  const closed = findClosedGate(await providersIn(source), deployments, moveSet, hooks.length > 0);
   if (closed) throw refusal(`The external cluster could not delete Cluster ${name.name}: ${closed}`);
   const stopped = [...ours.filter(isDeployment), ...resident].find(
     ({ spec }) => (spec as { replicas?: number } | undefined)?.replicas === 0,
   );
   if (stopped) throw refusal(`${nameOf(stopped)} is scaled to zero, so it would not run in the external cluster`);
-  if (external) await refuseSkippedHook(external, installation, cargo);
-  warnOfTheirs(installation, cargo, runtime);
-  runtime.warnEach(leaksOf(cargo));
+  if (external) await refuseSkippedHook(external, installation, moveSet);
+  warnOfTheirs(installation, moveSet, runtime);
+  runtime.warnEach(leaksOf(moveSet));
   if (deployments.length === 0)
     runtime.warn(
       "The provider components have no Deployment, so the external cluster must run the controllers already.",
@@ -42,8 +43,8 @@ export async function reviewInstallation(survey: Survey, installation: Installat
 }
 
 /** On a pause, Azure's provider has its resources skipped, and undoes that only for an owner that is not deleting. */
-export function leaksOf({ parcels }: Cargo): string[] {
-  return parcels
+export function leaksOf({ objects }: MoveSet): string[] {
+  return objects
     .filter(({ object }) => /^Azure\w*(Cluster|ControlPlane)$/.test(object.kind))
     .filter(({ object, held }) => held || object.metadata.deletionTimestamp)
     .map(
@@ -52,13 +53,17 @@ export function leaksOf({ parcels }: Cargo): string[] {
     );
 }
 
-async function refuseSkippedHook(external: KubeClient, { registrations }: Installation, cargo: Cargo): Promise<void> {
+async function refuseSkippedHook(
+  external: KubeClient,
+  { registrations }: Installation,
+  moveSet: MoveSet,
+): Promise<void> {
   const theirs = registrations.filter(({ state }) => state === "theirs");
   if (theirs.length === 0) return;
-  const home = homeOf(cargo);
+  const home = homeOf(moveSet);
   const there = await deletionHooks(
     external,
-    cargo.cluster,
+    moveSet.cluster,
     (home && (await external.find(NAMESPACES, home.metadata))) ?? home,
   );
   const skipped = theirs.find(({ manifest }) => !there.some((one) => keyOf(one) === keyOf(manifest)));
@@ -69,10 +74,10 @@ async function refuseSkippedHook(external: KubeClient, { registrations }: Instal
   }
 }
 
-async function refuseUnserved({ external, cargo }: Survey, manifests: readonly Manifest[]): Promise<void> {
+async function refuseUnserved({ external, moveSet }: Survey, manifests: readonly Manifest[]): Promise<void> {
   const wanted: (Pick<Manifest, "apiVersion" | "kind"> & { crd?: string })[] = [
     ...manifests,
-    ...cargo.parcels.map(({ type }) => ({ ...type, crd: crdName(type) })),
+    ...moveSet.objects.map(({ type }) => ({ ...type, crd: crdName(type) })),
   ];
   const crds = manifests.filter(isCrd) as Partial<Crd>[];
   for (const type of new Map(wanted.map((one) => [`${one.apiVersion} ${one.kind}`, one])).values()) {
@@ -93,7 +98,7 @@ async function refuseUnserved({ external, cargo }: Survey, manifests: readonly M
   }
 }
 
-function warnOfTheirs(installation: Installation, cargo: Cargo, runtime: Runtime): void {
+function warnOfTheirs(installation: Installation, moveSet: MoveSet, runtime: Runtime): void {
   for (const own of installation.resident) {
     runtime.warn(
       `The external cluster's own ${providerOf(own)} provider is used, so its credentials must reach the same cloud account.`,
@@ -108,7 +113,7 @@ function warnOfTheirs(installation: Installation, cargo: Cargo, runtime: Runtime
           `${nameOf(there)} of the external cluster is not updated, since others may rely on it. Any credentials must reach the same cloud account.`,
       ),
   );
-  for (const namespace of cargo.namespaces) {
+  for (const namespace of moveSet.namespaces) {
     const there = theirs.find((one) => keyOf(one) === keyOf(namespace));
     const lacking = Object.entries(namespace.metadata.labels ?? {}).filter(
       ([key, value]) => there && there.metadata.labels?.[key] !== value,

@@ -1,15 +1,16 @@
 /** Server-side dry runs, by which the external cluster says what it would refuse while nothing is at stake. */
 import { CloudError, type Failure, isClass, messageOf } from "../../../engine/errors.js";
+import { inParallel } from "../../../engine/parallel.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { hasStatus } from "../../../kube/errors.js";
 import { NAMESPACES } from "../../../kube/objects.js";
 import type { ApiObject } from "../../../platforms/clusterapi/objects.js";
-import type { Cargo, Parcel } from "./cargo.js";
 import { nameOf } from "./components.js";
 import type { Copier } from "./copy.js";
 import { type Item, isDue, placed } from "./install.js";
-import { inParallel, refusal, type Steps, whenAccepted } from "./objects.js";
+import type { MovedObject, MoveSet } from "./move-set.js";
+import { refusal, type Steps, whenAccepted } from "./objects.js";
 
 /** A dry run stores nothing, so a webhook that looks up another object of the move does not find it. */
 const LOOKS_ELSEWHERE = /not found|(failed|unable) to (find|get|fetch)/i;
@@ -21,7 +22,7 @@ const refused = (what: string, error: CloudError): Failure =>
 export async function rehearsePlan(
   external: KubeClient,
   items: readonly Item[],
-  copies: { cargo: Cargo; copier: Copier } | undefined,
+  copies: { moveSet: MoveSet; copier: Copier } | undefined,
   runtime: Runtime,
 ): Promise<void> {
   const present = new Set(
@@ -57,11 +58,11 @@ export async function rehearsePlan(
         external.create(type, draft, { dryRun: true }),
       );
   });
-  await inParallel(copies?.cargo.parcels ?? [], (parcel) =>
-    attempt(nameOf(parcel.object), parcel.object, async (object) =>
+  await inParallel(copies?.moveSet.objects ?? [], (moved) =>
+    attempt(nameOf(moved.object), moved.object, async (object) =>
       warnOfLoss(
-        parcel,
-        await copies?.copier.rehearse({ ...parcel, object }, external, object !== parcel.object),
+        moved,
+        await copies?.copier.rehearse({ ...moved, object }, external, object !== moved.object),
         runtime,
       ),
     ),
@@ -69,24 +70,29 @@ export async function rehearsePlan(
 }
 
 /** With the providers running: tries every copy, and waits for webhooks that are still starting. */
-export function rehearseCopies(external: KubeClient, { parcels }: Cargo, copier: Copier, steps: Steps): Promise<void> {
+export function rehearseCopies(
+  external: KubeClient,
+  { objects }: MoveSet,
+  copier: Copier,
+  steps: Steps,
+): Promise<void> {
   steps.announce("trying its objects in the external cluster");
-  return inParallel(parcels, async (parcel) => {
+  return inParallel(objects, async (moved) => {
     const attempt = (): Promise<ApiObject | undefined> =>
-      copier.rehearse(parcel, external).catch((error: unknown) => {
+      copier.rehearse(moved, external).catch((error: unknown) => {
         const denial = error instanceof CloudError && /denied the request/.test(error.message);
         if (denial && LOOKS_ELSEWHERE.test(error.message)) {
-          steps.runtime.warn(`A ${parcel.object.kind} cannot be tried before the objects that it refers to exist.`);
+          steps.runtime.warn(`A ${moved.object.kind} cannot be tried before the objects that it refers to exist.`);
           return undefined;
         }
-        throw isClass(error, "fatal", "denied") ? refused(nameOf(parcel.object), error) : error;
+        throw isClass(error, "fatal", "denied") ? refused(nameOf(moved.object), error) : error;
       });
-    warnOfLoss(parcel, await whenAccepted(steps, attempt), steps.runtime);
+    warnOfLoss(moved, await whenAccepted(steps, attempt), steps.runtime);
   });
 }
 
 /** An older CRD drops the fields that it does not know, without a word. */
-function warnOfLoss({ object }: Parcel, stored: ApiObject | undefined, runtime: Runtime): void {
+function warnOfLoss({ object }: MovedObject, stored: ApiObject | undefined, runtime: Runtime): void {
   const lost = stored && firstLost(object.spec, stored.spec, "spec");
   if (lost)
     runtime.warn(

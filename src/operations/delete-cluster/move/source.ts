@@ -1,5 +1,7 @@
 /** The source's side of a move. Nothing is deleted there: it goes with its machines. */
+
 import { CloudError, Failure, unless } from "../../../engine/errors.js";
+import { firstOf } from "../../../engine/report.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { objectKey } from "../../../kube/objects.js";
 import { annotation, MOVE, MOVING_TO } from "../../../platforms/clusterapi/marks.js";
@@ -24,10 +26,9 @@ export async function refuseIfManagingOthers(source: KubeClient, cluster: Stored
     .filter(({ metadata }) => metadata.uid !== cluster.metadata.uid)
     .map(({ metadata }) => objectKey(metadata));
   if (others.length === 0) return;
-  const names = `${others.slice(0, 5).join(", ")}${others.length > 5 ? ` and ${others.length - 5} more` : ""}`;
   throw new Failure(
     "Refused",
-    `${describe(cluster)} manages itself, and also manages ${names}, which would be left without controllers. Nothing was changed. Delete those, or move them with clusterctl move.`,
+    `${describe(cluster)} manages itself, and also manages ${firstOf(others, 5)}, which would be left without controllers. Nothing was changed. Delete those, or move them with clusterctl move.`,
   );
 }
 

@@ -1,5 +1,5 @@
 import { type Address, ReleaseAddressCommand } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, orNone, type Ref, refs, RELEASE_MS, tagged, tiedTo } from "../context.js";
+import { type Aws, type AwsKind, orNone, RELEASE_MS, type Ref, refs, tagged, tiedTo } from "../context.js";
 import { v2Balancers } from "../listings/balancers.js";
 import { addresses, ownNatGateways } from "../listings/ec2.js";
 import { ownInstances } from "../listings/machines.js";

@@ -7,7 +7,7 @@ import {
 } from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
 import { lastPart } from "../client/partitions.js";
-import { type Aws, type AwsKind, inBatches, refs, tagged, type TagList, tagsOf } from "../context.js";
+import { type Aws, type AwsKind, inBatches, refs, type TagList, tagged, tagsOf } from "../context.js";
 import { instances } from "../listings/ec2.js";
 import { foreignMachines, ownInstances } from "../listings/machines.js";
 import { ifAllowed } from "../listings/reads.js";

@@ -8,7 +8,7 @@ import {
 } from "@aws-sdk/client-ec2";
 import { CloudError, unless } from "../../../engine/errors.js";
 import { lastPart } from "../client/partitions.js";
-import { type Aws, type AwsKind, gather, partOf, type Ref, refs, type Resource, tagged, tagsOf } from "../context.js";
+import { type Aws, type AwsKind, gather, partOf, type Ref, type Resource, refs, tagged, tagsOf } from "../context.js";
 import { instances } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
 import { GROUP_KEY, groupMembers, ownInstances, ownScalingGroups } from "../listings/machines.js";

@@ -1,6 +1,6 @@
 import { DeleteInternetGatewayCommand, DetachInternetGatewayCommand } from "@aws-sdk/client-ec2";
 import { unless } from "../../../engine/errors.js";
-import { type AwsKind, partOf, refs, RELEASE_MS, tagged } from "../context.js";
+import { type AwsKind, partOf, RELEASE_MS, refs, tagged } from "../context.js";
 import { internetGateways } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
 

@@ -5,7 +5,7 @@ import {
   ModifyLoadBalancerAttributesCommand,
 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, ifListed, orNone, type Ref, refs, type Resource, tagged } from "../context.js";
+import { type Aws, type AwsKind, ifListed, orNone, type Ref, type Resource, refs, tagged } from "../context.js";
 import { type Balancer, classicBalancers, v2Balancers } from "../listings/balancers.js";
 import { isOn, onOwnBalancers } from "../listings/listeners.js";
 import { foreignMachines } from "../listings/machines.js";

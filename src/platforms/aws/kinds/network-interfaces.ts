@@ -7,10 +7,10 @@ import {
   type Claim,
   orNone,
   partOf,
-  type Ref,
-  refs,
   RELEASE_MS,
+  type Ref,
   type Resource,
+  refs,
   tagged,
   tiedTo,
 } from "../context.js";

@@ -1,7 +1,7 @@
 /** The cluster's machines as targets of load balancers that stay. They come out before the machines stop. */
 import { DeregisterInstancesFromLoadBalancerCommand } from "@aws-sdk/client-elastic-load-balancing";
 import { DeregisterTargetsCommand, type TargetDescription } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { type Aws, type AwsKind, gather, partOf, refs, type Resource } from "../context.js";
+import { type Aws, type AwsKind, gather, partOf, type Resource, refs } from "../context.js";
 import { classicBalancers, type Member, targetGroups } from "../listings/balancers.js";
 import { answersTo, ownInstances } from "../listings/machines.js";
 import { targetsIn } from "../listings/targets.js";

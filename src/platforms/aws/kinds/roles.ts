@@ -8,7 +8,7 @@ import {
   RemoveRoleFromInstanceProfileCommand,
 } from "@aws-sdk/client-iam";
 import { keyOf } from "../../../engine/model.js";
-import { type Aws, type AwsKind, orNone, removeEach, tagged, type TagList } from "../context.js";
+import { type Aws, type AwsKind, orNone, removeEach, type TagList, tagged } from "../context.js";
 import { allProfiles, inUseByCaller, profileUsers, roles, users } from "../listings/identities.js";
 import { providers, trustedBy } from "../listings/issuers.js";
 

@@ -13,8 +13,8 @@ import {
   partOf,
   perDiscovery,
   type Ref,
-  refs,
   type Resource,
+  refs,
   tagged,
 } from "../context.js";
 import {
@@ -22,8 +22,8 @@ import {
   internetGateways,
   natGateways,
   ownVpcs,
-  routeTables as tables,
   subnets,
+  routeTables as tables,
 } from "../listings/ec2.js";
 
 /** The associations with gateways, which unlike those with subnets do not end by themselves. */

@@ -1,5 +1,5 @@
 import { DeleteSecurityGroupCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, builtInto, partOf, refs, RELEASE_MS, tagged } from "../context.js";
+import { type AwsKind, builtInto, partOf, RELEASE_MS, refs, tagged } from "../context.js";
 import { groups } from "../listings/ec2.js";
 
 export const securityGroupKind: AwsKind<"builtIn"> = {

@@ -1,5 +1,5 @@
 import { DeleteSnapshotCommand, DescribeSnapshotAttributeCommand } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, partOf, refs, type Resource, tagged, tiedTo } from "../context.js";
+import { type Aws, type AwsKind, partOf, type Resource, refs, tagged, tiedTo } from "../context.js";
 import { snapshots, volumes } from "../listings/ec2.js";
 import { imagesBySnapshot, refuseIfShared } from "../listings/images.js";
 import { forRelated } from "../listings/reads.js";

@@ -1,5 +1,5 @@
 import { DeleteSubnetCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, orNone, partOf, refs, RELEASE_MS, tagged } from "../context.js";
+import { type AwsKind, orNone, partOf, RELEASE_MS, refs, tagged } from "../context.js";
 import { subnets, vpcs } from "../listings/ec2.js";
 import { withoutProviderShared } from "../ownership/index.js";
 import { gatewaysBySubnet } from "./route-tables.js";

@@ -1,6 +1,6 @@
 import { DeleteVpcCommand, DescribeVpnGatewaysCommand } from "@aws-sdk/client-ec2";
 import { CloudError, isClass } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, orNone, refs, RELEASE_MS, tagged } from "../context.js";
+import { type Aws, type AwsKind, orNone, RELEASE_MS, refs, tagged } from "../context.js";
 import { vpcs } from "../listings/ec2.js";
 
 /** A VPN gateway is the one user of a VPC that has no interface in it. */

@@ -11,8 +11,8 @@ import {
   perDiscovery,
   perRun,
   type Resource,
-  tagged,
   type TagList,
+  tagged,
 } from "../context.js";
 import { listOf, type OwnershipReader } from "../ownership/index.js";
 import { clusterTags, readTags } from "./ec2-tags.js";

@@ -8,6 +8,7 @@ import {
 } from "@aws-sdk/client-ec2";
 import { GetHostedZoneCommand } from "@aws-sdk/client-route-53";
 import { CloudError, Failure, unless } from "../../../engine/errors.js";
+import { firstOf } from "../../../engine/report.js";
 import { namesMadeUpHost } from "../client/endpoints.js";
 import { REJECTED_ALONE } from "../client/errors.js";
 import { partitionOf } from "../client/partitions.js";
@@ -129,8 +130,8 @@ export async function refuseWrongRegion(aws: Aws, owned: readonly Ref[], unliste
   const failed = others.filter((_, n) => findings[n] instanceof CloudError);
   const error = findings.find((one) => one instanceof CloudError);
   if (error) {
-    const more = failed.length > 1 ? ` and ${failed.length - 1} more` : "";
-    throw unsure(aws, `${failed[0]}${more} could not be searched: ${error.message}`, more ? "all" : `${failed[0]}`);
+    const cause = `${firstOf(failed)} could not be searched: ${error.message}`;
+    throw unsure(aws, cause, failed.length > 1 ? "all" : firstOf(failed));
   }
 
   const closed = others.filter((_, n) => findings[n] === "closed");

@@ -1,8 +1,8 @@
 /** Workloads that are never deleted, and are listed for what their next Pod will read. */
 import type { V1PodSpec } from "@kubernetes/client-node";
 import type { KubeObject, ResourceType } from "../../../kube/objects.js";
-import type { ObjectKind } from "../object-kind.js";
 import { inputsOf, POD_INPUTS } from "../../../kube/pod-spec.js";
+import type { ObjectKind } from "../object-kind.js";
 
 interface Templated {
   spec: { template: { spec: V1PodSpec } };

@@ -1,8 +1,8 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
 import { keyOf, type Ref } from "../../../engine/model.js";
 import { type KubeObject, PODS } from "../../../kube/objects.js";
-import type { ObjectKind } from "../object-kind.js";
 import { inputsOf, POD_INPUTS } from "../../../kube/pod-spec.js";
+import type { ObjectKind } from "../object-kind.js";
 import { claimsOn } from "../selection.js";
 import { listDaemonSets, listDeployments } from "./workloads.js";
 

@@ -1,9 +1,9 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { DAEMON_SETS, DEPLOYMENTS, type KubeObject, PODS, type ResourceType } from "../../../kube/objects.js";
+import { inputsOf, POD_INPUTS } from "../../../kube/pod-spec.js";
 import { formatSelector, type LabelSelector } from "../../../kube/selector.js";
 import { type ObjectKind, objectKind } from "../object-kind.js";
-import { inputsOf, POD_INPUTS } from "../../../kube/pod-spec.js";
 import { type Context, claimsOn } from "../selection.js";
 import { listServices, routesTo } from "./services.js";
 

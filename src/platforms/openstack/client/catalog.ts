@@ -1,8 +1,6 @@
 import { CloudError, Failure } from "../../../engine/errors.js";
 import type { Runtime } from "../../../engine/runtime.js";
-import type { CloudConfig } from "./config.js";
-
-const SAMPLE = 20;
+import { type CloudConfig, sample } from "./config.js";
 
 export interface Endpoint {
   readonly type: string;
@@ -24,13 +22,6 @@ const SERVICES = {
 
 export type Service = keyof typeof SERVICES;
 
-/** For a message: the first few of what may be many. */
-export function sample(names: readonly string[]): string {
-  const shown = names.slice(0, SAMPLE).map((name) => name.slice(0, 100));
-  return shown.join(", ") + (names.length > SAMPLE ? ` and ${names.length - SAMPLE} more` : "");
-}
-
-/** The services of one region. */
 export class Catalog {
   readonly region: string;
   private readonly interface: string;

@@ -3,8 +3,8 @@ import type { Runtime } from "../../../engine/runtime.js";
 import { Agents } from "../../../net/agent.js";
 import type { Access } from "../../shared/connection.js";
 import { Catalog, type Service } from "./catalog.js";
-import { configFilesOf } from "./config-files.js";
 import { readConfig, readTls } from "./config.js";
+import { configFilesOf } from "./config-files.js";
 import { confirmWrite, exchange, hasStatus, type Reply } from "./http.js";
 import { authenticate, type Token } from "./keystone.js";
 

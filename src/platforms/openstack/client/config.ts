@@ -3,9 +3,9 @@ import { readFile } from "node:fs/promises";
 import { createSecureContext, rootCertificates } from "node:tls";
 import * as z from "zod";
 import { Failure, messageOf } from "../../../engine/errors.js";
+import { firstOf } from "../../../engine/report.js";
 import { parseYaml } from "../../../input/yaml.js";
 import type { TlsOptions } from "../../../net/agent.js";
-import { sample } from "./catalog.js";
 import type { ConfigFiles } from "./config-files.js";
 
 const URL_LIMIT = 2048;
@@ -143,3 +143,7 @@ export async function readTls(
   }
   return { ca, ...identity, rejectUnauthorized: config.verify };
 }
+
+const clip = (name: string): string => name.slice(0, 100);
+/** For a message: names that a file or a cloud gives, which may be many and long. */
+export const sample = (names: readonly string[]): string => firstOf(names.map(clip), 20);

@@ -5,7 +5,7 @@ import type { Runtime } from "../../../engine/runtime.js";
 import type { Agents } from "../../../net/agent.js";
 import type { Endpoint } from "./catalog.js";
 import type { CloudConfig } from "./config.js";
-import { type Exchange, exchange, hasStatus, listOf, notOfApi, read, type Reply } from "./http.js";
+import { type Exchange, exchange, hasStatus, listOf, notOfApi, type Reply, read } from "./http.js";
 
 type Auth = CloudConfig["auth"];
 

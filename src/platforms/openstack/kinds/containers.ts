@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CloudError, unless } from "../../../engine/errors.js";
 import type { Client } from "../client/client.js";
-import { read, type Reply, statusError } from "../client/http.js";
+import { type Reply, read, statusError } from "../client/http.js";
 import { mapEach } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { groupBy } from "../listings/fields.js";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { unless } from "../../../engine/errors.js";
 import type { Resource } from "../../../engine/model.js";
-import { sample } from "../client/catalog.js";
+import { sample } from "../client/config.js";
 import { confirmWrite, read } from "../client/http.js";
 import { listAny, mapEach } from "../client/pages.js";
 import { type Context, type OpenStackKind, refs } from "../context.js";

@@ -1,6 +1,6 @@
 import { ifListed, orNone } from "../../shared/listing.js";
 import { type Context, type OpenStackKind, refs } from "../context.js";
-import { type Balancer, BALANCERS, balancers, OCTAVIA_PATIENCE_MS, pollOctavia } from "../listings/balancers.js";
+import { BALANCERS, type Balancer, balancers, OCTAVIA_PATIENCE_MS, pollOctavia } from "../listings/balancers.js";
 import { byId, groupBy, idsOfOurs } from "../listings/fields.js";
 import { pools } from "../listings/listeners.js";
 import { foreignMembers, ownMembers, type Pool } from "../listings/members.js";

@@ -6,9 +6,9 @@ import type { Collection } from "../client/client.js";
 import type { Context } from "../context.js";
 import { byId, groupBy } from "../listings/fields.js";
 import { SECURITY_GROUPS } from "../listings/networks.js";
-import { type Port, PORTS, ports, securityGroups } from "../listings/ports.js";
+import { PORTS, type Port, ports, securityGroups } from "../listings/ports.js";
 import { VOLUMES, volumes } from "../listings/storage.js";
-import { isOursByParent, type Item, tagsOf } from "../ownership/items.js";
+import { type Item, isOursByParent, tagsOf } from "../ownership/items.js";
 
 const marked = perDiscovery<Context, Set<string>>(async () => new Set());
 

@@ -1,7 +1,7 @@
 import { ifListed } from "../../shared/listing.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { idsOfOurs } from "../listings/fields.js";
-import { type Port, PORTS, ports, securityGroups } from "../listings/ports.js";
+import { PORTS, type Port, ports, securityGroups } from "../listings/ports.js";
 import { interfacesFor } from "../listings/routing.js";
 import { servers } from "../listings/servers.js";
 import { markPartsOfPort } from "./mark-parts.js";

@@ -3,7 +3,7 @@ import { ifListed } from "../../shared/listing.js";
 import { mapEach } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { groupBy } from "../listings/fields.js";
-import { type Port, PORTS, ports } from "../listings/ports.js";
+import { PORTS, type Port, ports } from "../listings/ports.js";
 import { interfacesFor } from "../listings/routing.js";
 import { liveServers, SERVERS, servers } from "../listings/servers.js";
 import { markPartsOfServer } from "./mark-parts.js";

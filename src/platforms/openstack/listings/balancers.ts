@@ -2,7 +2,7 @@ import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
 import type { Lingering } from "../../../engine/model.js";
 import { ifListed } from "../../shared/listing.js";
-import { listAll, type Listing } from "../client/pages.js";
+import { type Listing, listAll } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { UNNAMED } from "../ownership/index.js";
 import { type Label, pairsOf, partOf } from "../ownership/items.js";

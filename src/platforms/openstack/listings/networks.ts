@@ -5,7 +5,7 @@ import { distinct, type Listing, whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { partOf } from "../ownership/items.js";
 import { id, idsOfOurs, many, text } from "./fields.js";
-import { collection, type Common, COMMON_FIELDS, find, inProject, related, tagged } from "./neutron.js";
+import { COMMON_FIELDS, type Common, collection, find, inProject, related, tagged } from "./neutron.js";
 
 export const NETWORKS = collection("networks", z.object({}));
 export const SUBNETS = collection("subnets", z.object({ network_id: id, cidr: text }));

@@ -1,7 +1,7 @@
 /** What all of Neutron's collections have in common. */
 import * as z from "zod";
 import type { Query } from "../client/client.js";
-import { listAny, type Listing } from "../client/pages.js";
+import { type Listing, listAny } from "../client/pages.js";
 import type { Context } from "../context.js";
 import { type Item, type Marks, pairsOf, tagsOf } from "../ownership/items.js";
 import { date, id, text, texts } from "./fields.js";

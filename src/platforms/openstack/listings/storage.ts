@@ -4,7 +4,7 @@ import { perDiscovery } from "../../../engine/discovery.js";
 import type { Lingering, Ref, Resource } from "../../../engine/model.js";
 import { orNone } from "../../shared/listing.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
-import { listAll, type Listing } from "../client/pages.js";
+import { type Listing, listAll } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { type Item, type Marks, partOf } from "../ownership/items.js";
 import { date, id, many, metadata, text } from "./fields.js";

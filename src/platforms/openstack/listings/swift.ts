@@ -3,7 +3,7 @@ import * as z from "zod";
 import { isClass, unless } from "../../../engine/errors.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import type { Client, Query } from "../client/client.js";
-import { GatewayDenial, listOf, read, type Reply } from "../client/http.js";
+import { GatewayDenial, listOf, type Reply, read } from "../client/http.js";
 import { mapEach, PageGuard } from "../client/pages.js";
 import type { Context } from "../context.js";
 import type { Item } from "../ownership/items.js";

@@ -1,7 +1,7 @@
 /** A bootstrap teardown: the same kinds, with a claim only on what is named after the bootstrap machine. */
 import { CreateTagsCommand } from "@aws-sdk/client-ec2";
 import type { Kind } from "../../../../engine/model.js";
-import { type Aws, refs, type Resource, tagsOf } from "../../context.js";
+import { type Aws, type Resource, refs, tagsOf } from "../../context.js";
 import { addresses } from "../../listings/ec2.js";
 import { ownInstances } from "../../listings/machines.js";
 import { bucketKind } from "../buckets/index.js";

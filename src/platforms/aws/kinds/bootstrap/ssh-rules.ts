@@ -1,7 +1,7 @@
 import type { IpPermission } from "@aws-sdk/client-ec2";
 import type { AwsKind } from "../../context.js";
 import { groups } from "../../listings/ec2.js";
-import { rangesOf, revoke, type Rules } from "../security-group-rules/revoke.js";
+import { type Rules, rangesOf, revoke } from "../security-group-rules/revoke.js";
 
 const DESCRIPTION = "Bootstrap SSH Access";
 

@@ -1,7 +1,7 @@
 import { DeleteBucketCommand, GetBucketTaggingCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
 import { isClass, unless } from "../../../../engine/errors.js";
 import { sharedListing } from "../../client/shared-listing.js";
-import { type Aws, type AwsKind, gather, tagged, type TagList } from "../../context.js";
+import { type Aws, type AwsKind, gather, type TagList, tagged } from "../../context.js";
 import { entriesOfType, index } from "../../listings/tag-index.js";
 import { asBackup } from "../../ownership/backups.js";
 import { emptyBucket } from "./empty.js";

@@ -4,7 +4,7 @@ import {
   type MountTargetDescription,
 } from "@aws-sdk/client-efs";
 import { unless } from "../../../../engine/errors.js";
-import { type Aws, type AwsKind, gather, partOf, refs, type Resource } from "../../context.js";
+import { type Aws, type AwsKind, gather, partOf, type Resource, refs } from "../../context.js";
 import { ownFileSystems } from "../file-systems.js";
 import { strangersAt } from "./users.js";
 

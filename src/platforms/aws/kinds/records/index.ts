@@ -1,5 +1,5 @@
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
-import { type Aws, type AwsKind, gather, partOf, refs, type Resource, tagsOf } from "../../context.js";
+import { type Aws, type AwsKind, gather, partOf, type Resource, refs, tagsOf } from "../../context.js";
 import { clusterDomainOf, isWithin, plain } from "../../listings/dns-names.js";
 import { forRelated } from "../../listings/reads.js";
 import { deleteRecords, isBuiltIn, targetsOf } from "../../listings/record-sets.js";

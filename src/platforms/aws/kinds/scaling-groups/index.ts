@@ -7,7 +7,7 @@ import {
   UpdateAutoScalingGroupCommand,
 } from "@aws-sdk/client-auto-scaling";
 import { CloudError } from "../../../../engine/errors.js";
-import { type Aws, type AwsKind, partOf, type Ref, refs, RELEASE_MS, tagged, tagsOf, tiedTo } from "../../context.js";
+import { type Aws, type AwsKind, partOf, RELEASE_MS, type Ref, refs, tagged, tagsOf, tiedTo } from "../../context.js";
 import { instances } from "../../listings/ec2.js";
 import { GROUP_KEY, groupMembers, isLive, ownScalingGroups, scalingGroups } from "../../listings/machines.js";
 import { idleGroupsNeed, inputsOf } from "./launch-inputs.js";

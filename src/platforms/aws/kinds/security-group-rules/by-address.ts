@@ -1,11 +1,11 @@
 /** The rules that are for the cluster, although their source is an address range and names no group. */
 import type { SecurityGroup } from "@aws-sdk/client-ec2";
-import { type Aws, ifListed, orNone, partOf, type Ref, refs, type Resource, tagsOf } from "../../context.js";
+import { type Aws, ifListed, orNone, partOf, type Ref, type Resource, refs, tagsOf } from "../../context.js";
 import { type Balancer, v2Balancers } from "../../listings/balancers.js";
 import { addresses, borrowedVpcs, groups, ownVpcs } from "../../listings/ec2.js";
 import { ownInstances } from "../../listings/machines.js";
 import { forRelated } from "../../listings/reads.js";
-import { rangesOf, type Rules } from "./revoke.js";
+import { type Rules, rangesOf } from "./revoke.js";
 
 /** The cloud provider opens its nodes' groups to a network load balancer's clients and probes, and names it. */
 const FOR_BALANCER = /^kubernetes\.io\/rule\/nlb\/(?:client|health)=(.+)$/;

@@ -1,8 +1,8 @@
 import type { IpPermission, SecurityGroup } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, gather, orNone, partOf, refs, type Resource } from "../../context.js";
+import { type Aws, type AwsKind, gather, orNone, partOf, type Resource, refs } from "../../context.js";
 import { groups, ownVpcs } from "../../listings/ec2.js";
 import { allowListRules, balancerRules } from "./by-address.js";
-import { revoke, type Rules } from "./revoke.js";
+import { type Rules, revoke } from "./revoke.js";
 
 const rulesOf = (holder: SecurityGroup, egress: boolean): IpPermission[] =>
   (egress ? holder.IpPermissionsEgress : holder.IpPermissions) ?? [];

@@ -24,12 +24,13 @@ import {
   summarize,
 } from "../../../platforms/clusterapi/objects.js";
 import { type ApiType, apiTypes, crdName } from "../../../platforms/clusterapi/types.js";
-import { atVersion, type Crd, ORC_GROUP } from "./objects.js";
+import { atVersion, type Crd } from "./objects.js";
+import { IDENTITY_KINDS, ORC_GROUP } from "./providers.js";
 
 /** A deletion reads neither. A ClusterResourceSet ignores the Cluster's pause, and an ExtensionConfig is installed. */
 const NEVER_SHARED = ["ClusterResourceSet", "ExtensionConfig"];
 
-export interface Parcel {
+export interface MovedObject {
   readonly type: ResourceType;
   readonly object: ApiObject;
   /** Not the Cluster's own: credentials, an identity, a ClusterClass. It replaces only an earlier copy. */
@@ -38,10 +39,10 @@ export interface Parcel {
   readonly held: boolean;
 }
 
-export interface Cargo {
+export interface MoveSet {
   /** Absent if it has gone meanwhile. */
   readonly cluster?: ApiObject;
-  readonly parcels: readonly Parcel[];
+  readonly objects: readonly MovedObject[];
   /** The definitions of their types. */
   readonly crds: readonly Crd[];
   readonly namespaces: readonly KubeObject[];
@@ -53,7 +54,7 @@ interface Found {
 }
 
 /** Reads it afresh, each object in the version in which it is stored, which loses nothing. */
-export async function pack(source: KubeClient, cluster: Summary): Promise<Cargo> {
+export async function collect(source: KubeClient, cluster: Summary): Promise<MoveSet> {
   const { name, namespace } = cluster.metadata;
   const types = await apiTypes(source, cluster);
   const list = async (type: ApiType, where = namespace): Promise<Found[]> =>
@@ -114,7 +115,7 @@ export async function pack(source: KubeClient, cluster: Summary): Promise<Cargo>
     membership,
     local.map(({ object }) => object),
   );
-  const parcels: Parcel[] = [];
+  const objects: MovedObject[] = [];
   const crds: Crd[] = [];
   for (const type of types) {
     const chosen = [...carried].filter((found) => found.type.name === type.name);
@@ -127,23 +128,23 @@ export async function pack(source: KubeClient, cluster: Summary): Promise<Cargo>
         stored.apiVersion === type.apiVersion
           ? found.object
           : await source.find<ApiObject>(stored, found.object.metadata);
-      if (object) parcels.push({ type: stored, object, shared: !isOwn(found), held: held.has(object.metadata.uid) });
+      if (object) objects.push({ type: stored, object, shared: !isOwn(found), held: held.has(object.metadata.uid) });
     }
   }
-  const places = new Set(parcels.flatMap(({ object }) => object.metadata.namespace ?? []));
+  const places = new Set(objects.flatMap(({ object }) => object.metadata.namespace ?? []));
   const namespaces = await Promise.all([...places].map((place) => source.get(NAMESPACES, { name: place })));
   const own = local.find(({ object }) => object.metadata.uid === cluster.metadata.uid);
-  return { cluster: own?.object, parcels, crds, namespaces };
+  return { cluster: own?.object, objects, crds, namespaces };
 }
 
 /** The Cluster's namespace. */
-export function homeOf({ cluster, namespaces }: Cargo): KubeObject | undefined {
+export function homeOf({ cluster, namespaces }: MoveSet): KubeObject | undefined {
   return namespaces.find(({ metadata }) => metadata.name === cluster?.metadata.namespace);
 }
 
 /** A copy lacks the owners that stay behind, and goes even if nothing owns it. The plan must say so. */
-export function asCopied({ parcels }: Cargo): (object: Summary) => Summary {
-  const byUID = new Map(parcels.map((parcel) => [parcel.object.metadata.uid, parcel]));
+export function asCopied({ objects }: MoveSet): (object: Summary) => Summary {
+  const byUID = new Map(objects.map((moved) => [moved.object.metadata.uid, moved]));
   return (object) => {
     const { metadata } = object;
     if (byUID.get(metadata.uid)?.shared !== false || isCore(object, "Cluster")) return object;
@@ -188,8 +189,7 @@ function referencesOf(object: ApiObject): Reference[] {
     const strings: Reference & { type?: string } = Object.fromEntries(
       Object.entries(value).filter(([, one]) => typeof one === "string"),
     );
-    // OpenStack's provider says `type: ClusterIdentity` in place of a kind.
-    const kind = strings.kind ?? (strings.type === "ClusterIdentity" ? "OpenStackClusterIdentity" : implied);
+    const kind = strings.kind ?? IDENTITY_KINDS.get(strings.type ?? "") ?? implied;
     if (kind && strings.name) references.push({ ...strings, kind });
     for (const [key, inner] of Object.entries(value)) visit(key, inner);
   };

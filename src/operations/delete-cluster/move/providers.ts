@@ -1,12 +1,16 @@
-/** What providers need, but do not bring. */
+/** What a move must know of particular providers: above all, what they need but do not bring. */
 import type { V1ClusterRole } from "@kubernetes/client-node";
 import type { KubeClient } from "../../../kube/client.js";
 import { CRDS, groupOf } from "../../../kube/objects.js";
 import { CLUSTERCTL } from "../../../platforms/clusterapi/objects.js";
 import { isCrd, type Manifest } from "./components.js";
 import type { Harvest } from "./harvest.js";
-import { CERT_MANAGER_GROUP, ORC_GROUP, refusal } from "./objects.js";
+import { CERT_MANAGER_GROUP, refusal } from "./objects.js";
 import { isInstalled } from "./ownership.js";
+
+export const ORC_GROUP = "openstack.k-orc.cloud";
+/** The kinds of identity that a reference gives as its `type`. */
+export const IDENTITY_KINDS = new Map([["ClusterIdentity", "OpenStackClusterIdentity"]]);
 
 /** As clusterctl labels it, and as its own manifests and chart do. */
 const CERT_MANAGER_LABELS = { [`${CLUSTERCTL}/core`]: "cert-manager", "app.kubernetes.io/instance": "cert-manager" };
