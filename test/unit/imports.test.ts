@@ -75,7 +75,7 @@ function layoutFaults(cloud, files) {
   const found = [...new Set(top)].map((name) => (name === "ownership.ts" ? "ownership" : name));
   return [
     ...CLOUD_LAYOUT.filter((name) => !found.includes(name)).map((name) => `${cloud} lacks ${name}`),
-    ...found.filter((name) => !CLOUD_LAYOUT.includes(name)).map((name) => `${cloud} has a stray ${name}`),
+    ...found.filter((name) => !CLOUD_LAYOUT.includes(name)).map((name) => `${cloud} has a stray ${String(name)}`),
   ];
 }
 

@@ -3,6 +3,7 @@ import type { Plan } from "../../engine/events.js";
 import {
   describe,
   type Entry,
+  firstOf,
   label,
   labelFirst,
   type Remaining,
@@ -40,13 +41,12 @@ function reasonLines(entries: readonly (Entry & Pick<Remaining, "reason"> & Part
   const unshown = [...groups.values()].slice(MOST_GROUPS).flat().length;
   const lines = [...groups].slice(0, MOST_GROUPS).flatMap(([reason, group]) => {
     const blockers = [...new Set(group.flatMap(({ blockedBy = [] }) => blockedBy.map(describe)))];
-    const others = blockers.length > MOST_GROUPS ? ` and ${blockers.length - MOST_GROUPS} more` : "";
     const rows = group.slice(0, MOST_IN_GROUP).map((entry) => [entry.kind, label(entry)]);
     return [
       `${group.length === 1 ? `${group[0]?.kind} ` : ""}${labelFirst(group)}: ${reason}.`,
       ...(group.length > 1 ? table(rows, "    ") : []),
       ...(group.length > rows.length ? [`    and ${group.length - rows.length} more`] : []),
-      ...(blockers.length > 1 ? [`  Held by ${blockers.slice(0, MOST_GROUPS).join(", ")}${others}.`] : []),
+      ...(blockers.length > 1 ? [`  Held by ${firstOf(blockers, MOST_GROUPS)}.`] : []),
     ];
   });
   return unshown > 0 ? [...lines, `And ${unshown} more, which --output json lists.`] : lines;

@@ -8,7 +8,7 @@ const ALL = [""];
 function factsOf({ type, required = [], properties = {}, items }, path) {
   return [
     `${path} is ${type}`,
-    ...required.map((name) => `${path} needs ${name}`),
+    ...required.map((name) => `${path} needs ${String(name)}`),
     ...Object.entries(properties).flatMap(([name, schema]) => factsOf(schema, `${path}.${name}`)),
     ...(items ? factsOf(items, `${path}[]`) : []),
   ];

@@ -22,6 +22,7 @@ const SERVICES = {
 
 export type Service = keyof typeof SERVICES;
 
+/** The services of one region. */
 export class Catalog {
   readonly region: string;
   private readonly interface: string;

@@ -8,6 +8,6 @@ test.each([
   ["AzureMachine", { held: true }, 0],
   ["AWSCluster", { held: true }, 0],
 ])("moving a %s with %j gives %d warnings of a leak", (kind, { held, deletionTimestamp }, count) => {
-  const parcels = [{ held, object: { kind, metadata: { name: "prod", deletionTimestamp } } }];
-  expect(leaksOf({ parcels })).toEqual(Array(count).fill(expect.stringContaining(`${kind} prod is deleting or`)));
+  const objects = [{ held, object: { kind, metadata: { name: "prod", deletionTimestamp } } }];
+  expect(leaksOf({ objects })).toEqual(Array(count).fill(expect.stringContaining(`${kind} prod is deleting or`)));
 });
