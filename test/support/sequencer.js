@@ -6,6 +6,7 @@ const LONGEST = [
   "system/clusterapi/move",
   "system/operator/",
   "system/leadership/",
+  "conformance/",
   "platforms/aws/",
   "system/provisioning/",
   "platforms/libvirt/destroy",

@@ -102,13 +102,6 @@ describe("a cluster in three zones whose install failed", () => {
     expect(result.stderr).not.toMatch(/error|warn/i);
     expect(readdirSync(dir)).toContain("metadata.json");
   });
-
-  test("a second run finds nothing, and says where it looked", async () => {
-    await aws.forgetCalls();
-    const { warnings } = expectOutcome(await destroy(dir), "NothingFound");
-    expect(warnings).toEqual([expect.stringMatching(`${ACCOUNT}.*us-east-1`)]);
-    expect(await aws.writes()).toEqual([]);
-  });
 });
 
 describe("a cluster in eu-west-1 whose metadata.json is lost", () => {

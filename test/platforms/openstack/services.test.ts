@@ -1,5 +1,6 @@
 /** All that needs the real services, which start once. Each part leaves the cloud as it found it. */
 import { afterAll, beforeAll, beforeEach, describe, jest } from "@jest/globals";
+import { conformance } from "../../conformance/openstack.js";
 import { describeOn } from "../../support/rigs.js";
 import { blockers } from "./parts/blockers.js";
 import { bootstrap } from "./parts/bootstrap.js";
@@ -49,6 +50,7 @@ describeOn("openstack", "on OpenStack's real services", () => {
     world.cloud.proxy.reset();
   });
 
+  conformance(world);
   describe("a cluster", () => whole(world));
   describe("what must stay", () => blockers(world));
   describe("what is served from afar", () => users(world));

@@ -73,29 +73,6 @@ export function whole(world) {
 
     const paged = proxy.calls.filter(({ query }) => query.get("marker") || query.get("offset"));
     expect(new Set(paged.map(({ service }) => service)).size).toBe(7);
-
-    proxy.reset();
-    expect((await destroy()).report).toMatchObject({ outcome: "NothingFound", deleted: [] });
-  });
-
-  test("is gone after a last run, when each run before it was killed after a few writes", async () => {
-    const { cloud } = world;
-    await seedCluster(cloud, cloud.demo, ID, 1);
-    let kills = 0;
-    for (; kills < 30; kills++) {
-      cloud.proxy.reset();
-      const { child, done } = cloud.start(["destroy", "cluster", "--dir", world.dir]);
-      const most = 3 + (kills % 3);
-      cloud.proxy.intercept = (call) => (cloud.proxy.writes().indexOf(call) >= most ? { status: 503 } : undefined);
-      cloud.proxy.onServed = (call) => cloud.proxy.writes().indexOf(call) === most - 1 && child.kill("SIGKILL");
-      const { code, signal, stderr } = await done;
-      await cloud.proxy.idle();
-      if (signal) continue;
-      expect({ code, stderr }).toMatchObject({ code: 0 });
-      break;
-    }
-    expect(kills).toBeGreaterThan(4);
-    expect(await cloud.inventory()).toEqual(world.before);
   });
 
   test("on the user's network leaves the user's things, less what the cluster put there", async () => {

@@ -1,0 +1,32 @@
+import { beforeAll } from "@jest/globals";
+import { instance, role } from "../platforms/aws/build.js";
+import { startProxy } from "../platforms/aws/proxy.js";
+import { aws, besideNeighbour, ec2, ID, iam, OWNER_KEY, SMALL, useAws } from "../platforms/aws/world.js";
+import { holdsPromises, PAGE } from "./promises.js";
+
+useAws();
+beforeAll(() => besideNeighbour());
+
+holdsPromises("aws", {
+  infraID: ID,
+  machineKind: "ec2:instance",
+  site: () => ["--region", "us-east-1"],
+  place: () => "123456789012, region us-east-1",
+  inventory: () => aws.inventory(),
+  seed: () => aws.seed(ID, ...SMALL),
+  async stranger() {
+    const { Subnets } = await ec2.describe_subnets({ Filters: [{ Name: "tag-key", Values: [OWNER_KEY] }] });
+    const id = await instance(Subnets[0].SubnetId, { Name: "jenkins" });
+    return { id, remove: () => ec2.terminate_instances({ InstanceIds: [id] }) };
+  },
+  async lookAlike() {
+    const id = "alpha-ebs-cloud-credentials";
+    await role(id, { "openshift.io/cloud-credential-operator/alpha": "owned" });
+    return { id, remove: () => iam.delete_role({ RoleName: id }) };
+  },
+  proxy: (gate) =>
+    startProxy(async ({ action, write }) => {
+      const verdict = await gate({ write, deletes: write, machine: /^(Describe|Terminate)Instances$/.test(action) });
+      return verdict === "page" ? { status: 200, body: PAGE } : verdict;
+    }),
+});

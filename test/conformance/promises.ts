@@ -1,0 +1,159 @@
+/**
+ * The promises of docs/architecture.md, as the built command keeps them on any cloud. A cloud supplies:
+ *
+ * - `infraID`, and `site()`: the flags that say where `scan` looks;
+ * - `machineKind`, and `place()`: words by which a message says where it looked;
+ * - `inventory()`: all that is alive, a line each, read without the product. Its neighbours are there already;
+ * - `seed()`: makes a cluster with several machines, and gives the folder of its metadata.json;
+ * - `stranger()`: starts a foreign machine in the cluster's network, and gives `{ id, remove() }`;
+ * - `lookAlike()`: makes what seems to be the cluster's but bears no mark, and gives `{ id, remove() }`;
+ * - `proxy(gate)`: gives `{ env, stop() }`, which leads the command through `gate`. That gets each request as
+ *   `{ write, deletes, machine }`, and may answer "page" (a web page with status 200) or "drop" in the cloud's place.
+ */
+import { afterEach, beforeAll, describe, expect, test } from "@jest/globals";
+import { start } from "../support/command.js";
+
+const keys = (entries) => entries.map(({ kind, id }): string => `${kind} ${id}`).sort();
+
+export function holdsPromises(platform, cloud) {
+  let neighbours, dir;
+
+  async function run(args, gate = (_call, _child) => undefined) {
+    const calls = [];
+    let running;
+    const proxy = await cloud.proxy((call) => {
+      calls.push(call);
+      return gate(call, running.child);
+    });
+    running = start([...args, "--output", "json"], { env: proxy.env });
+    const { code, signal, stdout, stderr } = await running.done;
+    await proxy.stop();
+    const report = stdout ? JSON.parse(stdout) : { message: stderr };
+    return { ...report, code, signal, writes: calls.filter(({ write }) => write) };
+  }
+  const destroy = (flags = [], gate?) => run(["destroy", "cluster", "--dir", dir, ...flags], gate);
+
+  /** The message shows if the end is another. */
+  function expectEnd({ code, outcome, message }, expectedCode, expectedOutcome) {
+    expect({ code, outcome, message }).toEqual({ code: expectedCode, outcome: expectedOutcome, message });
+  }
+
+  async function seed() {
+    neighbours = await cloud.inventory();
+    expect(neighbours).not.toEqual([]);
+    dir = await cloud.seed();
+  }
+
+  describe(`the promises on ${platform}`, () => {
+    afterEach(async () => expect(await cloud.inventory()).toEqual(expect.arrayContaining(neighbours)));
+
+    describe("a cluster", () => {
+      let seeded, plan;
+      beforeAll(async () => {
+        await seed();
+        seeded = await cloud.inventory();
+        plan = await destroy(["--dry-run"]);
+      });
+
+      test("is planned without a write, and with evidence for each resource", async () => {
+        expectEnd(plan, 0, "Planned");
+        expect(plan).toMatchObject({ writes: [], remaining: [], unchecked: [] });
+        expect(plan.planned.filter(({ kind }) => kind === cloud.machineKind).length).toBeGreaterThan(1);
+        expect(plan.planned.filter(({ evidence }) => !evidence || evidence.startsWith("no evidence"))).toEqual([]);
+        expect(await cloud.inventory()).toEqual(seeded);
+      });
+
+      test("is found by scan, apart from its neighbours and without a write", async () => {
+        const { code, clusters, writes } = await run(["scan", "--platform", platform, ...cloud.site()]);
+        expect({ code, writes }).toEqual({ code: 0, writes: [] });
+        expect(clusters.length).toBeGreaterThan(1);
+        const { counts, running } = clusters.find(({ infraID }) => infraID === cloud.infraID);
+        const machines = plan.planned.filter(({ kind }) => kind === cloud.machineKind);
+        expect([running, counts[cloud.machineKind]]).toEqual([true, machines.length]);
+      });
+
+      test("loses nothing while a web page answers for its machines", async () => {
+        const result = await destroy(["--timeout", "20s"], ({ machine }) => (machine ? "page" : undefined));
+        expectEnd(result, 3, "Incomplete");
+        expect(result.writes).toEqual([]);
+        expect(result.unchecked.map(({ kind }) => kind)).toContain(cloud.machineKind);
+        expect(await cloud.inventory()).toEqual(seeded);
+      });
+
+      test("is reported as remaining at the timeout, if the cloud answers no write", async () => {
+        const silence = ({ write }, child) =>
+          write ? new Promise((resolve) => child.on("exit", () => resolve("drop"))) : undefined;
+        const result = await destroy(["--timeout", "30s"], silence);
+        expectEnd(result, 3, "Incomplete");
+        expect(result).toMatchObject({ message: expect.stringContaining("timeout"), deleted: [] });
+        expect(keys(result.remaining)).toEqual(keys(plan.planned));
+      });
+
+      test("goes as planned and machines first, and what only looks like its own stays and is named", async () => {
+        const lookAlike = await cloud.lookAlike();
+        const made = (await cloud.inventory()).filter((line) => !seeded.includes(line));
+        const result = await destroy();
+        const left = await cloud.inventory();
+        await lookAlike.remove();
+
+        expectEnd(result, 0, "Completed");
+        expect(result).toMatchObject({ kept: [], remaining: [], unchecked: [], warnings: [] });
+        expect(left.toSorted()).toEqual([...neighbours, ...made].toSorted());
+        expect(keys(result.deleted)).toEqual(keys(plan.planned));
+        expect(result.related).toContainEqual(
+          expect.objectContaining({ id: lookAlike.id, reason: expect.any(String) }),
+        );
+        const order = result.writes.filter(({ deletes }) => deletes).map(({ machine }) => (machine ? "M" : "-"));
+        expect(order.join("")).toMatch(/^M+-+$/);
+      });
+
+      test("is then not found, with a warning of where it was sought", async () => {
+        const result = await destroy();
+        expectEnd(result, 0, "NothingFound");
+        expect(result).toMatchObject({ writes: [], warnings: [expect.stringContaining(cloud.place())] });
+      });
+    });
+
+    test("a foreign machine is named and holds its network, a kept machine stays, and a last run ends it", async () => {
+      await seed();
+      const withCluster = await cloud.inventory();
+      const stranger = await cloud.stranger();
+      const its = (await cloud.inventory()).filter((line) => !withCluster.includes(line));
+      const [machine, other] = (await destroy(["--dry-run"])).planned.filter(({ kind }) => kind === cloud.machineKind);
+
+      const first = await destroy(["--keep", machine.id]);
+      expect(keys(first.kept)).toContain(keys([machine])[0]);
+      expect(keys(first.deleted)).toContain(keys([other])[0]);
+
+      const blocked = await destroy();
+      expectEnd(blocked, 3, "Incomplete");
+      expect(keys(blocked.deleted)).toContain(keys([machine])[0]);
+      expect(new Set(blocked.remaining.map(({ blockedBy }) => blockedBy[0]?.id))).toEqual(new Set([stranger.id]));
+      expect(await cloud.inventory()).toEqual(expect.arrayContaining(its));
+
+      await stranger.remove();
+      expectEnd(await destroy(), 0, "Completed");
+      expect(await cloud.inventory()).toEqual(neighbours);
+    }, 600_000);
+
+    test("runs that are killed every few writes, and a last one, leave nothing", async () => {
+      await seed();
+      let kills = 0;
+      for (; kills < 40; kills++) {
+        let allowed = 2 + kills;
+        const result = await destroy([], ({ write }, child) => {
+          if (!write || allowed-- > 0) return undefined;
+          child.kill("SIGKILL");
+          return "drop";
+        });
+        if (result.signal) continue;
+        expect({ code: result.code, message: result.message }).toEqual({ code: 0, message: result.message });
+        break;
+      }
+      expect(kills).toBeGreaterThan(2);
+      expect(await cloud.inventory()).toEqual(neighbours);
+    }, 600_000);
+  });
+}
+
+export const PAGE = "<html><body>Sign in to the proxy</body></html>";
