@@ -34,14 +34,20 @@ export function isClass(error: unknown, ...classes: ErrorClass[]): error is Clou
   return error instanceof CloudError && classes.includes(error.errorClass);
 }
 
+export function hasCode(error: unknown, code: string | RegExp): error is CloudError {
+  return error instanceof CloudError && (code instanceof RegExp ? code.test(error.code ?? "") : code === error.code);
+}
+
+/** The result of a call, or what `instead` makes of its failure. A cancellation or a bug is no such failure. */
+export function orElse<T, R>(call: Promise<T>, instead: (error: CloudError) => R | Promise<R>): Promise<T | R> {
+  return call.catch(async (error: unknown) => (error instanceof CloudError ? instead(error) : Promise.reject(error)));
+}
+
+export const ifAnswered = <T>(call: Promise<T>): Promise<T | undefined> => orElse(call, () => undefined);
+
 /** The result of a call, or undefined if it fails in one of these ways. */
-export async function unless<T>(classes: ErrorClass | ErrorClass[], call: Promise<T>): Promise<T | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (isClass(error, ...[classes].flat())) return undefined;
-    throw error;
-  }
+export function unless<T>(classes: ErrorClass | ErrorClass[], call: Promise<T>): Promise<T | undefined> {
+  return orElse(call, (error) => ([classes].flat().includes(error.errorClass) ? undefined : Promise.reject(error)));
 }
 
 /** How a run that this error ended has ended. */

@@ -1,6 +1,8 @@
 /** Sorts what a survey found by cluster, and chooses among the clusters. It calls no cloud. */
+
 import picomatch from "picomatch";
 import { keyOfListed, type Listed } from "../../engine/discovery.js";
+import { groupBy } from "../../engine/lists.js";
 import { type Claim, isTagged, keyOf } from "../../engine/model.js";
 import { decideOwnership } from "../../engine/ownership.js";
 import type { ScanOptions } from "../options.js";
@@ -11,22 +13,15 @@ function seenBy(cluster: string, claim: Claim): Claim {
   return { by: claim.by === "other" ? "us" : "shared", evidence: claim.evidence };
 }
 
-/** The resources that have no mark of their own, by the key of each parent. */
-function partsByParent(live: readonly Listed[]): Map<string, Listed[]> {
-  const parts = new Map<string, Listed[]>();
-  for (const listed of live) {
-    const { claims } = listed.resource;
-    if (!claims.every((claim) => claim.by === "parent")) continue;
-    for (const key of claims.map(({ parent }) => keyOf(parent)))
-      if (!parts.get(key)?.push(listed)) parts.set(key, [listed]);
-  }
-  return parts;
+/** The keys of its parents, if it has no mark of its own. */
+function parentsOf({ resource: { claims } }: Listed): string[] {
+  return claims.every((claim) => claim.by === "parent") ? claims.map(({ parent }) => keyOf(parent)) : [];
 }
 
 /** What each cluster owns, with the unmarked parts of it. */
 export function groupByCluster(found: readonly Listed[]): Map<string, Listed[]> {
   const live = found.filter(({ resource }) => resource.state !== "gone");
-  const partsOf = partsByParent(live);
+  const partsOf = groupBy(live, parentsOf);
   const marked = new Map<string, Set<Listed>>();
   for (const listed of live) {
     for (const claim of listed.resource.claims) {
@@ -40,7 +35,7 @@ export function groupByCluster(found: readonly Listed[]): Map<string, Listed[]> 
       resource: { ...resource, claims: resource.claims.map((claim) => seenBy(cluster, claim)) },
     }));
     const reach = new Set(own);
-    for (const parent of reach) for (const part of partsOf.get(keyOfListed(parent)) ?? []) reach.add(part);
+    for (const parent of reach) for (const part of partsOf(keyOfListed(parent))) reach.add(part);
     const verdicts = decideOwnership([...viewed, ...[...reach].slice(own.size)]);
     const owned = [...reach].filter((listed) => {
       const verdict = verdicts.get(keyOfListed(listed))?.verdict;

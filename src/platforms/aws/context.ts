@@ -6,6 +6,7 @@ import type { Account } from "./client/account.js";
 import { type OwnershipReader, type TagList, tagsOf } from "./ownership/index.js";
 
 // With these, a kind takes its whole vocabulary from here.
+export { except, groupBy, pluck } from "../../engine/lists.js";
 export type { Claim, Ref, Resource } from "../../engine/model.js";
 export { chunks, ifListed, orNone, refs } from "../shared/listing.js";
 export { type TagList, tagsOf } from "./ownership/index.js";

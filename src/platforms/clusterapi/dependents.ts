@@ -1,10 +1,10 @@
 /** The garbage collector also takes what a Cluster's objects own of any other type, such as a hosted control plane. */
 
-import { CloudError, isClass, messageOf } from "../../engine/errors.js";
+import { isClass, messageOf, orElse } from "../../engine/errors.js";
 import { inParallel } from "../../engine/parallel.js";
 import type { Runtime } from "../../engine/runtime.js";
 import type { KubeClient } from "../../kube/client.js";
-import { listGroups, typesOfGroup } from "../../kube/discovery.js";
+import { listGroups, type ServedType, typesOfGroup } from "../../kube/discovery.js";
 import { groupOf, type KubeObject, type OwnerReference } from "../../kube/objects.js";
 import { type ApiType, isOfType } from "./types.js";
 
@@ -23,8 +23,7 @@ export async function dependentTypes(
   // Without the gate's retries, so that somebody's broken conversion webhook costs no time.
   const client = ungated.until(runtime.signal);
   const orNone = <T>(what: string, listing: Promise<T[]>): Promise<T[]> =>
-    listing.catch((error: unknown) => {
-      if (!(error instanceof CloudError)) throw error;
+    orElse(listing, (error) => {
       if (!isClass(error, "denied", "gone"))
         runtime.warn(`What the Cluster owns of ${what} is not followed: ${messageOf(error)}`);
       return [];
@@ -37,10 +36,9 @@ export async function dependentTypes(
     .flat()
     .filter(({ namespaced, verbs, kind }) => namespaced && verbs.includes("watch") && kind !== "Event")
     .filter((type) => !known.some((one) => isOfType(type, one)));
-  const objects: KubeObject[] = [];
-  await inParallel(others, async (type) => {
-    for (const one of await orNone(type.kind, client.list(type, { namespace, metadataOnly: true }))) objects.push(one);
-  });
+  const list = (type: ServedType): Promise<KubeObject[]> =>
+    orNone(type.kind, client.list(type, { namespace, metadataOnly: true }));
+  const objects = (await inParallel(others, list)).flat();
 
   const found: ApiType[] = [];
   const isFollowed = (owner: OwnerReference): boolean => [...known, ...found].some((type) => isOfType(owner, type));

@@ -27,8 +27,7 @@ export function toHold(membership: Membership, objects: readonly ApiObject[]): S
     const { uid } = part.metadata;
     if (`${spec?.controlPlaneRef?.kind} ${spec?.controlPlaneRef?.name}` !== describe(part))
       return (status?.initialization?.infrastructureProvisioned ?? status?.infrastructureReady) === true;
-    const scales =
-      full.get(uid)?.spec?.replicas !== undefined || children.get(uid)?.some((one) => isCore(one, "Machine"));
+    const scales = full.get(uid)?.spec?.replicas !== undefined || children(uid)?.some((one) => isCore(one, "Machine"));
     return !scales && (status?.initialization?.controlPlaneInitialized ?? status?.controlPlaneReady) === true;
   }
 
@@ -40,7 +39,7 @@ export function toHold(membership: Membership, objects: readonly ApiObject[]): S
       .map(({ object }) => object)
       .filter((object) => groupOf(object) === GROUP || (isPart(object) && !isSettled(object))),
   );
-  for (const { metadata } of held) for (const child of children.get(metadata.uid) ?? []) held.add(child);
+  for (const { metadata } of held) for (const child of children(metadata.uid)) held.add(child);
   // A pause of the user's is not ours to lift.
   const needed = [...held].filter((one) => one !== cluster && groupOf(one) && annotation(one, PAUSED) === undefined);
   return new Set(needed.map(({ metadata }) => metadata.uid));

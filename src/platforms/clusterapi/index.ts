@@ -64,7 +64,7 @@ function explain(tracker: Tracker, remaining: readonly Remaining[]): Remaining[]
   const byKey = new Map([...members.values()].map((member) => [keyOf(tracker.refOf(member.object)), member]));
   const entries = new Map(remaining.map(({ kind, id, evidence }) => [keyOf({ kind, id }), { kind, id, evidence }]));
   const children = childrenOf(tracker.latest);
-  const under = ({ metadata }: Summary): Summary[] => children.get(metadata.uid) ?? [];
+  const under = ({ metadata }: Summary): Summary[] => children(metadata.uid);
   const isLeaving = ({ metadata }: Summary): boolean => metadata.deletionTimestamp !== undefined;
   // An owner in between may be gone, so a Cluster waits for more than its own children.
   const causes = [...members.values()]

@@ -1,4 +1,5 @@
 /** Which objects of a namespace are one Cluster's, and what its deletion does to each. */
+import { groupBy } from "../../engine/lists.js";
 import { groupOf, type OwnerReference } from "../../kube/objects.js";
 import { annotation, MOVED_FROM } from "./marks.js";
 import { CLUSTER_LABEL, describe, groupOfReference, isBinding, isCore, type Summary } from "./objects.js";
@@ -99,12 +100,11 @@ function looseEvidence(name: string, object: Summary, owner: OwnerReference | un
 
 /** For each object, those that name it as a part. */
 function referrersOf(objects: readonly Summary[]): Map<Summary, Summary[]> {
-  const byName = new Map<string, Summary[]>();
-  for (const object of objects) byName.set(describe(object), [...(byName.get(describe(object)) ?? []), object]);
+  const named = groupBy(objects, describe);
   const referrers = new Map<Summary, Summary[]>();
   for (const referrer of objects) {
     for (const reference of referrer.parts) {
-      for (const part of byName.get(`${reference.kind} ${reference.name}`) ?? []) {
+      for (const part of named(`${reference.kind} ${reference.name}`)) {
         const { namespace = part.metadata.namespace } = reference;
         if (namespace !== part.metadata.namespace || (groupOfReference(reference) ?? groupOf(part)) !== groupOf(part))
           continue;

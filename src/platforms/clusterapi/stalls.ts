@@ -1,4 +1,5 @@
 /** Says why an object of a Cluster is still there. */
+import { groupBy, pluck } from "../../engine/lists.js";
 import { firstOf } from "../../engine/report.js";
 import { annotation, HELD } from "./marks.js";
 import type { Member, Membership } from "./members.js";
@@ -17,15 +18,10 @@ export function isOrphan({ object, parents, fate }: Member, { cluster }: Members
 }
 
 /** The members under each member, by its UID. */
-export function childrenOf({ members }: Membership): Map<string, Summary[]> {
-  const children = new Map<string, Summary[]>();
-  for (const { object, parents, fate } of members.values()) {
-    if (fate !== "goes") continue;
-    for (const { metadata } of parents) {
-      if (!children.get(metadata.uid)?.push(object)) children.set(metadata.uid, [object]);
-    }
-  }
-  return children;
+export function childrenOf({ members }: Membership): (uid: string | undefined) => Summary[] {
+  const going = [...members.values()].filter(({ fate }) => fate === "goes");
+  const under = groupBy(going, ({ parents }) => parents.map(({ metadata }) => metadata.uid));
+  return (uid) => pluck(under(uid), "object");
 }
 
 /** `children` are those of `member`. */

@@ -1,4 +1,4 @@
-import { CloudError, Failure, isClass, messageOf, unless } from "../../engine/errors.js";
+import { CloudError, Failure, isClass, messageOf, orElse, unless } from "../../engine/errors.js";
 import type { Lingering, Ref, Resource } from "../../engine/model.js";
 import { inParallel } from "../../engine/parallel.js";
 import type { Runtime } from "../../engine/runtime.js";
@@ -64,8 +64,7 @@ export class Tracker {
     const lists = this.types
       .filter((type) => !skipKinds.includes(type.name))
       .map((type) =>
-        unless("gone", listSummaries(this.client, type, this.name.namespace)).catch((error: unknown) => {
-          if (!(error instanceof CloudError)) throw error;
+        orElse(unless("gone", listSummaries(this.client, type, this.name.namespace)), (error) => {
           failures.set(type, error);
         }),
       );
@@ -95,7 +94,7 @@ export class Tracker {
       if (isCluster && outage) return { id, status: `it cannot be followed: ${messageOf(outage)}` };
       const stalled =
         member.object.metadata.deletionTimestamp && (isCluster || this.hasLasted(`deleting ${uid}`, STALL_MS));
-      return { id, status: stalled ? explainStall(member, children.get(uid)) : undefined };
+      return { id, status: stalled ? explainStall(member, children(uid)) : undefined };
     });
   }
 

@@ -1,4 +1,4 @@
-import { CloudError } from "../../engine/errors.js";
+import { CloudError, orElse } from "../../engine/errors.js";
 import type { ConnectedPlatform } from "../../engine/model.js";
 import type { Connection, Survey } from "../shared/connection.js";
 import type { LibvirtTarget } from "../shared/targets.js";
@@ -14,8 +14,7 @@ async function open(
   cluster?: string,
 ): Promise<ConnectedPlatform<Context>> {
   const virsh = new Virsh(runtime, openEndpoint(uri, access, runtime.signal));
-  await virsh.check().catch((error: unknown) => {
-    if (!(error instanceof CloudError)) throw error;
+  await orElse(virsh.check(), (error) => {
     throw new CloudError(error.errorClass, `Cannot reach libvirt at ${uri}: ${error.message}.`);
   });
   const seen = { ownPool: false };

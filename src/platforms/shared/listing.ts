@@ -1,5 +1,5 @@
 /** What the kinds of every platform build their listings with. */
-import { CloudError } from "../../engine/errors.js";
+import { ifAnswered } from "../../engine/errors.js";
 import type { Ref } from "../../engine/model.js";
 
 /** References to resources of one kind. IDs that a reply leaves out are dropped. */
@@ -11,14 +11,7 @@ export function refs(kind: string, ...ids: readonly (string | undefined)[]): Ref
  * Another kind's listing, or undefined if it failed. That kind reports the failure, and its `mayUse` holds what it
  * could be using.
  */
-export async function ifListed<T>(listing: Promise<T>): Promise<T | undefined> {
-  try {
-    return await listing;
-  } catch (error) {
-    if (error instanceof CloudError) return undefined;
-    throw error;
-  }
-}
+export const ifListed = ifAnswered;
 
 /** `ifListed`, for a listing that only widens another. */
 export async function orNone<T>(listing: Promise<readonly T[]>): Promise<readonly T[]> {

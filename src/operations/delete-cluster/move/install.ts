@@ -69,8 +69,7 @@ export async function compare(
   await inParallel(new Set(manifests.map(({ apiVersion }) => apiVersion)), async (apiVersion) => {
     served.set(apiVersion, external ? await typesIn(external, apiVersion) : []);
   });
-  const items: Item[] = [];
-  await inParallel(manifests.entries(), async ([index, given]) => {
+  return inParallel(manifests, async (given) => {
     const content = withInputs(given, manifests);
     const sum = digest(JSON.stringify(content));
     const manifest = portable(content, ownership.marks(sum));
@@ -78,9 +77,8 @@ export async function compare(
     const there = type && (await external?.find(type, placed(type, manifest).metadata, { metadataOnly: true }));
     const state =
       annotation(there, INSTALLED) === sum ? "current" : !there || ownership.mayUpdate(there) ? "due" : "theirs";
-    items[index] = { manifest, state, type, there };
+    return { manifest, state, type, there };
   });
-  return items;
 }
 
 function withInputs(manifest: Manifest, all: readonly Manifest[]): Manifest {

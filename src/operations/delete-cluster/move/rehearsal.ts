@@ -70,14 +70,14 @@ export async function rehearsePlan(
 }
 
 /** With the providers running: tries every copy, and waits for webhooks that are still starting. */
-export function rehearseCopies(
+export async function rehearseCopies(
   external: KubeClient,
   { objects }: MoveSet,
   copier: Copier,
   steps: Steps,
 ): Promise<void> {
   steps.announce("trying its objects in the external cluster");
-  return inParallel(objects, async (moved) => {
+  await inParallel(objects, async (moved) => {
     const attempt = (): Promise<ApiObject | undefined> =>
       copier.rehearse(moved, external).catch((error: unknown) => {
         const denial = error instanceof CloudError && /denied the request/.test(error.message);

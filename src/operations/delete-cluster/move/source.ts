@@ -1,6 +1,6 @@
 /** The source's side of a move. Nothing is deleted there: it goes with its machines. */
 
-import { CloudError, Failure, unless } from "../../../engine/errors.js";
+import { Failure, ifAnswered, unless } from "../../../engine/errors.js";
 import { firstOf } from "../../../engine/report.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { objectKey } from "../../../kube/objects.js";
@@ -68,27 +68,12 @@ export async function pause(source: KubeClient, cluster: StoredCluster, identity
 
 /** For the report of a move that did not finish. False if the source does not answer. */
 export async function isLeftPaused(source: KubeClient, { type, metadata }: StoredCluster): Promise<boolean> {
-  try {
-    const cluster = await source.get<ApiObject>(type, metadata, { timeoutMs: FAREWELL_MS });
-    return cluster.spec?.paused === true;
-  } catch (error) {
-    if (error instanceof CloudError) return false;
-    throw error;
-  }
+  const cluster = await ifAnswered(source.get<ApiObject>(type, metadata, { timeoutMs: FAREWELL_MS }));
+  return cluster?.spec?.paused === true;
 }
 
 /** Keeps a later run from moving it again. Resolves to whether the source still answers, as it should not. */
 export async function markDeleted(source: KubeClient, { type, metadata }: StoredCluster): Promise<boolean> {
-  try {
-    await source.patch(
-      type,
-      metadata,
-      { metadata: { uid: metadata.uid, annotations: { [MOVE]: "deleted" } } },
-      { timeoutMs: FAREWELL_MS },
-    );
-    return true;
-  } catch (error) {
-    if (error instanceof CloudError) return false;
-    throw error;
-  }
+  const mark = { metadata: { uid: metadata.uid, annotations: { [MOVE]: "deleted" } } };
+  return (await ifAnswered(source.patch(type, metadata, mark, { timeoutMs: FAREWELL_MS }))) !== undefined;
 }

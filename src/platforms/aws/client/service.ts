@@ -1,4 +1,4 @@
-import { CloudError } from "../../../engine/errors.js";
+import { CloudError, hasCode } from "../../../engine/errors.js";
 import type { Call, Runtime } from "../../../engine/runtime.js";
 import { NO_ANSWER, sortError } from "./errors.js";
 import { limitFor } from "./limits.js";
@@ -9,7 +9,7 @@ import { Moved } from "./replies.js";
 const MOST_NON_ANSWERS = 5;
 
 /** The class of one of the SDK's commands. */
-type Action<Input, Output> = new (
+export type Action<Input, Output> = new (
   input: never,
 ) => {
   readonly input: Input;
@@ -64,7 +64,7 @@ export class Service {
           return (await this.client.send(new Command(input as never) as never, { abortSignal })) as Output;
         } catch (thrown) {
           const error = sortError(PERMISSIONS[action] ?? action, thrown);
-          const lasts = error instanceof CloudError && error.code === NO_ANSWER && ++nonAnswers >= MOST_NON_ANSWERS;
+          const lasts = hasCode(error, NO_ANSWER) && ++nonAnswers >= MOST_NON_ANSWERS;
           throw lasts ? new CloudError("fatal", error.message) : error;
         }
       });

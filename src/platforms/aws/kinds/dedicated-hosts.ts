@@ -1,14 +1,12 @@
 import { DescribeHostsCommand, ReleaseHostsCommand } from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
-import { refs, tagged } from "../context.js";
-import { source } from "../listings/ec2.js";
+import { pluck, refs, tagged } from "../context.js";
+import { notIn, source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
-const hosts = source((ec2, Filter) =>
-  ec2.all(DescribeHostsCommand, { Filter }, (page) =>
-    page.Hosts?.filter(({ State }) => !State?.startsWith("released")),
-  ),
-);
+const hosts = source(DescribeHostsCommand, (page) => notIn(page.Hosts, "released", "released-permanent-failure"), {
+  parameter: "Filter",
+});
 
 export const dedicatedHostKind = orFromIndex({
   name: "ec2:dedicated-host",
@@ -18,7 +16,7 @@ export const dedicatedHostKind = orFromIndex({
     (await hosts.tagged(aws)).map(({ HostId, Tags, AllocationTime, Instances = [] }) => ({
       ...tagged(aws, HostId, Tags),
       createdAt: AllocationTime,
-      usedBy: refs("ec2:instance", ...Instances.map(({ InstanceId }) => InstanceId)),
+      usedBy: refs("ec2:instance", ...pluck(Instances, "InstanceId")),
     })),
   async remove({ ec2 }, { id }) {
     checkItems("ec2:ReleaseHosts", (await ec2.send(ReleaseHostsCommand, { HostIds: [id] })).Unsuccessful);

@@ -1,8 +1,8 @@
 import { DeleteDhcpOptionsCommand, DescribeDhcpOptionsCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, refs, tagged } from "../context.js";
+import { type AwsKind, pluck, refs, tagged } from "../context.js";
 import { source, vpcs } from "../listings/ec2.js";
 
-const options = source((ec2, Filters) => ec2.all(DescribeDhcpOptionsCommand, { Filters }, (page) => page.DhcpOptions));
+const options = source(DescribeDhcpOptionsCommand, (page) => page.DhcpOptions);
 
 /** Any VPC of the region may use a set of options. */
 export const dhcpOptionsKind: AwsKind = {
@@ -11,11 +11,7 @@ export const dhcpOptionsKind: AwsKind = {
   permissions: { list: ["ec2:DescribeDhcpOptions"], delete: ["ec2:DeleteDhcpOptions"] },
   async list(aws) {
     const [found, owned] = await Promise.all([options.tagged(aws), options.marked(aws)]);
-    const users = await vpcs.where(
-      aws,
-      "dhcp-options-id",
-      owned.map(({ DhcpOptionsId }) => DhcpOptionsId),
-    );
+    const users = await vpcs.where(aws, "dhcp-options-id", pluck(owned, "DhcpOptionsId"));
     return found.map(({ DhcpOptionsId, Tags }) => ({
       ...tagged(aws, DhcpOptionsId, Tags),
       usedBy: users.filter((vpc) => vpc.DhcpOptionsId === DhcpOptionsId).flatMap(({ VpcId }) => refs("ec2:vpc", VpcId)),

@@ -1,5 +1,5 @@
 import { DeleteEgressOnlyInternetGatewayCommand, DescribeEgressOnlyInternetGatewaysCommand } from "@aws-sdk/client-ec2";
-import { partOf, refs, tagged } from "../context.js";
+import { partOf, pluck, refs, tagged } from "../context.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
 /** These cannot be filtered by VPC, and a region has only a few. */
@@ -15,7 +15,7 @@ export const egressOnlyGatewayKind = orFromIndex({
       (page) => page.EgressOnlyInternetGateways,
     );
     return found.map(({ EgressOnlyInternetGatewayId, Tags, Attachments = [] }) => {
-      const vpc = refs("ec2:vpc", ...Attachments.map(({ VpcId }) => VpcId));
+      const vpc = refs("ec2:vpc", ...pluck(Attachments, "VpcId"));
       return { ...tagged(aws, EgressOnlyInternetGatewayId, Tags, partOf(vpc)), uses: vpc };
     });
   },

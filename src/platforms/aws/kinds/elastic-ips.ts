@@ -1,5 +1,7 @@
 import { type Address, ReleaseAddressCommand } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, orNone, RELEASE_MS, type Ref, refs, tagged, tiedTo } from "../context.js";
+import { except, pluck } from "../../../engine/lists.js";
+import type { Ref } from "../../../engine/model.js";
+import { type Aws, type AwsKind, orNone, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
 import { v2Balancers } from "../listings/balancers.js";
 import { addresses, ownNatGateways } from "../listings/ec2.js";
 import { ownInstances } from "../listings/machines.js";
@@ -22,18 +24,10 @@ async function holders(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
 /** The addresses that the cluster uses, and that are not among the `known`. They are billed on once it is gone. */
 async function untagged(aws: Aws, known: readonly Address[], held: Iterable<string | undefined>): Promise<Address[]> {
   const seen = new Set(known.flatMap(({ AllocationId, PublicIp }) => [AllocationId, PublicIp]));
-  const ips = (await ownInstances(aws)).map(({ PublicIpAddress }) => PublicIpAddress);
+  const ips = pluck(await ownInstances(aws), "PublicIpAddress");
   const found = await Promise.all([
-    addresses.where(
-      aws,
-      "allocation-id",
-      [...held].filter((id) => !seen.has(id)),
-    ),
-    addresses.where(
-      aws,
-      "public-ip",
-      ips.filter((ip) => !seen.has(ip)),
-    ),
+    addresses.where(aws, "allocation-id", except(held, seen)),
+    addresses.where(aws, "public-ip", except(ips, seen)),
   ]);
   return found.flat();
 }

@@ -1,9 +1,4 @@
-import {
-  DeleteVpcEndpointServiceConfigurationsCommand,
-  DescribeVpcEndpointConnectionsCommand,
-  DescribeVpcEndpointServiceConfigurationsCommand,
-  RejectVpcEndpointConnectionsCommand,
-} from "@aws-sdk/client-ec2";
+import * as api from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
 import { type Aws, refs, tagged } from "../context.js";
 import { balancerRef } from "../listings/balancers.js";
@@ -13,7 +8,7 @@ import { orFromIndex } from "../listings/tag-index.js";
 async function connected({ ec2 }: Aws, id: string, state: string): Promise<string[]> {
   const Filters = [{ Name: "service-id", Values: [id] }];
   const found = await ec2.all(
-    DescribeVpcEndpointConnectionsCommand,
+    api.DescribeVpcEndpointConnectionsCommand,
     { Filters },
     (page) => page.VpcEndpointConnections,
   );
@@ -33,7 +28,7 @@ export const endpointServiceKind = orFromIndex({
   mayUse: ["elbv2:load-balancer"],
   async list(aws) {
     const all = await aws.ec2.all(
-      DescribeVpcEndpointServiceConfigurationsCommand,
+      api.DescribeVpcEndpointServiceConfigurationsCommand,
       {},
       (page) => page.ServiceConfigurations,
     );
@@ -51,8 +46,8 @@ export const endpointServiceKind = orFromIndex({
   async remove(aws, { id }) {
     const VpcEndpointIds = await connected(aws, id, "pendingacceptance");
     if (VpcEndpointIds.length > 0)
-      await aws.ec2.send(RejectVpcEndpointConnectionsCommand, { ServiceId: id, VpcEndpointIds });
-    const reply = await aws.ec2.send(DeleteVpcEndpointServiceConfigurationsCommand, { ServiceIds: [id] });
+      await aws.ec2.send(api.RejectVpcEndpointConnectionsCommand, { ServiceId: id, VpcEndpointIds });
+    const reply = await aws.ec2.send(api.DeleteVpcEndpointServiceConfigurationsCommand, { ServiceIds: [id] });
     checkItems("ec2:DeleteVpcEndpointServiceConfigurations", reply.Unsuccessful);
   },
 });

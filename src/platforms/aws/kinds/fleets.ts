@@ -1,13 +1,8 @@
 /** EC2 Fleets and Spot Fleets. One that is live replaces its machines, so it goes first, and leaves them to their kind. */
-import {
-  CancelSpotFleetRequestsCommand,
-  DeleteFleetsCommand,
-  DescribeFleetsCommand,
-  DescribeSpotFleetRequestsCommand,
-} from "@aws-sdk/client-ec2";
+import * as api from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
 import { lastPart } from "../client/partitions.js";
-import { type Aws, type AwsKind, inBatches, refs, type TagList, tagged, tagsOf } from "../context.js";
+import { type Aws, type AwsKind, inBatches, pluck, refs, type TagList, tagged, tagsOf } from "../context.js";
 import { instances } from "../listings/ec2.js";
 import { foreignMachines, ownInstances } from "../listings/machines.js";
 import { ifAllowed } from "../listings/reads.js";
@@ -42,11 +37,7 @@ function listing(type: string, key: string, read: (aws: Aws, ids: string[]) => P
       describe(hinted),
       ifAllowed(aws, "the fleets that launched the machines", describe([...origins].filter((id) => !hinted.has(id)))),
     ]);
-    const members = await instances.where(
-      aws,
-      `tag:${key}`,
-      marked.map(({ id }) => id),
-    );
+    const members = await instances.where(aws, `tag:${key}`, pluck(marked, "id"));
     return Promise.all(
       [...marked, ...others].map(async ({ id, Tags, createdAt }) => {
         // A fleet does not pass its tags on, and once it is gone nothing would link such a machine to the cluster.
@@ -69,12 +60,12 @@ export const fleetKind: AwsKind = {
   permissions: { list: ["ec2:DescribeFleets"], delete: ["ec2:DeleteFleets"] },
   mayUse: MAY_USE,
   list: listing("ec2:fleet", "aws:ec2:fleet-id", async ({ ec2 }, FleetIds) =>
-    (await ec2.all(DescribeFleetsCommand, { FleetIds }, (page) => page.Fleets))
+    (await ec2.all(api.DescribeFleetsCommand, { FleetIds }, (page) => page.Fleets))
       .filter(({ Type, FleetState = "" }) => Type !== "instant" && LIVE.includes(FleetState))
       .map(({ FleetId, Tags, CreateTime }) => ({ id: FleetId, Tags, createdAt: CreateTime })),
   ),
   async remove({ ec2 }, { id }) {
-    const reply = await ec2.send(DeleteFleetsCommand, { FleetIds: [id], TerminateInstances: false });
+    const reply = await ec2.send(api.DeleteFleetsCommand, { FleetIds: [id], TerminateInstances: false });
     checkItems("ec2:DeleteFleets", reply.UnsuccessfulFleetDeletions);
   },
 };
@@ -85,12 +76,18 @@ export const spotFleetKind: AwsKind = {
   permissions: { list: ["ec2:DescribeSpotFleetRequests"], delete: ["ec2:CancelSpotFleetRequests"] },
   mayUse: MAY_USE,
   list: listing("ec2:spot-fleet-request", "aws:ec2spot:fleet-request-id", async ({ ec2 }, SpotFleetRequestIds) =>
-    (await ec2.all(DescribeSpotFleetRequestsCommand, { SpotFleetRequestIds }, (page) => page.SpotFleetRequestConfigs))
+    (
+      await ec2.all(
+        api.DescribeSpotFleetRequestsCommand,
+        { SpotFleetRequestIds },
+        (page) => page.SpotFleetRequestConfigs,
+      )
+    )
       .filter(({ SpotFleetRequestState = "" }) => LIVE.includes(SpotFleetRequestState))
       .map(({ SpotFleetRequestId, Tags, CreateTime }) => ({ id: SpotFleetRequestId, Tags, createdAt: CreateTime })),
   ),
   async remove({ ec2 }, { id }) {
-    const reply = await ec2.send(CancelSpotFleetRequestsCommand, {
+    const reply = await ec2.send(api.CancelSpotFleetRequestsCommand, {
       SpotFleetRequestIds: [id],
       TerminateInstances: false,
     });

@@ -1,8 +1,4 @@
-import {
-  DeregisterImageCommand,
-  DescribeImageAttributeCommand,
-  DisableImageDeregistrationProtectionCommand,
-} from "@aws-sdk/client-ec2";
+import * as api from "@aws-sdk/client-ec2";
 import { type AwsKind, perRun, refs, tagged } from "../context.js";
 import { images } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
@@ -46,7 +42,7 @@ export const imageKind: AwsKind = {
     }));
   },
   async remove(aws, { id: ImageId, tags, uses = [] }) {
-    const attribute = aws.ec2.send(DescribeImageAttributeCommand, { ImageId, Attribute: "launchPermission" });
+    const attribute = aws.ec2.send(api.DescribeImageAttributeCommand, { ImageId, Attribute: "launchPermission" });
     await refuseIfShared(
       aws,
       attribute.then((reply) => reply.LaunchPermissions),
@@ -57,7 +53,7 @@ export const imageKind: AwsKind = {
       uses.filter(({ id }) => !users.get(id)?.foreign),
       tags,
     );
-    await aws.ec2.send(DeregisterImageCommand, { ImageId });
+    await aws.ec2.send(api.DeregisterImageCommand, { ImageId });
   },
-  unprotect: ({ ec2 }, { id }) => ec2.send(DisableImageDeregistrationProtectionCommand, { ImageId: id }),
+  unprotect: ({ ec2 }, { id }) => ec2.send(api.DisableImageDeregistrationProtectionCommand, { ImageId: id }),
 };

@@ -1,14 +1,10 @@
-import {
-  DeleteInstanceProfileCommand,
-  type InstanceProfile,
-  RemoveRoleFromInstanceProfileCommand,
-} from "@aws-sdk/client-iam";
+import * as api from "@aws-sdk/client-iam";
 import { unless } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, type Claim, ifListed, refs, tagged, tagsOf, tiedTo } from "../context.js";
+import { type Aws, type AwsKind, type Claim, ifListed, pluck, refs, tagged, tagsOf, tiedTo } from "../context.js";
 import { hasProfileName, type Identity, profiles, profileUsers, roles } from "../listings/identities.js";
 
 /** Older installers leave their profiles untagged. A namesake that holds another cluster's role is that cluster's. */
-function claimsByName(aws: Aws, profile: InstanceProfile, known: readonly Identity[]): Claim[] {
+function claimsByName(aws: Aws, profile: api.InstanceProfile, known: readonly Identity[]): Claim[] {
   const { InstanceProfileName: name, Tags, Roles = [] } = profile;
   if (!hasProfileName(aws, name) || aws.ownership.claims(tagsOf(Tags)).length > 0) return [];
   const rivals = aws.ownership.rivals(known.find((one) => one.name === Roles[0]?.RoleName)?.Tags);
@@ -36,7 +32,7 @@ export const instanceProfileKind: AwsKind = {
     );
     return all.map((one) => {
       const { resource, profile } = one;
-      const held = refs("iam:role", ...(profile.Roles ?? []).map(({ RoleName }) => RoleName));
+      const held = refs("iam:role", ...pluck(profile.Roles, "RoleName"));
       if (!owned.includes(one)) {
         // A profile that stays only loses an owned role, unless it is there for another cluster.
         const needs = resource.claims.some((claim) => "cluster" in claim && claim.cluster) ? held : [];
@@ -49,8 +45,8 @@ export const instanceProfileKind: AwsKind = {
   },
   async remove({ iam }, { id: InstanceProfileName, uses = [] }) {
     for (const { id: RoleName } of uses) {
-      await unless("gone", iam.send(RemoveRoleFromInstanceProfileCommand, { InstanceProfileName, RoleName }));
+      await unless("gone", iam.send(api.RemoveRoleFromInstanceProfileCommand, { InstanceProfileName, RoleName }));
     }
-    await iam.send(DeleteInstanceProfileCommand, { InstanceProfileName });
+    await iam.send(api.DeleteInstanceProfileCommand, { InstanceProfileName });
   },
 };

@@ -1,14 +1,10 @@
 import type { AutoScalingGroup } from "@aws-sdk/client-auto-scaling";
-import {
-  DescribeInstanceAttributeCommand,
-  type Instance,
-  ModifyInstanceAttributeCommand,
-  ModifyNetworkInterfaceAttributeCommand,
-  TerminateInstancesCommand,
-} from "@aws-sdk/client-ec2";
-import { CloudError, unless } from "../../../engine/errors.js";
+import * as api from "@aws-sdk/client-ec2";
+import { hasCode, unless } from "../../../engine/errors.js";
+import { pluck } from "../../../engine/lists.js";
+import type { Ref, Resource } from "../../../engine/model.js";
 import { lastPart } from "../client/partitions.js";
-import { type Aws, type AwsKind, gather, partOf, type Ref, type Resource, refs, tagged, tagsOf } from "../context.js";
+import { type Aws, type AwsKind, gather, partOf, refs, tagged, tagsOf } from "../context.js";
 import { instances } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
 import { GROUP_KEY, groupMembers, ownInstances, ownScalingGroups } from "../listings/machines.js";
@@ -22,7 +18,7 @@ const PROTECTIONS = [
 type Protection = (typeof PROTECTIONS)[number];
 
 interface Data {
-  readonly instance: Instance;
+  readonly instance: api.Instance;
   readonly protections: readonly Protection[];
 }
 
@@ -30,19 +26,18 @@ function protectionsOf({ ec2 }: Aws, InstanceId: string): Promise<Protection[]> 
   return gather(PROTECTIONS, async (protection) => {
     const { Attribute, field } = protection;
     try {
-      const reply = await unless("gone", ec2.send(DescribeInstanceAttributeCommand, { InstanceId, Attribute }));
+      const reply = await unless("gone", ec2.send(api.DescribeInstanceAttributeCommand, { InstanceId, Attribute }));
       return reply?.[field]?.Value ? [protection] : [];
     } catch (error) {
       // The isolated regions have no stop protection, and reject its name.
-      const isUnknown = error instanceof CloudError && /^(InvalidParameter|Unsupported)/.test(error.code ?? "");
-      if (isUnknown && Attribute === "disableApiStop") return [];
+      if (hasCode(error, /^(InvalidParameter|Unsupported)/) && Attribute === "disableApiStop") return [];
       throw error;
     }
   });
 }
 
 /** Why one of the cluster's instances cannot be ended here. `group` is its Auto Scaling group, if that is the cluster's. */
-function obstacleOf({ Operator, Tags }: Instance, group: AutoScalingGroup | undefined): string | undefined {
+function obstacleOf({ Operator, Tags }: api.Instance, group: AutoScalingGroup | undefined): string | undefined {
   if (Operator?.Managed) return `${Operator.Principal ?? "a service"} manages it; delete it there, then run again`;
   const scaler = group ? undefined : tagsOf(Tags)[GROUP_KEY];
   return (
@@ -51,7 +46,7 @@ function obstacleOf({ Operator, Tags }: Instance, group: AutoScalingGroup | unde
   );
 }
 
-function attached(instance: Instance, cascading: boolean): Ref[] {
+function attached(instance: api.Instance, cascading: boolean): Ref[] {
   const { BlockDeviceMappings: disks = [], NetworkInterfaces: interfaces = [] } = instance;
   return [
     ...disks.flatMap(({ Ebs }) =>
@@ -65,7 +60,7 @@ function attached(instance: Instance, cascading: boolean): Ref[] {
 
 async function describe(
   aws: Aws,
-  instance: Instance,
+  instance: api.Instance,
   isOwn: boolean,
   groups: readonly AutoScalingGroup[],
 ): Promise<Resource<Data>> {
@@ -81,7 +76,7 @@ async function describe(
   if (state === "terminated") return { ...resource, state: "gone" };
   const leaving = state === "shutting-down";
   const protections = !leaving && isOwn ? await protectionsOf(aws, resource.id) : [];
-  const labels: string[] = protections.map(({ label }) => label);
+  const labels: string[] = pluck(protections, "label");
   // It binds only the group, so there is nothing to turn off. But somebody has asked that the machine stay.
   if (group?.Instances?.some((one) => one.InstanceId === resource.id && one.ProtectedFromScaleIn))
     labels.push("scale-in protection");
@@ -96,7 +91,7 @@ async function describe(
     uses: [
       ...attached(instance, false),
       ...refs("ec2:subnet", instance.SubnetId),
-      ...refs("ec2:security-group", ...(instance.SecurityGroups ?? []).map((group) => group.GroupId)),
+      ...refs("ec2:security-group", ...pluck(instance.SecurityGroups, "GroupId")),
       ...refs("iam:instance-profile", lastPart(instance.IamInstanceProfile?.Arn)),
       ...refs("ec2:placement-group", instance.Placement?.GroupId),
       ...refs("ec2:dedicated-host", instance.Placement?.HostId),
@@ -106,7 +101,7 @@ async function describe(
 }
 
 const terminate: AwsKind<Data>["removeAll"] = ({ ec2 }, batch) =>
-  ec2.send(TerminateInstancesCommand, { InstanceIds: batch.map(({ id }) => id) });
+  ec2.send(api.TerminateInstancesCommand, { InstanceIds: pluck(batch, "id") });
 
 /** An instance keeps its volumes and interfaces until it is `terminated`, and stays listed for an hour after. */
 export const instanceKind: AwsKind<Data> = {
@@ -131,7 +126,7 @@ export const instanceKind: AwsKind<Data> = {
       ownInstances(aws),
       ownScalingGroups(aws),
     ]);
-    const ownIds = new Set(own.map(({ InstanceId }) => InstanceId));
+    const ownIds = new Set(pluck(own, "InstanceId"));
     const distinct = new Map([...near, ...members].map((instance) => [instance.InstanceId, instance]));
     return Promise.all([...distinct].map(([id, instance]) => describe(aws, instance, ownIds.has(id), groups)));
   },
@@ -139,18 +134,14 @@ export const instanceKind: AwsKind<Data> = {
   // AWS's own advice for one that is stuck in `shutting-down`.
   urge: terminate,
   async poll(aws, batch) {
-    const found = await instances.where(
-      aws,
-      "instance-id",
-      batch.map(({ id }) => id),
-    );
+    const found = await instances.where(aws, "instance-id", pluck(batch, "id"));
     return found.flatMap(({ InstanceId: id = "", State }) =>
       State?.Name === "terminated" ? [] : [{ id, status: State?.Name }],
     );
   },
   async unprotect({ ec2 }, { id, data }) {
     for (const { field } of data?.protections ?? []) {
-      await ec2.send(ModifyInstanceAttributeCommand, { InstanceId: id, [field]: { Value: false } });
+      await ec2.send(api.ModifyInstanceAttributeCommand, { InstanceId: id, [field]: { Value: false } });
     }
   },
   async spare(aws, { id, tags, data }, survivors) {
@@ -161,12 +152,12 @@ export const instanceKind: AwsKind<Data> = {
     for (const { DeviceName, Ebs } of data?.instance.BlockDeviceMappings ?? []) {
       if (!survives(Ebs?.VolumeId)) continue;
       const BlockDeviceMappings = [{ DeviceName, Ebs: { VolumeId: Ebs?.VolumeId, DeleteOnTermination: false } }];
-      await ec2.send(ModifyInstanceAttributeCommand, { InstanceId: id, BlockDeviceMappings });
+      await ec2.send(api.ModifyInstanceAttributeCommand, { InstanceId: id, BlockDeviceMappings });
     }
     for (const { NetworkInterfaceId, Attachment } of data?.instance.NetworkInterfaces ?? []) {
       if (!survives(NetworkInterfaceId)) continue;
       const change = { AttachmentId: Attachment?.AttachmentId, DeleteOnTermination: false };
-      await ec2.send(ModifyNetworkInterfaceAttributeCommand, { NetworkInterfaceId, Attachment: change });
+      await ec2.send(api.ModifyNetworkInterfaceAttributeCommand, { NetworkInterfaceId, Attachment: change });
     }
   },
 };

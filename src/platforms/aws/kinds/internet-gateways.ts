@@ -1,6 +1,6 @@
 import { DeleteInternetGatewayCommand, DetachInternetGatewayCommand } from "@aws-sdk/client-ec2";
 import { unless } from "../../../engine/errors.js";
-import { type AwsKind, partOf, RELEASE_MS, refs, tagged } from "../context.js";
+import { type AwsKind, partOf, pluck, RELEASE_MS, refs, tagged } from "../context.js";
 import { internetGateways } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
 
@@ -18,7 +18,7 @@ export const internetGatewayKind: AwsKind = {
   patienceMs: RELEASE_MS,
   list: async (aws) =>
     (await internetGateways.near(aws)).map(({ InternetGatewayId, Tags, Attachments = [] }) => {
-      const vpc = refs("ec2:vpc", ...Attachments.map(({ VpcId }) => VpcId));
+      const vpc = refs("ec2:vpc", ...pluck(Attachments, "VpcId"));
       return { ...tagged(aws, InternetGatewayId, Tags, partOf(vpc, "attached to")), uses: vpc };
     }),
   async remove(aws, { id: InternetGatewayId, claims, uses = [] }) {

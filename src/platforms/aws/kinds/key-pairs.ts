@@ -3,7 +3,7 @@ import { tagged } from "../context.js";
 import { source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
-const pairs = source((ec2, Filters) => ec2.all(DescribeKeyPairsCommand, { Filters }, (page) => page.KeyPairs));
+const pairs = source(DescribeKeyPairsCommand, (page) => page.KeyPairs);
 
 /** An instance has its own copy of the key, so none depends on the pair. */
 export const keyPairKind = orFromIndex({

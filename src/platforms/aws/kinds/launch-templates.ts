@@ -1,21 +1,16 @@
 import { DeleteLaunchTemplateCommand, DescribeLaunchTemplatesCommand } from "@aws-sdk/client-ec2";
-import { type Aws, type Ref, tagged, tagsOf } from "../context.js";
+import { type Aws, pluck, type Ref, tagged, tagsOf } from "../context.js";
 import { instances, source } from "../listings/ec2.js";
 import { foreignMachines, GROUP_KEY } from "../listings/machines.js";
-import { withManaged } from "../listings/managed.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
-const templates = source((ec2, Filters) =>
-  withManaged(ec2, (managed) =>
-    ec2.all(DescribeLaunchTemplatesCommand, { Filters, ...managed }, (page) => page.LaunchTemplates),
-  ),
-);
+const templates = source(DescribeLaunchTemplatesCommand, (page) => page.LaunchTemplates, { managed: true });
 
 const TEMPLATE_KEY = "aws:ec2launchtemplate:id";
 
 /** The foreign machines that a group or fleet would replace from each of the cluster's templates. */
 async function dependants(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
-  const ids = (await templates.marked(aws)).map(({ LaunchTemplateId }) => LaunchTemplateId);
+  const ids = pluck(await templates.marked(aws), "LaunchTemplateId");
   const launched = (await instances.where(aws, `tag:${TEMPLATE_KEY}`, ids)).map((one) => ({
     id: one.InstanceId,
     tags: tagsOf(one.Tags),

@@ -1,11 +1,7 @@
 import { DeleteLoadBalancerCommand as DeleteClassicCommand } from "@aws-sdk/client-elastic-load-balancing";
-import {
-  DeleteLoadBalancerCommand,
-  DescribeLoadBalancerAttributesCommand,
-  ModifyLoadBalancerAttributesCommand,
-} from "@aws-sdk/client-elastic-load-balancing-v2";
+import * as api from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, ifListed, orNone, type Ref, type Resource, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, ifListed, orNone, pluck, type Ref, type Resource, refs, tagged } from "../context.js";
 import { type Balancer, classicBalancers, v2Balancers } from "../listings/balancers.js";
 import { isOn, onOwnBalancers } from "../listings/listeners.js";
 import { foreignMachines } from "../listings/machines.js";
@@ -21,7 +17,10 @@ function describe(aws: Aws, { ref, name, handle, Tags, createdAt, subnets, group
 
 async function protectionOf({ elbv2, ownership }: Aws, { handle, Tags }: Balancer): Promise<string | undefined> {
   if (!ownership.marks(Tags)) return undefined;
-  const reply = await unless("gone", elbv2.send(DescribeLoadBalancerAttributesCommand, { LoadBalancerArn: handle }));
+  const reply = await unless(
+    "gone",
+    elbv2.send(api.DescribeLoadBalancerAttributesCommand, { LoadBalancerArn: handle }),
+  );
   const isSet = reply?.Attributes?.some(({ Key, Value }) => Key === PROTECTION && Value?.toLowerCase() === "true");
   return isSet ? "deletion protection" : undefined;
 }
@@ -74,13 +73,13 @@ export const loadBalancerKind: AwsKind<string> = {
           servedBy(aws, one),
           orNone(onOwnBalancers(aws)),
         ]);
-        const mayTake = listeners.map(({ ref }) => ref).filter(({ id }) => isOn(id, one.ref));
+        const mayTake = pluck(listeners, "ref").filter(({ id }) => isOn(id, one.ref));
         return { ...describe(aws, one), protection, neededBy, mayTake };
       }),
     ),
-  remove: ({ elbv2 }, { data }) => elbv2.send(DeleteLoadBalancerCommand, { LoadBalancerArn: data }),
+  remove: ({ elbv2 }, { data }) => elbv2.send(api.DeleteLoadBalancerCommand, { LoadBalancerArn: data }),
   unprotect: ({ elbv2 }, { data }) =>
-    elbv2.send(ModifyLoadBalancerAttributesCommand, {
+    elbv2.send(api.ModifyLoadBalancerAttributesCommand, {
       LoadBalancerArn: data,
       Attributes: [{ Key: PROTECTION, Value: "false" }],
     }),

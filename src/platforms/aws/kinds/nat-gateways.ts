@@ -1,5 +1,5 @@
 import { DeleteNatGatewayCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, partOf, refs, tagged } from "../context.js";
+import { type AwsKind, partOf, pluck, refs, tagged } from "../context.js";
 import { gatewaysByVpc, natGateways } from "../listings/ec2.js";
 
 /** A NAT gateway keeps its address and subnet until it is `deleted`, about a minute after the call. */
@@ -18,18 +18,14 @@ export const natGatewayKind: AwsKind = {
       uses: [
         ...refs("ec2:vpc", gateway.VpcId),
         ...refs("ec2:subnet", gateway.SubnetId),
-        ...refs("ec2:elastic-ip", ...(gateway.NatGatewayAddresses ?? []).map((address) => address.AllocationId)),
+        ...refs("ec2:elastic-ip", ...pluck(gateway.NatGatewayAddresses, "AllocationId")),
         ...(gateway.ConnectivityType === "private" ? [] : gatewaysOf(gateway.VpcId)),
       ],
     }));
   },
   remove: ({ ec2 }, { id }) => ec2.send(DeleteNatGatewayCommand, { NatGatewayId: id }),
   async poll(aws, batch) {
-    const found = await natGateways.where(
-      aws,
-      "nat-gateway-id",
-      batch.map(({ id }) => id),
-    );
+    const found = await natGateways.where(aws, "nat-gateway-id", pluck(batch, "id"));
     return found.map(({ NatGatewayId: id = "", State: status }) => ({ id, status }));
   },
 };

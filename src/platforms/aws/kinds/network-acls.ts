@@ -1,8 +1,8 @@
 import { DeleteNetworkAclCommand, DescribeNetworkAclsCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, builtInto, partOf, refs, tagged } from "../context.js";
+import { type AwsKind, builtInto, partOf, pluck, refs, tagged } from "../context.js";
 import { source } from "../listings/ec2.js";
 
-const acls = source((ec2, Filters) => ec2.all(DescribeNetworkAclsCommand, { Filters }, (page) => page.NetworkAcls));
+const acls = source(DescribeNetworkAclsCommand, (page) => page.NetworkAcls);
 
 export const networkAclKind: AwsKind<"builtIn"> = {
   name: "ec2:network-acl",
@@ -15,7 +15,7 @@ export const networkAclKind: AwsKind<"builtIn"> = {
       .filter(({ IsDefault, Tags = [] }) => !IsDefault || Tags.length > 0)
       .map(({ NetworkAclId, Tags, VpcId, IsDefault, Associations = [] }) => {
         const vpc = refs("ec2:vpc", VpcId);
-        const usedBy = refs("ec2:subnet", ...Associations.map(({ SubnetId }) => SubnetId));
+        const usedBy = refs("ec2:subnet", ...pluck(Associations, "SubnetId"));
         return {
           ...tagged(aws, NetworkAclId, Tags, partOf(vpc)),
           ...(IsDefault ? builtInto(VpcId) : { uses: vpc, usedBy }),

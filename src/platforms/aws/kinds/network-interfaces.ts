@@ -1,19 +1,8 @@
 import { DeleteNetworkInterfaceCommand, type Instance, type NetworkInterface } from "@aws-sdk/client-ec2";
-import { CloudError } from "../../../engine/errors.js";
+import { except, pluck } from "../../../engine/lists.js";
+import type { Claim, Ref, Resource } from "../../../engine/model.js";
 import { keyOf } from "../../../engine/model.js";
-import {
-  type Aws,
-  type AwsKind,
-  type Claim,
-  orNone,
-  partOf,
-  RELEASE_MS,
-  type Ref,
-  type Resource,
-  refs,
-  tagged,
-  tiedTo,
-} from "../context.js";
+import { type Aws, type AwsKind, ifListed, orNone, partOf, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
 import { balancers } from "../listings/balancers.js";
 import {
   addresses,
@@ -58,22 +47,13 @@ async function search(aws: Aws): Promise<NetworkInterface[]> {
   };
   const lists = await Promise.all([
     interfaces.near(aws),
-    interfaces.where(
-      aws,
-      "subnet-id",
-      outside(nets).map(({ SubnetId }) => SubnetId),
-    ),
-    interfaces.where(
-      aws,
-      "group-id",
-      outside(firewalls).map(({ GroupId }) => GroupId),
-    ),
+    interfaces.where(aws, "subnet-id", pluck(outside(nets), "SubnetId")),
+    interfaces.where(aws, "group-id", pluck(outside(firewalls), "GroupId")),
     named(),
   ]);
   const [machines, ips] = await Promise.all([ownInstances(aws), addresses.marked(aws)]);
-  const known = new Set(lists.flat().map((one) => one.NetworkInterfaceId));
   const wanted = [...machines.flatMap((machine) => machine.NetworkInterfaces ?? []), ...ips];
-  const missing = wanted.map((one) => one.NetworkInterfaceId).filter((id) => !known.has(id));
+  const missing = except(pluck(wanted, "NetworkInterfaceId"), pluck(lists.flat(), "NetworkInterfaceId"));
   return [...lists.flat(), ...(await interfaces.where(aws, "network-interface-id", missing))];
 }
 
@@ -82,34 +62,21 @@ async function endedAmong(aws: Aws, found: readonly NetworkInterface[]): Promise
   const owners = found.filter(({ OwnerId = aws.id }) => OwnerId === aws.id).flatMap(ownerOf);
   const check = async (kind: string, alive: (ids: string[]) => Promise<(string | undefined)[]>): Promise<Ref[]> => {
     const ids = owners.filter((owner) => owner.kind === kind).map(({ id }) => id);
-    try {
-      const living = new Set(ids.length > 0 ? await alive(ids) : []);
-      return refs(kind, ...ids.filter((id) => !living.has(id)));
-    } catch (error) {
-      if (error instanceof CloudError) return [];
-      throw error;
-    }
+    const living = ids.length > 0 && (await ifListed(alive(ids)));
+    return living ? refs(kind, ...except(ids, living)) : [];
   };
   const balancerIds = async (): Promise<string[]> => (await balancers(aws)).map(({ ref }) => ref.id);
   const ended = await Promise.all([
     check("elb:load-balancer", balancerIds),
     check("elbv2:load-balancer", balancerIds),
     check("ec2:nat-gateway", async (ids) => {
-      const near = (await natGateways.near(aws)).map((one) => one.NatGatewayId);
-      const others = await natGateways.where(
-        aws,
-        "nat-gateway-id",
-        ids.filter((id) => !near.includes(id)),
-      );
-      return [...near, ...others.map((one) => one.NatGatewayId)];
+      const near = pluck(await natGateways.near(aws), "NatGatewayId");
+      const others = await natGateways.where(aws, "nat-gateway-id", except(ids, near));
+      return [...near, ...pluck(others, "NatGatewayId")];
     }),
     check("ec2:vpc-endpoint", async () => {
-      const all = await endpoints.where(
-        aws,
-        "vpc-id",
-        found.map(({ VpcId }) => VpcId),
-      );
-      return all.map((one) => one.VpcEndpointId);
+      const all = await endpoints.where(aws, "vpc-id", pluck(found, "VpcId"));
+      return pluck(all, "VpcEndpointId");
     }),
   ]);
   return new Set(ended.flat().map(keyOf));
@@ -125,7 +92,7 @@ function leftBehind({ ownership }: Aws, one: NetworkInterface, owner: readonly R
   const places = [
     ...refs("ec2:vpc", one.VpcId),
     ...refs("ec2:subnet", one.SubnetId),
-    ...refs("ec2:security-group", ...(one.Groups ?? []).map(({ GroupId }) => GroupId)),
+    ...refs("ec2:security-group", ...pluck(one.Groups, "GroupId")),
   ];
   const cluster = /^ELB net\/(.+)-(?:ext|int)\/\w+$/.exec(one.Description ?? "")?.[1];
   if (cluster && cluster === ownership.target?.infraID)
@@ -189,7 +156,7 @@ export const networkInterfaceKind: AwsKind = {
         name: resource.name ?? (one.Description || undefined),
         uses: [
           ...refs("ec2:subnet", one.SubnetId),
-          ...refs("ec2:security-group", ...(one.Groups ?? []).map((group) => group.GroupId)),
+          ...refs("ec2:security-group", ...pluck(one.Groups, "GroupId")),
           ...(one.Association?.PublicIp ? gatewaysOf(one.VpcId) : []),
         ],
       };
@@ -197,11 +164,7 @@ export const networkInterfaceKind: AwsKind = {
   },
   remove: ({ ec2 }, { id }) => ec2.send(DeleteNetworkInterfaceCommand, { NetworkInterfaceId: id }),
   async poll(aws, batch) {
-    const found = await interfaces.where(
-      aws,
-      "network-interface-id",
-      batch.map(({ id }) => id),
-    );
+    const found = await interfaces.where(aws, "network-interface-id", pluck(batch, "id"));
     return found.map(({ NetworkInterfaceId: id = "", Status: status }) => {
       if (!aws.orphanedAt.has(id)) aws.orphanedAt.set(id, aws.runtime.clock.now());
       const failed = isOverdue(aws, id) ? "the service that manages it has not removed it" : undefined;

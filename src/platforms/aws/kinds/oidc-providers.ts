@@ -1,5 +1,5 @@
 import { DeleteOpenIDConnectProviderCommand } from "@aws-sdk/client-iam";
-import { type AwsKind, orNone, refs, tagged } from "../context.js";
+import { type AwsKind, orNone, pluck, refs, tagged } from "../context.js";
 import { roles } from "../listings/identities.js";
 import { issuerOf, providers, trustedBy } from "../listings/issuers.js";
 import { orFromIndex } from "../listings/tag-index.js";
@@ -43,7 +43,7 @@ export const oidcProviderKind: AwsKind = {
         : [];
       return {
         ...provider,
-        usedBy: refs("iam:role", ...trusting.map((role) => role.name)),
+        usedBy: refs("iam:role", ...pluck(trusting, "name")),
         needs: refs("s3:bucket", bucketOf(provider.id)),
       };
     });

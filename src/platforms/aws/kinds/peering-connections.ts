@@ -1,9 +1,5 @@
-import {
-  DeleteVpcPeeringConnectionCommand,
-  DescribeVpcPeeringConnectionsCommand,
-  RejectVpcPeeringConnectionCommand,
-} from "@aws-sdk/client-ec2";
-import { CloudError, isClass } from "../../../engine/errors.js";
+import * as api from "@aws-sdk/client-ec2";
+import { CloudError, isClass, orElse } from "../../../engine/errors.js";
 import { type Aws, partOf, perDiscovery, refs, tagged } from "../context.js";
 import { ownVpcs } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
@@ -13,7 +9,7 @@ const ENDED = ["deleted", "deleting", "rejected", "failed", "expired"];
 
 /** The cluster's VPC may be at either end, so all are listed. */
 export const peerings = perDiscovery(async ({ ec2 }) => {
-  const found = await ec2.all(DescribeVpcPeeringConnectionsCommand, {}, (page) => page.VpcPeeringConnections);
+  const found = await ec2.all(api.DescribeVpcPeeringConnectionsCommand, {}, (page) => page.VpcPeeringConnections);
   return found.filter(({ Status }) => !ENDED.includes(Status?.Code ?? ""));
 });
 
@@ -22,11 +18,11 @@ type Incoming = { readonly ownAccount: boolean };
 
 async function end({ ec2 }: Aws, VpcPeeringConnectionId: string, incoming?: Incoming): Promise<unknown> {
   try {
-    if (incoming) return await ec2.send(RejectVpcPeeringConnectionCommand, { VpcPeeringConnectionId });
+    if (incoming) return await ec2.send(api.RejectVpcPeeringConnectionCommand, { VpcPeeringConnectionId });
   } catch (error) {
     if (!incoming?.ownAccount || !isClass(error, "denied")) throw error;
   }
-  return ec2.send(DeleteVpcPeeringConnectionCommand, { VpcPeeringConnectionId });
+  return ec2.send(api.DeleteVpcPeeringConnectionCommand, { VpcPeeringConnectionId });
 }
 
 export const peeringConnectionKind = orFromIndex<Incoming>({
@@ -50,13 +46,9 @@ export const peeringConnectionKind = orFromIndex<Incoming>({
       };
     });
   },
-  async remove(aws, { id, data }) {
-    try {
-      await end(aws, id, data);
-    } catch (error) {
+  remove: (aws, { id, data }) =>
+    orElse(end(aws, id, data), (error) => {
       // It is being set up, or has been accepted since it was listed.
-      const isChanging = error instanceof CloudError && error.code === "InvalidStateTransition";
-      throw isChanging ? new CloudError("inUse", error.message, error.code) : error;
-    }
-  },
+      throw error.code === "InvalidStateTransition" ? new CloudError("inUse", error.message, error.code) : error;
+    }),
 });

@@ -1,13 +1,9 @@
 import { DeletePlacementGroupCommand, DescribePlacementGroupsCommand } from "@aws-sdk/client-ec2";
-import { type Aws, orNone, refs, tagged } from "../context.js";
-import { instances, source } from "../listings/ec2.js";
+import { type Aws, orNone, pluck, refs, tagged } from "../context.js";
+import { instances, notIn, source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
-const placements = source((ec2, Filters) =>
-  ec2.all(DescribePlacementGroupsCommand, { Filters }, (page) =>
-    page.PlacementGroups?.filter(({ State }) => State !== "deleted"),
-  ),
-);
+const placements = source(DescribePlacementGroupsCommand, (page) => notIn(page.PlacementGroups, "deleted"));
 
 async function nameOf(aws: Aws, id: string): Promise<string | undefined> {
   return (await aws.ec2.send(DescribePlacementGroupsCommand, { GroupIds: [id] })).PlacementGroups?.[0]?.GroupName;
@@ -20,13 +16,7 @@ export const placementGroupKind = orFromIndex({
   permissions: { list: ["ec2:DescribePlacementGroups"], delete: ["ec2:DeletePlacementGroup"] },
   async list(aws) {
     const [found, owned] = await Promise.all([placements.tagged(aws), placements.marked(aws)]);
-    const members = await orNone(
-      instances.where(
-        aws,
-        "placement-group-name",
-        owned.map(({ GroupName }) => GroupName),
-      ),
-    );
+    const members = await orNone(instances.where(aws, "placement-group-name", pluck(owned, "GroupName")));
     return found.map(({ GroupId, GroupName, Tags }) => ({
       ...tagged(aws, GroupId, Tags),
       name: GroupName,

@@ -1,73 +1,52 @@
-import {
-  DeletePolicyCommand,
-  DeletePolicyVersionCommand,
-  GetPolicyCommand,
-  ListEntitiesForPolicyCommand,
-  ListPoliciesCommand,
-  ListPolicyVersionsCommand,
-} from "@aws-sdk/client-iam";
+import * as api from "@aws-sdk/client-iam";
 import { unless } from "../../../engine/errors.js";
+import { pluck } from "../../../engine/lists.js";
+import type { Ref } from "../../../engine/model.js";
 import { sharedListing } from "../client/shared-listing.js";
-import {
-  type Aws,
-  type AwsKind,
-  gather,
-  orNone,
-  perRun,
-  type Ref,
-  refs,
-  removeEach,
-  tagged,
-  tiedTo,
-} from "../context.js";
-import { roles, users } from "../listings/identities.js";
+import { type Aws, type AwsKind, gather, orNone, perRun, refs, removeEach, tagged, tiedTo } from "../context.js";
+import { type Identity, roles, users } from "../listings/identities.js";
 import { ifAllowed } from "../listings/reads.js";
 import { entriesOfType } from "../listings/tag-index.js";
 
 /** Whoever has the policy attached, or as a permissions boundary. */
 function usersOf({ iam }: Aws, PolicyArn: string): Promise<Ref[]> {
   return iam.all(
-    ListEntitiesForPolicyCommand,
+    api.ListEntitiesForPolicyCommand,
     { PolicyArn },
     ({ PolicyRoles = [], PolicyUsers = [], PolicyGroups = [] }) => [
-      ...refs("iam:role", ...PolicyRoles.map(({ RoleName }) => RoleName)),
-      ...refs("iam:user", ...PolicyUsers.map(({ UserName }) => UserName)),
-      ...refs("iam:group", ...PolicyGroups.map(({ GroupName }) => GroupName)),
+      ...refs("iam:role", ...pluck(PolicyRoles, "RoleName")),
+      ...refs("iam:user", ...pluck(PolicyUsers, "UserName")),
+      ...refs("iam:group", ...pluck(PolicyGroups, "GroupName")),
     ],
   );
 }
 
 const accountPolicies = sharedListing("global", ({ iam }) =>
-  iam.all(ListPoliciesCommand, { Scope: "Local", MaxItems: 1000 }, (page) => page.Policies),
+  iam.all(api.ListPoliciesCommand, { Scope: "Local", MaxItems: 1000 }, (page) => page.Policies),
 );
 
+type Holding = { readonly arn: string; readonly holder: Ref };
+
 /** The cluster's roles and users that had each of the account's policies when the run began. */
-const holders = perRun(async (aws): Promise<Map<string, Ref[]>> => {
-  const [allRoles, allUsers] = await Promise.all([orNone(roles(aws)), orNone(users(aws))]);
-  const found = new Map<string, Ref[]>();
-  for (const [kind, identities] of [
-    ["iam:role", allRoles],
-    ["iam:user", allUsers],
-  ] as const) {
-    for (const { name, policies = [] } of identities.filter(({ Tags }) => aws.ownership.marks(Tags))) {
-      for (const arn of policies) {
-        if (arn?.includes(`::${aws.id}:`)) found.set(arn, [...(found.get(arn) ?? []), ...refs(kind, name)]);
-      }
-    }
-  }
-  return found;
+const holders = perRun(async (aws): Promise<Holding[]> => {
+  const held = async (kind: string, listing: Promise<Identity[]>): Promise<Holding[]> =>
+    (await orNone(listing))
+      .filter(({ Tags }) => aws.ownership.marks(Tags))
+      .flatMap(({ name: id, policies = [] }) => policies.map((arn = "") => ({ arn, holder: { kind, id } })));
+  const all = await Promise.all([held("iam:role", roles(aws)), held("iam:user", users(aws))]);
+  return all.flat().filter(({ arn }) => arn.includes(`::${aws.id}:`));
 });
 
 /** IAM lists no tags, and the index is late. So those are read too that the cluster has, or that are named after it. */
 async function candidates(aws: Aws): Promise<string[]> {
-  const indexed = (await entriesOfType(aws, "iam:policy")).map(({ arn }) => arn);
+  const indexed = pluck(await entriesOfType(aws, "iam:policy"), "arn");
   if (!aws.ownership.target) return indexed;
   const [held, all = []] = await Promise.all([
     holders(aws),
     ifAllowed(aws, "for managed policies that the tagging API omits", accountPolicies(aws)),
   ]);
   const named = all.filter(({ PolicyName }) => aws.ownership.resembles(PolicyName)).flatMap(({ Arn }) => Arn ?? []);
-  return [...new Set([...indexed, ...held.keys(), ...named])];
+  return [...new Set([...indexed, ...pluck(held, "arn"), ...named])];
 }
 
 /** A managed policy is the cluster's only by its own tag, never for being attached to one of its roles. */
@@ -80,10 +59,10 @@ export const policyKind: AwsKind<string> = {
   },
   list: async (aws) =>
     gather(await candidates(aws), async (PolicyArn) => {
-      const policy = (await unless("gone", aws.iam.send(GetPolicyCommand, { PolicyArn })))?.Policy;
+      const policy = (await unless("gone", aws.iam.send(api.GetPolicyCommand, { PolicyArn })))?.Policy;
       if (!policy) return [];
       const usedBy = aws.ownership.marks(policy.Tags) ? await unless("gone", usersOf(aws, PolicyArn)) : [];
-      const own = (await holders(aws)).get(PolicyArn) ?? [];
+      const own = (await holders(aws)).flatMap(({ arn, holder }) => (arn === PolicyArn ? holder : []));
       const resource = tiedTo(
         tagged(aws, policy.PolicyName, policy.Tags),
         policy.AttachmentCount === own.length ? own : [],
@@ -93,11 +72,11 @@ export const policyKind: AwsKind<string> = {
     }),
   async remove({ iam }, { data: PolicyArn }) {
     await removeEach(
-      iam.all(ListPolicyVersionsCommand, { PolicyArn }, (page) =>
+      iam.all(api.ListPolicyVersionsCommand, { PolicyArn }, (page) =>
         page.Versions?.filter((one) => !one.IsDefaultVersion),
       ),
-      ({ VersionId }) => iam.send(DeletePolicyVersionCommand, { PolicyArn, VersionId }),
+      ({ VersionId }) => iam.send(api.DeletePolicyVersionCommand, { PolicyArn, VersionId }),
     );
-    await iam.send(DeletePolicyCommand, { PolicyArn });
+    await iam.send(api.DeletePolicyCommand, { PolicyArn });
   },
 };

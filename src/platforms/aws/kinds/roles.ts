@@ -1,12 +1,4 @@
-import {
-  DeleteRoleCommand,
-  DeleteRolePolicyCommand,
-  DetachRolePolicyCommand,
-  ListAttachedRolePoliciesCommand,
-  ListInstanceProfilesForRoleCommand,
-  ListRolePoliciesCommand,
-  RemoveRoleFromInstanceProfileCommand,
-} from "@aws-sdk/client-iam";
+import * as api from "@aws-sdk/client-iam";
 import { keyOf } from "../../../engine/model.js";
 import { type Aws, type AwsKind, orNone, removeEach, type TagList, tagged } from "../context.js";
 import { allProfiles, inUseByCaller, profileUsers, roles, users } from "../listings/identities.js";
@@ -73,18 +65,19 @@ export const roleKind: AwsKind = {
   async remove({ iam }, { id: RoleName }) {
     await Promise.all([
       removeEach(
-        iam.all(ListRolePoliciesCommand, { RoleName }, (page) => page.PolicyNames),
-        (PolicyName) => iam.send(DeleteRolePolicyCommand, { RoleName, PolicyName }),
+        iam.all(api.ListRolePoliciesCommand, { RoleName }, (page) => page.PolicyNames),
+        (PolicyName) => iam.send(api.DeleteRolePolicyCommand, { RoleName, PolicyName }),
       ),
       removeEach(
-        iam.all(ListAttachedRolePoliciesCommand, { RoleName }, (page) => page.AttachedPolicies),
-        ({ PolicyArn }) => iam.send(DetachRolePolicyCommand, { RoleName, PolicyArn }),
+        iam.all(api.ListAttachedRolePoliciesCommand, { RoleName }, (page) => page.AttachedPolicies),
+        ({ PolicyArn }) => iam.send(api.DetachRolePolicyCommand, { RoleName, PolicyArn }),
       ),
       removeEach(
-        iam.all(ListInstanceProfilesForRoleCommand, { RoleName }, (page) => page.InstanceProfiles),
-        ({ InstanceProfileName }) => iam.send(RemoveRoleFromInstanceProfileCommand, { RoleName, InstanceProfileName }),
+        iam.all(api.ListInstanceProfilesForRoleCommand, { RoleName }, (page) => page.InstanceProfiles),
+        ({ InstanceProfileName }) =>
+          iam.send(api.RemoveRoleFromInstanceProfileCommand, { RoleName, InstanceProfileName }),
       ),
     ]);
-    await iam.send(DeleteRoleCommand, { RoleName });
+    await iam.send(api.DeleteRoleCommand, { RoleName });
   },
 };

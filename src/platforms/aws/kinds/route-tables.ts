@@ -1,22 +1,8 @@
-import {
-  DeleteRouteTableCommand,
-  DisassociateRouteTableCommand,
-  type Route,
-  type RouteTable,
-} from "@aws-sdk/client-ec2";
+import * as api from "@aws-sdk/client-ec2";
 import { unless } from "../../../engine/errors.js";
-import {
-  type Aws,
-  type AwsKind,
-  builtInto,
-  orNone,
-  partOf,
-  perDiscovery,
-  type Ref,
-  type Resource,
-  refs,
-  tagged,
-} from "../context.js";
+import { pluck } from "../../../engine/lists.js";
+import type { Ref, Resource } from "../../../engine/model.js";
+import { type Aws, type AwsKind, builtInto, orNone, partOf, perDiscovery, refs, tagged } from "../context.js";
 import {
   borrowedVpcs,
   internetGateways,
@@ -29,7 +15,7 @@ import {
 /** The associations with gateways, which unlike those with subnets do not end by themselves. */
 type Data = "builtIn" | readonly string[];
 
-export const gatewaysOf = (route: Route): Ref[] => [
+export const gatewaysOf = (route: api.Route): Ref[] => [
   ...refs("ec2:internet-gateway", route.GatewayId),
   ...refs("ec2:nat-gateway", route.NatGatewayId),
   ...refs("ec2:egress-only-internet-gateway", route.EgressOnlyInternetGatewayId),
@@ -38,7 +24,7 @@ export const gatewaysOf = (route: Route): Ref[] => [
 ];
 
 /** The tables of the VPCs that are not the cluster's, but have something of it. */
-export const hostTables = perDiscovery(async (aws): Promise<RouteTable[]> => {
+export const hostTables = perDiscovery(async (aws): Promise<api.RouteTable[]> => {
   const [own, borrowed, nats, gateways] = await Promise.all([
     ownVpcs(aws),
     borrowedVpcs(aws),
@@ -61,21 +47,21 @@ export async function gatewaysBySubnet(aws: Aws): Promise<(subnet: string | unde
 
 function describe(
   aws: Aws,
-  table: RouteTable,
+  table: api.RouteTable,
   own: readonly string[],
   ownSubnets: ReadonlySet<unknown>,
 ): Resource<Data> {
   const { RouteTableId, Tags, VpcId = "", Routes = [], Associations = [] } = table;
   const vpc = refs("ec2:vpc", VpcId);
   const resource = tagged(aws, RouteTableId, Tags, partOf(vpc));
-  const served = refs("ec2:subnet", ...Associations.map(({ SubnetId }) => SubnetId));
+  const served = refs("ec2:subnet", ...pluck(Associations, "SubnetId"));
   const isMain = Associations.some(({ Main }) => Main);
   const gateways = Routes.flatMap(gatewaysOf);
   // Outside the cluster's VPC, a table that loses an endpoint falls back on its default route, if it has another.
   const fallsBack =
     !own.includes(VpcId) &&
     Routes.some((one) => one.DestinationCidrBlock === "0.0.0.0/0" && !one.GatewayId?.startsWith("vpce-"));
-  const endpoints = fallsBack ? [] : refs("ec2:vpc-endpoint", ...Routes.map(({ GatewayId }) => GatewayId));
+  const endpoints = fallsBack ? [] : refs("ec2:vpc-endpoint", ...pluck(Routes, "GatewayId"));
   const stays = !own.includes(VpcId) && !aws.ownership.marks(Tags);
   if (stays)
     return {
@@ -104,12 +90,13 @@ export const routeTableKind: AwsKind<Data> = {
   async list(aws) {
     const [near, own, nets] = await Promise.all([tables.near(aws), ownVpcs(aws), subnets.marked(aws)]);
     const hosts = await hostTables(aws);
-    const ownSubnets = new Set(nets.map(({ SubnetId }) => SubnetId));
+    const ownSubnets = new Set(pluck(nets, "SubnetId"));
     return [...near, ...hosts].map((table) => describe(aws, table, own, ownSubnets));
   },
   async remove({ ec2 }, { id, data = [] }) {
     if (data === "builtIn") return;
-    for (const AssociationId of data) await unless("gone", ec2.send(DisassociateRouteTableCommand, { AssociationId }));
-    await ec2.send(DeleteRouteTableCommand, { RouteTableId: id });
+    for (const AssociationId of data)
+      await unless("gone", ec2.send(api.DisassociateRouteTableCommand, { AssociationId }));
+    await ec2.send(api.DeleteRouteTableCommand, { RouteTableId: id });
   },
 };

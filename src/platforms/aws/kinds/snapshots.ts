@@ -1,5 +1,5 @@
 import { DeleteSnapshotCommand, DescribeSnapshotAttributeCommand } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, partOf, type Resource, refs, tagged, tiedTo } from "../context.js";
+import { type Aws, type AwsKind, except, partOf, pluck, type Resource, refs, tagged, tiedTo } from "../context.js";
 import { snapshots, volumes } from "../listings/ec2.js";
 import { imagesBySnapshot, refuseIfShared } from "../listings/images.js";
 import { forRelated } from "../listings/reads.js";
@@ -8,22 +8,13 @@ import { asBackup } from "../ownership/backups.js";
 
 /** The snapshots that somebody has taken of the cluster's volumes, whatever their tags. */
 async function ofOwnVolumes(aws: Aws): ReturnType<typeof snapshots.where> {
-  return snapshots.where(
-    aws,
-    "volume-id",
-    (await volumes.marked(aws)).map(({ VolumeId }) => VolumeId),
-  );
+  return snapshots.where(aws, "volume-id", pluck(await volumes.marked(aws), "VolumeId"));
 }
 
 async function list(aws: Aws): Promise<Resource<undefined>[]> {
   const [withTags, users] = await Promise.all([snapshots.tagged(aws), imagesBySnapshot(aws)]);
-  const known = new Set(withTags.map(({ SnapshotId }) => SnapshotId));
   const [behind, taken] = await Promise.all([
-    snapshots.where(
-      aws,
-      "snapshot-id",
-      [...users.keys()].filter((id) => !known.has(id)),
-    ),
+    snapshots.where(aws, "snapshot-id", except(users.keys(), pluck(withTags, "SnapshotId"))),
     forRelated(aws, "untagged snapshots", ofOwnVolumes(aws)),
   ]);
   return [...taken, ...withTags, ...behind].map(({ SnapshotId = "", VolumeId, Tags, StartTime }) => {

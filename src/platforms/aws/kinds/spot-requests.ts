@@ -1,6 +1,6 @@
 import { CancelSpotInstanceRequestsCommand, DescribeSpotInstanceRequestsCommand } from "@aws-sdk/client-ec2";
 import { lastPart } from "../client/partitions.js";
-import { partOf, refs, tagged } from "../context.js";
+import { partOf, pluck, refs, tagged } from "../context.js";
 import { source } from "../listings/ec2.js";
 import { ownInstances } from "../listings/machines.js";
 import { entriesOfType, orFromIndex } from "../listings/tag-index.js";
@@ -9,10 +9,8 @@ const TYPE = "ec2:spot-instances-request";
 /** One that has ended stays listed for hours. */
 const LIVE = ["open", "active", "disabled"];
 
-const requests = source((ec2, Filters) =>
-  ec2.all(DescribeSpotInstanceRequestsCommand, { Filters }, (page) =>
-    page.SpotInstanceRequests?.filter(({ State = "" }) => LIVE.includes(State)),
-  ),
+const requests = source(DescribeSpotInstanceRequestsCommand, (page) =>
+  page.SpotInstanceRequests?.filter(({ State = "" }) => LIVE.includes(State)),
 );
 
 /** A persistent request replaces its instance, so it goes first. Cancelling it may end an instance that must stay. */
@@ -23,7 +21,7 @@ export const spotRequestKind = orFromIndex({
   permissions: { list: ["ec2:DescribeSpotInstanceRequests"], delete: ["ec2:CancelSpotInstanceRequests"] },
   async list(aws) {
     const [indexed, machines] = await Promise.all([entriesOfType(aws, TYPE), ownInstances(aws)]);
-    const ids = [...indexed.map(({ arn }) => lastPart(arn)), ...machines.map((one) => one.SpotInstanceRequestId)];
+    const ids = [...indexed.map(({ arn }) => lastPart(arn)), ...pluck(machines, "SpotInstanceRequestId")];
     const found = await requests.where(aws, "spot-instance-request-id", ids);
     return found.map(({ SpotInstanceRequestId, Tags, InstanceId, CreateTime }) => {
       const machine = refs("ec2:instance", InstanceId);

@@ -1,20 +1,13 @@
-import {
-  DescribeSecurityGroupRulesCommand,
-  RevokeSecurityGroupEgressCommand,
-  RevokeSecurityGroupIngressCommand,
-  type SecurityGroupRule,
-} from "@aws-sdk/client-ec2";
+import * as api from "@aws-sdk/client-ec2";
 import { lastPart } from "../client/partitions.js";
 import { type AwsKind, tagged } from "../context.js";
 import { groups, ownVpcs, source } from "../listings/ec2.js";
 import { entriesOfType } from "../listings/tag-index.js";
 
-const rules = source((ec2, Filters) =>
-  ec2.all(DescribeSecurityGroupRulesCommand, { Filters }, (page) => page.SecurityGroupRules),
-);
+const rules = source(api.DescribeSecurityGroupRulesCommand, (page) => page.SecurityGroupRules);
 
 /** A rule with the owner tag in a group that is not the cluster's. Those in its own groups go with them. */
-export const taggedRuleKind: AwsKind<SecurityGroupRule> = {
+export const taggedRuleKind: AwsKind<api.SecurityGroupRule> = {
   name: "ec2:tagged-rule",
   idPrefix: "sgr-",
   permissions: {
@@ -37,7 +30,7 @@ export const taggedRuleKind: AwsKind<SecurityGroupRule> = {
   remove({ ec2 }, { id, data }) {
     const input = { GroupId: data?.GroupId, SecurityGroupRuleIds: [id] };
     return data?.IsEgress
-      ? ec2.send(RevokeSecurityGroupEgressCommand, input)
-      : ec2.send(RevokeSecurityGroupIngressCommand, input);
+      ? ec2.send(api.RevokeSecurityGroupEgressCommand, input)
+      : ec2.send(api.RevokeSecurityGroupIngressCommand, input);
   },
 };

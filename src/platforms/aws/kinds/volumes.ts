@@ -1,5 +1,5 @@
 import { DeleteVolumeCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, partOf, refs, tagged, tiedTo } from "../context.js";
+import { type AwsKind, except, partOf, pluck, refs, tagged, tiedTo } from "../context.js";
 import { volumes } from "../listings/ec2.js";
 import { ownInstances } from "../listings/machines.js";
 import { asBackup } from "../ownership/backups.js";
@@ -14,21 +14,16 @@ export const volumeKind: AwsKind = {
   permissions: { list: ["ec2:DescribeVolumes"], delete: ["ec2:DeleteVolume"] },
   async list(aws) {
     const [found, machines] = await Promise.all([volumes.tagged(aws), ownInstances(aws)]);
-    const known = new Set(found.map(({ VolumeId }) => VolumeId));
     const disks = machines.flatMap(({ BlockDeviceMappings = [] }) =>
       BlockDeviceMappings.map(({ Ebs }) => Ebs?.VolumeId),
     );
-    const untagged = await volumes.where(
-      aws,
-      "volume-id",
-      disks.filter((id) => !known.has(id)),
-    );
+    const untagged = await volumes.where(aws, "volume-id", except(disks, pluck(found, "VolumeId")));
     const mounted = new Set(disks);
     return [...found, ...untagged].map(({ VolumeId, Tags, State, CreateTime, Attachments = [] }) => {
       const holders = Attachments.filter((attachment) => attachment.State !== "detached");
       const takers = holders.filter((attachment) => attachment.DeleteOnTermination);
       const machinesOf = (list: typeof holders): ReturnType<typeof refs> =>
-        refs("ec2:instance", ...list.map(({ InstanceId }) => InstanceId));
+        refs("ec2:instance", ...pluck(list, "InstanceId"));
       const resource = tagged(aws, VolumeId, Tags, partOf(machinesOf(takers), "deleted on termination of"));
       return {
         ...(mounted.has(VolumeId)
@@ -42,11 +37,7 @@ export const volumeKind: AwsKind = {
   },
   remove: ({ ec2 }, { id }) => ec2.send(DeleteVolumeCommand, { VolumeId: id }),
   async poll(aws, batch) {
-    const found = await volumes.where(
-      aws,
-      "volume-id",
-      batch.map(({ id }) => id),
-    );
+    const found = await volumes.where(aws, "volume-id", pluck(batch, "id"));
     return found.map(({ VolumeId: id = "", State: status }) => ({ id, status }));
   },
 };

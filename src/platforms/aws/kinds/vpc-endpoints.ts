@@ -1,6 +1,6 @@
 import { DeleteVpcEndpointsCommand, type VpcEndpoint } from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
-import { type Aws, type AwsKind, partOf, type Ref, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, partOf, pluck, type Ref, refs, tagged } from "../context.js";
 import { endpoints, instances, ownVpcs } from "../listings/ec2.js";
 import { foreignMachines } from "../listings/machines.js";
 
@@ -13,10 +13,7 @@ async function clientsOf(
   if (!PrivateDnsEnabled) return [];
   if (own.includes(VpcId)) return refs("ec2:vpc", VpcId);
   if (!aws.ownership.marks(Tags)) return [];
-  return foreignMachines(
-    aws,
-    (await instances.where(aws, "vpc-id", [VpcId])).map(({ InstanceId }) => InstanceId),
-  );
+  return foreignMachines(aws, pluck(await instances.where(aws, "vpc-id", [VpcId]), "InstanceId"));
 }
 
 export const vpcEndpointKind: AwsKind = {
@@ -39,7 +36,7 @@ export const vpcEndpointKind: AwsKind = {
           uses: [
             ...vpc,
             ...refs("ec2:subnet", ...(endpoint.SubnetIds ?? [])),
-            ...refs("ec2:security-group", ...(endpoint.Groups ?? []).map((group) => group.GroupId)),
+            ...refs("ec2:security-group", ...pluck(endpoint.Groups, "GroupId")),
           ],
           neededBy: await clientsOf(aws, endpoint, own),
         };
@@ -47,7 +44,7 @@ export const vpcEndpointKind: AwsKind = {
     );
   },
   async removeAll({ ec2 }, batch) {
-    const reply = await ec2.send(DeleteVpcEndpointsCommand, { VpcEndpointIds: batch.map(({ id }) => id) });
+    const reply = await ec2.send(DeleteVpcEndpointsCommand, { VpcEndpointIds: pluck(batch, "id") });
     checkItems("ec2:DeleteVpcEndpoints", reply.Unsuccessful);
   },
   async poll(aws, batch) {

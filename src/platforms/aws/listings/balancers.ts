@@ -3,7 +3,7 @@ import * as classic from "@aws-sdk/client-elastic-load-balancing";
 import * as v2 from "@aws-sdk/client-elastic-load-balancing-v2";
 import { parseArn } from "../client/partitions.js";
 import { sharedListing } from "../client/shared-listing.js";
-import { type Aws, gather, inBatches, orNone, perDiscovery, type Ref, type TagList } from "../context.js";
+import { type Aws, gather, inBatches, orNone, perDiscovery, pluck, type Ref, type TagList } from "../context.js";
 import { vpcsInUse } from "./ec2.js";
 import { ownIndex } from "./tag-index.js";
 
@@ -65,7 +65,7 @@ async function withTags<T extends Member>(
   const likely = members.filter(
     (one) => vpcs.has(one.VpcId) || hinted.has(one.ref.id) || aws.ownership.resembles(one.name) || wanted?.(one),
   );
-  const handles = likely.map(({ handle }) => handle);
+  const handles = pluck(likely, "handle");
   const tags = new Map(await inBatches(handles, TAG_BATCH, (batch) => read(aws, batch)));
   return members.map((member) => ({ ...member, Tags: tags.get(member.handle) }));
 }
@@ -85,7 +85,7 @@ const listClassic = sharedListing("regional", async ({ elb }): Promise<Balancer[
     createdAt: one.CreatedTime,
     subnets: one.Subnets ?? [],
     groups: one.SecurityGroups ?? [],
-    instances: (one.Instances ?? []).map(({ InstanceId }) => InstanceId),
+    instances: pluck(one.Instances, "InstanceId"),
     allocations: [],
   }));
 });
@@ -99,7 +99,7 @@ const listV2 = sharedListing("regional", async ({ elbv2 }): Promise<Balancer[]> 
     VpcId: one.VpcId,
     dnsName: one.DNSName,
     createdAt: one.CreatedTime,
-    subnets: (one.AvailabilityZones ?? []).map(({ SubnetId }) => SubnetId),
+    subnets: pluck(one.AvailabilityZones, "SubnetId"),
     groups: one.SecurityGroups ?? [],
     instances: [],
     allocations: (one.AvailabilityZones ?? []).flatMap(({ LoadBalancerAddresses = [] }) =>

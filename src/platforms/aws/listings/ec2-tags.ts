@@ -1,12 +1,12 @@
 import { CreateTagsCommand, DescribeTagsCommand, type TagDescription } from "@aws-sdk/client-ec2";
 import type { Tags } from "../../../engine/model.js";
-import { type Aws, perDiscovery, type Ref } from "../context.js";
+import { type Aws, perDiscovery, pluck, type Ref } from "../context.js";
 import { listOf } from "../ownership/index.js";
-import { source } from "./ec2.js";
+import { PAGED, source } from "./ec2.js";
 
-const tags = source<TagDescription & { Tags?: undefined }>((ec2, Filters) =>
-  ec2.all(DescribeTagsCommand, { Filters, MaxResults: 1000 }, (page) => page.Tags),
-);
+const tags = source(DescribeTagsCommand, (page): (TagDescription & { Tags?: undefined })[] => page.Tags ?? [], {
+  input: PAGED,
+});
 
 interface Tagged {
   /** As in its ARN: "vpn-gateway". */
@@ -40,7 +40,7 @@ export const clusterTags = perDiscovery((aws) => {
 export async function markAsOwned(aws: Aws, parts: readonly Ref[], parentTags: Tags = {}): Promise<void> {
   const { ownership, ec2 } = aws;
   if (parts.length === 0) return;
-  const ids = parts.map(({ id }) => id);
+  const ids = pluck(parts, "id");
   const present = await readTags(aws, "resource-id", ids);
   const Resources = ids.filter((id) => ownership.claims(present.get(id)?.tags ?? {}).length === 0);
   const [mark = {}] = [...ownership.matching(parentTags), ...ownership.identifiers];

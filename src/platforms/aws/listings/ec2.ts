@@ -1,22 +1,7 @@
 /** The EC2 listings that several kinds read. Each runs once in a discovery. */
-import {
-  DescribeAddressesCommand,
-  DescribeImagesCommand,
-  DescribeInstancesCommand,
-  DescribeInternetGatewaysCommand,
-  DescribeNatGatewaysCommand,
-  DescribeNetworkInterfacesCommand,
-  DescribeRouteTablesCommand,
-  DescribeSecurityGroupsCommand,
-  DescribeSnapshotsCommand,
-  DescribeSubnetsCommand,
-  DescribeVolumesCommand,
-  DescribeVpcEndpointsCommand,
-  DescribeVpcsCommand,
-  type Filter,
-} from "@aws-sdk/client-ec2";
-import type { Service } from "../client/service.js";
-import { type Aws, chunks, gather, orNone, perDiscovery, type Ref, refs, type TagList } from "../context.js";
+import * as api from "@aws-sdk/client-ec2";
+import { type Action, type Service } from "../client/service.js";
+import { type Aws, chunks, gather, orNone, perDiscovery, pluck, type Ref, refs, type TagList } from "../context.js";
 import { withManaged } from "./managed.js";
 import { pointingKeys } from "./pointing-keys.js";
 import { forRelated } from "./reads.js";
@@ -34,18 +19,42 @@ export interface Source<Item> {
   near(aws: Aws): Promise<Item[]>;
 }
 
-export function source<Item extends { Tags?: TagList }>(
-  describe: (ec2: Service, filters: Filter[] | undefined) => Promise<Item[]>,
-  vpcFilter = "vpc-id",
+interface Quirks {
+  /** What it calls `Filters`. */
+  readonly parameter?: "Filter";
+  readonly vpcFilter?: string;
+  /** It hides what a service manages, unless asked. */
+  readonly managed?: true;
+  readonly input?: object;
+}
+
+/** Without it EC2 answers in one page, however large. Not every call takes it. */
+export const PAGED = { MaxResults: 1000 };
+const MANAGED = { managed: true, input: PAGED } as const;
+
+/** Leaves out those in these states. What has ended stays listed for a while. */
+export function notIn<T extends { State?: string }>(items: readonly T[] | undefined, ...states: string[]): T[] {
+  return (items ?? []).filter(({ State = "" }) => !states.includes(State.toLowerCase()));
+}
+
+export function source<Output, Item extends { Tags?: TagList }>(
+  Command: Action<object, Output>,
+  itemsOf: (page: Output) => readonly Item[] | undefined,
+  { parameter, vpcFilter = "vpc-id", managed, input }: Quirks = {},
 ): Source<Item> {
+  function describe(ec2: Service, filters?: api.Filter[]): Promise<Item[]> {
+    const all = (more: object): Promise<Item[]> =>
+      ec2.all(Command, { [parameter ?? "Filters"]: filters, ...input, ...more }, itemsOf);
+    return managed ? withManaged(ec2, all) : all({});
+  }
   const where: Source<Item>["where"] = (aws, Name, values) => {
     const distinct = [...new Set(values)].filter((value) => value !== undefined);
     return gather(chunks(distinct, MOST_FILTER_VALUES), (Values) => describe(aws.ec2, [{ Name, Values }]));
   };
   const tagged = perDiscovery(async (aws) => {
     const { ownership } = aws;
-    if (!ownership.target) return describe(aws.ec2, undefined);
-    const keys = [...ownership.searchKeys, ...ownership.hints.searched.map(({ key }) => key)];
+    if (!ownership.target) return describe(aws.ec2);
+    const keys = [...ownership.searchKeys, ...pluck(ownership.hints.searched, "key")];
     const pointing = async (key: string): Promise<Item[]> =>
       (await where(aws, `tag:${key}`, [ownership.target?.infraID])).filter(({ Tags }) => !ownership.has(Tags));
     const others = pointingKeys(aws).then((more) =>
@@ -63,73 +72,48 @@ export function source<Item extends { Tags?: TagList }>(
   };
 }
 
-export const vpcs = source((ec2, Filters) => ec2.all(DescribeVpcsCommand, { Filters }, (page) => page.Vpcs));
+export const vpcs = source(api.DescribeVpcsCommand, (page) => page.Vpcs);
+export const subnets = source(api.DescribeSubnetsCommand, (page) => page.Subnets);
+export const routeTables = source(api.DescribeRouteTablesCommand, (page) => page.RouteTables);
+export const addresses = source(api.DescribeAddressesCommand, (page) => page.Addresses);
+export const groups = source(api.DescribeSecurityGroupsCommand, (page) => page.SecurityGroups, { input: PAGED });
 
-export const subnets = source((ec2, Filters) => ec2.all(DescribeSubnetsCommand, { Filters }, (page) => page.Subnets));
-
-export const instances = source((ec2, Filters) =>
-  withManaged(ec2, (managed) =>
-    ec2.all(DescribeInstancesCommand, { Filters, MaxResults: 1000, ...managed }, (page) =>
-      page.Reservations?.flatMap((reservation) => reservation.Instances ?? []),
-    ),
-  ),
+export const instances = source(
+  api.DescribeInstancesCommand,
+  (page) => page.Reservations?.flatMap((reservation) => reservation.Instances ?? []),
+  MANAGED,
 );
 
-export const interfaces = source((ec2, Filters) =>
-  withManaged(ec2, (managed) =>
-    ec2.all(DescribeNetworkInterfacesCommand, { Filters, MaxResults: 1000, ...managed }, (page) =>
-      page.NetworkInterfaces?.map((one) => ({ ...one, Tags: one.TagSet })),
-    ),
-  ),
+export const interfaces = source(
+  api.DescribeNetworkInterfacesCommand,
+  (page) => page.NetworkInterfaces?.map((one) => ({ ...one, Tags: one.TagSet })),
+  MANAGED,
 );
 
-export const volumes = source((ec2, Filters) =>
-  withManaged(ec2, (managed) =>
-    ec2.all(DescribeVolumesCommand, { Filters, MaxResults: 1000, ...managed }, (page) =>
-      page.Volumes?.filter(({ State }) => State !== "deleted"),
-    ),
-  ),
-);
+export const volumes = source(api.DescribeVolumesCommand, (page) => notIn(page.Volumes, "deleted"), MANAGED);
 
-export const routeTables = source((ec2, Filters) =>
-  ec2.all(DescribeRouteTablesCommand, { Filters }, (page) => page.RouteTables),
-);
-
-export const groups = source((ec2, Filters) =>
-  ec2.all(DescribeSecurityGroupsCommand, { Filters, MaxResults: 1000 }, (page) => page.SecurityGroups),
-);
-
-export const internetGateways = source(
-  (ec2, Filters) => ec2.all(DescribeInternetGatewaysCommand, { Filters }, (page) => page.InternetGateways),
-  "attachment.vpc-id",
-);
+export const internetGateways = source(api.DescribeInternetGatewaysCommand, (page) => page.InternetGateways, {
+  vpcFilter: "attachment.vpc-id",
+});
 
 /** One that has failed holds nothing, and leaves the listing by itself. */
-export const natGateways = source((ec2, Filter) =>
-  ec2.all(DescribeNatGatewaysCommand, { Filter }, (page) =>
-    page.NatGateways?.filter(({ State }) => State !== "deleted" && State !== "failed"),
-  ),
+export const natGateways = source(
+  api.DescribeNatGatewaysCommand,
+  (page) => notIn(page.NatGateways, "deleted", "failed"),
+  {
+    parameter: "Filter",
+  },
 );
 
-export const endpoints = source((ec2, Filters) =>
-  ec2.all(DescribeVpcEndpointsCommand, { Filters }, (page) =>
-    page.VpcEndpoints?.filter(({ State }) => State?.toLowerCase() !== "deleted"),
-  ),
-);
+export const endpoints = source(api.DescribeVpcEndpointsCommand, (page) => notIn(page.VpcEndpoints, "deleted"));
 
-export const addresses = source((ec2, Filters) =>
-  ec2.all(DescribeAddressesCommand, { Filters }, (page) => page.Addresses),
-);
+export const images = source(api.DescribeImagesCommand, (page) => notIn(page.Images, "deregistered"), {
+  input: { Owners: ["self"], IncludeDisabled: true, ...PAGED },
+});
 
-export const images = source((ec2, Filters) =>
-  ec2.all(DescribeImagesCommand, { Filters, Owners: ["self"], IncludeDisabled: true, MaxResults: 1000 }, (page) =>
-    page.Images?.filter(({ State }) => State !== "deregistered"),
-  ),
-);
-
-export const snapshots = source((ec2, Filters) =>
-  ec2.all(DescribeSnapshotsCommand, { Filters, OwnerIds: ["self"], MaxResults: 1000 }, (page) => page.Snapshots),
-);
+export const snapshots = source(api.DescribeSnapshotsCommand, (page) => page.Snapshots, {
+  input: { OwnerIds: ["self"], ...PAGED },
+});
 
 /** The VPCs whose untagged parts may go too. A bootstrap machine owns none. */
 export async function ownVpcs(aws: Aws): Promise<string[]> {

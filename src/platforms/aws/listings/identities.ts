@@ -1,20 +1,11 @@
 /** The account's IAM roles, users and instance profiles. IAM cannot search by tag, so all are listed. */
 import { DescribeIamInstanceProfileAssociationsCommand } from "@aws-sdk/client-ec2";
-import {
-  GetAccountAuthorizationDetailsCommand,
-  GetInstanceProfileCommand,
-  GetRoleCommand,
-  GetUserCommand,
-  type InstanceProfile,
-  ListInstanceProfilesCommand,
-  ListRolesCommand,
-  ListUsersCommand,
-} from "@aws-sdk/client-iam";
+import * as api from "@aws-sdk/client-iam";
 import { type CloudError, isClass, unless } from "../../../engine/errors.js";
 import type { Account } from "../client/account.js";
 import { lastPart } from "../client/partitions.js";
 import { sharedListing } from "../client/shared-listing.js";
-import { type Aws, gather, orNone, perDiscovery, type Ref, refs, type TagList } from "../context.js";
+import { type Aws, gather, orNone, perDiscovery, pluck, type Ref, refs, type TagList } from "../context.js";
 import { instances } from "./ec2.js";
 import { ownInstances } from "./machines.js";
 import { entriesOfType } from "./tag-index.js";
@@ -52,7 +43,7 @@ const identityOf = (listed: Listed): Identity => ({
 const listDetails = sharedListing("global", ({ iam }) =>
   unless(
     "denied",
-    iam.all(GetAccountAuthorizationDetailsCommand, { Filter: ["Role", "User"], MaxItems: 1000 }, (page) => [
+    iam.all(api.GetAccountAuthorizationDetailsCommand, { Filter: ["Role", "User"], MaxItems: 1000 }, (page) => [
       { roles: (page.RoleDetailList ?? []).map(identityOf), users: (page.UserDetailList ?? []).map(identityOf) },
     ]),
   ),
@@ -79,12 +70,12 @@ function oneByOne(
 
 const SLOW_LISTINGS = {
   roles: oneByOne(
-    ({ iam }) => iam.all(ListRolesCommand, { MaxItems: 1000 }, (page) => page.Roles),
-    async ({ iam }, RoleName) => (await iam.send(GetRoleCommand, { RoleName })).Role,
+    ({ iam }) => iam.all(api.ListRolesCommand, { MaxItems: 1000 }, (page) => page.Roles),
+    async ({ iam }, RoleName) => (await iam.send(api.GetRoleCommand, { RoleName })).Role,
   ),
   users: oneByOne(
-    ({ iam }) => iam.all(ListUsersCommand, { MaxItems: 1000 }, (page) => page.Users),
-    async ({ iam }, UserName) => (await iam.send(GetUserCommand, { UserName })).User,
+    ({ iam }) => iam.all(api.ListUsersCommand, { MaxItems: 1000 }, (page) => page.Users),
+    async ({ iam }, UserName) => (await iam.send(api.GetUserCommand, { UserName })).User,
   ),
 };
 
@@ -121,14 +112,14 @@ export function hasProfileName({ ownership }: Aws, name = ""): boolean {
 }
 
 const listProfiles = sharedListing("global", ({ iam }) =>
-  iam.all(ListInstanceProfilesCommand, { MaxItems: 1000 }, (page) => page.InstanceProfiles),
+  iam.all(api.ListInstanceProfilesCommand, { MaxItems: 1000 }, (page) => page.InstanceProfiles),
 );
 
 /** With no tags, which the listing leaves out. */
 export const allProfiles = perDiscovery(listProfiles);
 
 /** With their tags: the profiles named after the cluster, in the index, on its machines, or holding a role of its. */
-export const profiles = perDiscovery(async (aws): Promise<InstanceProfile[]> => {
+export const profiles = perDiscovery(async (aws): Promise<api.InstanceProfile[]> => {
   const { ownership, iam } = aws;
   const [all, indexed, machines, known] = await Promise.all([
     allProfiles(aws),
@@ -136,17 +127,14 @@ export const profiles = perDiscovery(async (aws): Promise<InstanceProfile[]> => 
     ownInstances(aws),
     orNone(roles(aws)),
   ]);
-  const arns = new Set([
-    ...indexed.map(({ arn }) => arn),
-    ...machines.map((machine) => machine.IamInstanceProfile?.Arn),
-  ]);
+  const arns = new Set([...pluck(indexed, "arn"), ...machines.map((machine) => machine.IamInstanceProfile?.Arn)]);
   const related = new Set<unknown>(known.filter(({ Tags }) => ownership.concerns(Tags)).map(({ name }) => name));
   const likely = all.filter(
     ({ InstanceProfileName, Arn, Roles = [] }) =>
       ownership.resembles(InstanceProfileName) || arns.has(Arn) || related.has(Roles[0]?.RoleName),
   );
   return gather(likely, async ({ InstanceProfileName }) => {
-    const reply = await unless("gone", iam.send(GetInstanceProfileCommand, { InstanceProfileName }));
+    const reply = await unless("gone", iam.send(api.GetInstanceProfileCommand, { InstanceProfileName }));
     return reply?.InstanceProfile ? [reply.InstanceProfile] : [];
   });
 });
@@ -169,16 +157,9 @@ export async function profileUsers(aws: Aws, arns: readonly (string | undefined)
     if (arns.length === 0) return [];
     const [links, near] = await Promise.all([associations(aws), instances.near(aws)]);
     if (!links) return instances.where(aws, "instance-state-name", ["pending", "running", "stopping", "stopped"]);
-    const known = new Set(near.map(({ InstanceId }) => InstanceId));
+    const known = new Set(pluck(near, "InstanceId"));
     const others = links.filter((link) => arns.includes(link.IamInstanceProfile?.Arn) && !known.has(link.InstanceId));
-    return [
-      ...near,
-      ...(await instances.where(
-        aws,
-        "instance-id",
-        others.map(({ InstanceId }) => InstanceId),
-      )),
-    ];
+    return [...near, ...(await instances.where(aws, "instance-id", pluck(others, "InstanceId")))];
   };
   const live = (await search()).filter(({ State }) => State?.Name !== "terminated");
   return (arn) =>

@@ -1,7 +1,7 @@
 /** Which images stand on which snapshots, and who outside the account may use either. */
 import { DescribeImagesCommand, type Image } from "@aws-sdk/client-ec2";
 import { CloudError } from "../../../engine/errors.js";
-import { type Aws, orNone, perDiscovery } from "../context.js";
+import { type Aws, orNone, perDiscovery, pluck } from "../context.js";
 import { images, snapshots } from "./ec2.js";
 import { ifAllowed } from "./reads.js";
 
@@ -12,7 +12,7 @@ export function snapshotsOf({ BlockDeviceMappings = [] }: Image): string[] {
 /** The images, whoever's they are, behind which is a snapshot of the cluster or of one of its images. */
 export const imagesOnOwnSnapshots = perDiscovery(async (aws): Promise<Image[]> => {
   const [own, marked] = await Promise.all([images.marked(aws), snapshots.marked(aws)]);
-  const ids = new Set([...marked.map(({ SnapshotId }) => SnapshotId), ...own.flatMap(snapshotsOf)]);
+  const ids = new Set([...pluck(marked, "SnapshotId"), ...own.flatMap(snapshotsOf)]);
   if (ids.size === 0) return [];
   const input = { Owners: ["self"], IncludeDisabled: true, MaxResults: 1000 };
   const all = await aws.ec2.all(DescribeImagesCommand, input, (page) => page.Images);

@@ -4,7 +4,7 @@ import type { Instance } from "@aws-sdk/client-ec2";
 import { CloudError } from "../../../engine/errors.js";
 import { TUNNEL_REFUSED } from "../../../net/agent.js";
 import { sharedListing } from "../client/shared-listing.js";
-import { type Aws, orNone, perDiscovery, type Ref, refs, tagsOf } from "../context.js";
+import { type Aws, except, orNone, perDiscovery, pluck, type Ref, refs, tagsOf } from "../context.js";
 import { instances } from "./ec2.js";
 import { isClosed, isUnsupported } from "./reads.js";
 
@@ -50,7 +50,7 @@ export async function ownScalingGroups(aws: Aws): Promise<AutoScalingGroup[]> {
 
 /** The instances of the cluster's own groups, those of their warm pools too. */
 export const groupMembers = perDiscovery(async (aws): Promise<Instance[]> => {
-  const names = (await ownScalingGroups(aws)).map(({ AutoScalingGroupName }) => AutoScalingGroupName);
+  const names = pluck(await ownScalingGroups(aws), "AutoScalingGroupName");
   const found = await instances.where(aws, `tag:${GROUP_KEY}`, names);
   return found.filter(({ Tags }) => names.includes(tagsOf(Tags)[GROUP_KEY]));
 });
@@ -63,12 +63,7 @@ export const ownInstances = perDiscovery(async (aws): Promise<Instance[]> => {
 
 /** Those of these instances that are alive and not the cluster's. The nodes that a user made for it are tagged `shared`. */
 export async function foreignMachines(aws: Aws, ids: readonly (string | undefined)[]): Promise<Ref[]> {
-  const own = new Set((await ownInstances(aws)).map(({ InstanceId }) => InstanceId));
-  const found = await instances.where(
-    aws,
-    "instance-id",
-    ids.filter((id) => !own.has(id)),
-  );
+  const found = await instances.where(aws, "instance-id", except(ids, pluck(await ownInstances(aws), "InstanceId")));
   return found
     .filter((one) => isLive(one) && one.State?.Name !== "shutting-down")
     .filter(
@@ -80,8 +75,8 @@ export async function foreignMachines(aws: Aws, ids: readonly (string | undefine
 /** An instance's ID and addresses. An address means it only in its VPC: every cluster has a 10.0.0.5. */
 export function answersTo({ InstanceId, PrivateIpAddress, NetworkInterfaces = [] }: Instance): (string | undefined)[] {
   const secondary = NetworkInterfaces.flatMap(({ PrivateIpAddresses = [], Ipv6Addresses = [] }) => [
-    ...PrivateIpAddresses.map((address) => address.PrivateIpAddress),
-    ...Ipv6Addresses.map((address) => address.Ipv6Address),
+    ...pluck(PrivateIpAddresses, "PrivateIpAddress"),
+    ...pluck(Ipv6Addresses, "Ipv6Address"),
   ]);
   return [InstanceId, PrivateIpAddress, ...secondary];
 }

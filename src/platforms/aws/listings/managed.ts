@@ -1,4 +1,4 @@
-import { CloudError } from "../../../engine/errors.js";
+import { hasCode } from "../../../engine/errors.js";
 import type { Service } from "../client/service.js";
 
 /** The services of those regions that do not know the parameter. */
@@ -13,8 +13,7 @@ export async function withManaged<T>(
   try {
     return await describe({ IncludeManagedResources: true });
   } catch (error) {
-    const code = error instanceof CloudError ? (error.code ?? "") : "";
-    if (!/^(UnknownParameter|InvalidParameter|Unsupported)/.test(code)) throw error;
+    if (!hasCode(error, /^(UnknownParameter|InvalidParameter|Unsupported)/)) throw error;
     // If another parameter was at fault, this fails too.
     const found = await describe({});
     unaware.add(ec2);

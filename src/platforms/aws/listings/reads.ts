@@ -1,15 +1,13 @@
 /** Reads that a run can do without. Each that is not made leaves a warning. */
-import { CloudError, isClass } from "../../../engine/errors.js";
+import { CloudError, hasCode, isClass, orElse } from "../../../engine/errors.js";
 import type { Aws } from "../context.js";
 
 /** Whether the cloud says that it has no such call. */
-export function isUnsupported(error: unknown): boolean {
-  return error instanceof CloudError && /^(UnsupportedOperation|InvalidAction)$/.test(error.code ?? "");
-}
+export const isUnsupported = (error: unknown): boolean => hasCode(error, /^(UnsupportedOperation|InvalidAction)$/);
 
 /** Whether the call is denied, or the region lacks the service and so has no address for it. */
 export function isClosed(error: unknown): error is CloudError {
-  return isClass(error, "denied") || (error instanceof CloudError && error.code === "ENOTFOUND");
+  return isClass(error, "denied") || hasCode(error, "ENOTFOUND");
 }
 
 /**
@@ -28,16 +26,9 @@ export async function ifAllowed<T>({ runtime }: Aws, what: string, read: Promise
 }
 
 /** For a read that can only add to what is named as related, and so never decides how a run ends. */
-export async function forRelated<T>(
-  { runtime }: Aws,
-  what: string,
-  read: Promise<readonly T[]>,
-): Promise<readonly T[]> {
-  try {
-    return await read;
-  } catch (error) {
-    if (!(error instanceof CloudError)) throw error;
+export function forRelated<T>({ runtime }: Aws, what: string, read: Promise<readonly T[]>): Promise<readonly T[]> {
+  return orElse(read, (error) => {
     runtime.warn(`Did not look for ${what}: ${error.message}.`);
     return [];
-  }
+  });
 }

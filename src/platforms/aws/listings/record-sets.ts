@@ -1,9 +1,6 @@
-import {
-  ChangeResourceRecordSetsCommand,
-  ListResourceRecordSetsCommand,
-  type ResourceRecordSet,
-} from "@aws-sdk/client-route-53";
-import { CloudError } from "../../../engine/errors.js";
+import * as api from "@aws-sdk/client-route-53";
+import { CloudError, hasCode } from "../../../engine/errors.js";
+import { pluck } from "../context.js";
 import { isPast, isWithin, plain } from "./dns-names.js";
 import type { Zone } from "./zones.js";
 
@@ -14,9 +11,9 @@ const MOST_CHARACTERS = 32_000;
 export async function listRecords(
   { id: HostedZoneId, route53 }: Pick<Zone, "id" | "route53">,
   domain?: string,
-): Promise<ResourceRecordSet[]> {
+): Promise<api.ResourceRecordSet[]> {
   const records = await route53.all(
-    ListResourceRecordSetsCommand,
+    api.ListResourceRecordSetsCommand,
     { HostedZoneId, StartRecordName: domain && `${domain}.` },
     (page) => page.ResourceRecordSets,
     ({ IsTruncated, NextRecordName: name, NextRecordType, NextRecordIdentifier }) =>
@@ -28,18 +25,18 @@ export async function listRecords(
 }
 
 /** Whether it is one of the two that a zone is born with. */
-export function isBuiltIn({ Name, Type }: ResourceRecordSet, zone: Zone): boolean {
+export function isBuiltIn({ Name, Type }: api.ResourceRecordSet, zone: Zone): boolean {
   return (Type === "NS" || Type === "SOA") && plain(Name) === zone.name;
 }
 
 /** Where a record leads: its alias, or its values. */
-export function targetsOf({ AliasTarget, ResourceRecords = [] }: ResourceRecordSet): string[] {
-  const targets = AliasTarget ? [AliasTarget.DNSName] : ResourceRecords.map(({ Value }) => Value);
+export function targetsOf({ AliasTarget, ResourceRecords = [] }: api.ResourceRecordSet): string[] {
+  const targets = AliasTarget ? [AliasTarget.DNSName] : pluck(ResourceRecords, "Value");
   return targets.map((target) => plain(target).replace(/^(?:dualstack|ipv6)\./, ""));
 }
 
-function batchesOf(records: readonly ResourceRecordSet[]): ResourceRecordSet[][] {
-  const batches: ResourceRecordSet[][] = [];
+function batchesOf(records: readonly api.ResourceRecordSet[]): api.ResourceRecordSet[][] {
+  const batches: api.ResourceRecordSet[][] = [];
   let [values, characters] = [Infinity, 0];
   for (const record of records) {
     const targets = record.ResourceRecords?.map(({ Value = "" }) => Value) ?? [];
@@ -57,16 +54,16 @@ function batchesOf(records: readonly ResourceRecordSet[]): ResourceRecordSet[][]
 /** A deletion repeats the record exactly, so one that somebody has changed since it was listed is left. */
 export async function deleteRecords(
   { id: HostedZoneId, route53 }: Zone,
-  records: readonly ResourceRecordSet[],
+  records: readonly api.ResourceRecordSet[],
 ): Promise<void> {
   // An alias must go no later than the record that it leads to.
   const ordered = records.toSorted((a, b) => Number(!a.AliasTarget) - Number(!b.AliasTarget));
   for (const batch of batchesOf(ordered)) {
     const Changes = batch.map((ResourceRecordSet) => ({ Action: "DELETE" as const, ResourceRecordSet }));
     try {
-      await route53.send(ChangeResourceRecordSetsCommand, { HostedZoneId, ChangeBatch: { Changes } });
+      await route53.send(api.ChangeResourceRecordSetsCommand, { HostedZoneId, ChangeBatch: { Changes } });
     } catch (error) {
-      if (!(error instanceof CloudError && error.code === "InvalidChangeBatch")) throw error;
+      if (!hasCode(error, "InvalidChangeBatch")) throw error;
       const isGone = records.length === 1 && error.message.includes("not found");
       throw new CloudError(isGone ? "gone" : "inUse", error.message, error.code);
     }

@@ -1,19 +1,10 @@
 /** The tagging API. It lists what is long gone and misses what is new, so it only says where to look. */
 import { GetResourcesCommand, type TagFilter } from "@aws-sdk/client-resource-groups-tagging-api";
 import { unless } from "../../../engine/errors.js";
+import type { Resource } from "../../../engine/model.js";
 import { type Arn, lastPart, parseArn } from "../client/partitions.js";
 import type { Service } from "../client/service.js";
-import {
-  type Aws,
-  type AwsKind,
-  gather,
-  orNone,
-  perDiscovery,
-  perRun,
-  type Resource,
-  type TagList,
-  tagged,
-} from "../context.js";
+import { type Aws, type AwsKind, gather, orNone, perDiscovery, perRun, type TagList, tagged } from "../context.js";
 import { listOf, type OwnershipReader } from "../ownership/index.js";
 import { clusterTags, readTags } from "./ec2-tags.js";
 import { forRelated, isClosed, isUnsupported } from "./reads.js";

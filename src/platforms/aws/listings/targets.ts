@@ -2,7 +2,7 @@
 import { DescribeTargetHealthCommand, type TargetHealthDescription } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
 import { parseArn } from "../client/partitions.js";
-import { type Aws, perDiscovery, perItem, type Ref, refs } from "../context.js";
+import { type Aws, perDiscovery, perItem, pluck, type Ref, refs } from "../context.js";
 import { balancerRef, type TargetGroup, targetGroups, v2Balancers } from "./balancers.js";
 import { interfaces } from "./ec2.js";
 import { answersTo, foreignMachines, ownInstances } from "./machines.js";
@@ -30,15 +30,11 @@ async function foreignAddresses(
     .filter(({ Target, TargetHealth }) => !own.has(Target?.Id) && TargetHealth?.State !== "unhealthy")
     .flatMap(({ Target }) => Target ?? []);
   const afar = answering.filter(({ AvailabilityZone }) => AvailabilityZone === "all");
-  const holders = (
-    await interfaces.where(
-      aws,
-      "addresses.private-ip-address",
-      answering.map(({ Id }) => Id),
-    )
-  ).filter((one) => one.VpcId === VpcId && one.Status === "in-use" && !aws.ownership.marks(one.Tags));
+  const holders = (await interfaces.where(aws, "addresses.private-ip-address", pluck(answering, "Id"))).filter(
+    (one) => one.VpcId === VpcId && one.Status === "in-use" && !aws.ownership.marks(one.Tags),
+  );
   return [
-    ...refs("ip-address", ...afar.map(({ Id }) => Id)),
+    ...refs("ip-address", ...pluck(afar, "Id")),
     ...holders.flatMap((one) =>
       one.Attachment?.InstanceId ? [] : refs("ec2:network-interface", one.NetworkInterfaceId),
     ),

@@ -1,15 +1,11 @@
 /** The hosted zones that may matter to a cluster, in its own account and in that of `hostedZoneRole`. */
-import {
-  ListHostedZonesCommand,
-  ListTagsForResourceCommand,
-  ListTagsForResourcesCommand,
-} from "@aws-sdk/client-route-53";
-import { CloudError, unless } from "../../../engine/errors.js";
+import * as api from "@aws-sdk/client-route-53";
+import { unless } from "../../../engine/errors.js";
 import type { Account } from "../client/account.js";
 import { lastPart } from "../client/partitions.js";
 import type { Service } from "../client/service.js";
 import { sharedListing } from "../client/shared-listing.js";
-import { type Aws, chunks, gather, perDiscovery, type TagList } from "../context.js";
+import { type Aws, chunks, gather, ifListed, perDiscovery, pluck, type TagList } from "../context.js";
 import { isWithin, plain } from "./dns-names.js";
 import { type Indexed, ownIndex, searchIndex } from "./tag-index.js";
 
@@ -30,7 +26,7 @@ export interface Zone {
 }
 
 const listZones = sharedListing("global", ({ route53 }) =>
-  route53.all(ListHostedZonesCommand, {}, (page) => page.HostedZones),
+  route53.all(api.ListHostedZonesCommand, {}, (page) => page.HostedZones),
 );
 
 async function readTags(route53: Service, ids: string[]): Promise<(readonly [string | undefined, TagList])[]> {
@@ -38,11 +34,11 @@ async function readTags(route53: Service, ids: string[]): Promise<(readonly [str
   // A batch fails if one zone of it has gone, and the installer's permissions allow only single reads.
   const batch = await unless(
     ["gone", "denied"],
-    route53.send(ListTagsForResourcesCommand, { ResourceType, ResourceIds: ids }),
+    route53.send(api.ListTagsForResourcesCommand, { ResourceType, ResourceIds: ids }),
   );
   if (batch) return (batch.ResourceTagSets ?? []).map(({ ResourceId, Tags = [] }) => [lastPart(ResourceId), Tags]);
   return gather(ids, async (ResourceId) => {
-    const reply = await unless("gone", route53.send(ListTagsForResourceCommand, { ResourceType, ResourceId }));
+    const reply = await unless("gone", route53.send(api.ListTagsForResourceCommand, { ResourceType, ResourceId }));
     return reply ? [[ResourceId, reply.ResourceTagSet?.Tags ?? []] as const] : [];
   });
 }
@@ -65,10 +61,7 @@ function isNamedFor({ ownership, domains }: Aws, name: string): boolean {
 }
 
 async function zonesOf(aws: Aws, account: Account, search: Promise<Indexed[]>): Promise<Zone[]> {
-  const unsearchable = (error: unknown): undefined => {
-    if (!(error instanceof CloudError)) throw error;
-  };
-  const [listed, indexed] = await Promise.all([listZones(account), search.catch(unsearchable)]);
+  const [listed, indexed] = await Promise.all([listZones(account), ifListed(search)]);
   const { route53 } = account;
   const all = listed.map(({ Id, Name, Config, CallerReference: reference, ResourceRecordSetCount: size = 0 }) => ({
     id: lastPart(Id),
@@ -80,10 +73,7 @@ async function zonesOf(aws: Aws, account: Account, search: Promise<Indexed[]>): 
   }));
   const hinted = indexed?.filter(({ service }) => service === "route53").map(({ arn }) => lastPart(arn));
   const likely = all.filter(({ id, name }) => !hinted || hinted.includes(id) || isNamedFor(aws, name));
-  const tags = await tagsOfZones(
-    route53,
-    likely.map(({ id }) => id),
-  );
+  const tags = await tagsOfZones(route53, pluck(likely, "id"));
   return all.map((zone) => ({ ...zone, Tags: tags.get(zone.id) }));
 }
 

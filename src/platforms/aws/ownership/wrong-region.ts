@@ -1,13 +1,6 @@
-import {
-  DescribeInstancesCommand,
-  DescribeRegionsCommand,
-  DescribeSecurityGroupsCommand,
-  DescribeVolumesCommand,
-  DescribeVpcsCommand,
-  type Filter,
-} from "@aws-sdk/client-ec2";
+import * as api from "@aws-sdk/client-ec2";
 import { GetHostedZoneCommand } from "@aws-sdk/client-route-53";
-import { CloudError, Failure, unless } from "../../../engine/errors.js";
+import { CloudError, Failure, orElse, unless } from "../../../engine/errors.js";
 import { firstOf } from "../../../engine/report.js";
 import { namesMadeUpHost } from "../client/endpoints.js";
 import { REJECTED_ALONE } from "../client/errors.js";
@@ -25,20 +18,20 @@ const SKIP = "TEARDOWN_SKIP_REGIONS";
 
 /** The regions in which the credentials work: those of their partition that the account has enabled. */
 export async function regionsOf({ ec2, region }: Aws): Promise<string[]> {
-  return (await ec2.all(DescribeRegionsCommand, {}, (page) => page.Regions))
+  return (await ec2.all(api.DescribeRegionsCommand, {}, (page) => page.Regions))
     .filter(({ OptInStatus }) => OptInStatus !== "not-opted-in")
     .flatMap(({ RegionName }) => RegionName ?? [])
     .filter((other) => partitionOf(other) === partitionOf(region));
 }
 
-type Listing = (ec2: Service, Filters: Filter[]) => Promise<{ readonly Tags?: TagList }[]>;
+type Listing = (ec2: Service, Filters: api.Filter[]) => Promise<{ readonly Tags?: TagList }[]>;
 
 /** Stopped machines count too, and those that a service manages. */
 const LIFE: readonly Listing[] = [
-  (ec2, Filters) => ec2.all(DescribeVpcsCommand, { Filters }, (page) => page.Vpcs),
+  (ec2, Filters) => ec2.all(api.DescribeVpcsCommand, { Filters }, (page) => page.Vpcs),
   (ec2, Filters) =>
     withManaged(ec2, (managed) =>
-      ec2.all(DescribeInstancesCommand, { Filters, ...managed }, (page) =>
+      ec2.all(api.DescribeInstancesCommand, { Filters, ...managed }, (page) =>
         page.Reservations?.flatMap(({ Instances = [] }) => Instances).filter(
           ({ State }) => State?.Name !== "terminated",
         ),
@@ -48,8 +41,8 @@ const LIFE: readonly Listing[] = [
 
 /** What a cluster in a user's VPC leaves. Images and snapshots say nothing, since they are copied between regions. */
 const LEFTOVERS: readonly Listing[] = [
-  (ec2, Filters) => ec2.all(DescribeSecurityGroupsCommand, { Filters }, (page) => page.SecurityGroups),
-  (ec2, Filters) => ec2.all(DescribeVolumesCommand, { Filters }, (page) => page.Volumes),
+  (ec2, Filters) => ec2.all(api.DescribeSecurityGroupsCommand, { Filters }, (page) => page.SecurityGroups),
+  (ec2, Filters) => ec2.all(api.DescribeVolumesCommand, { Filters }, (page) => page.Volumes),
 ];
 
 /** `closed`: these credentials cannot work there, today or later. An error may pass, or hide the cluster. */
@@ -59,18 +52,12 @@ async function search(aws: Aws, region: string, listings: readonly Listing[]): P
   const { ownership } = aws;
   const ec2 = aws.ec2In(region);
   const Filters = [{ Name: "tag-key", Values: ownership.searchKeys }];
-  const findings = await Promise.all(
-    listings.map(async (list): Promise<Finding> => {
-      try {
-        return (await list(ec2, Filters)).some(({ Tags }) => ownership.marks(Tags)) ? "found" : "absent";
-      } catch (error) {
-        if (!(error instanceof CloudError)) throw error;
-        // A region that is not enabled rejects credentials that hold elsewhere, and a policy may close any.
-        const isClosed = error.errorClass === "denied" || error.code === REJECTED_ALONE;
-        return isClosed || namesMadeUpHost(error.message) ? "closed" : error;
-      }
-    }),
-  );
+  const look = async (list: Listing): Promise<Finding> =>
+    (await list(ec2, Filters)).some(({ Tags }) => ownership.marks(Tags)) ? "found" : "absent";
+  // A region that is not enabled rejects credentials that hold elsewhere, and a policy may close any.
+  const judge = (error: CloudError): Finding =>
+    error.errorClass === "denied" || error.code === REJECTED_ALONE || namesMadeUpHost(error.message) ? "closed" : error;
+  const findings = await Promise.all(listings.map((list) => orElse(look(list), judge)));
   if (findings.includes("found")) return "found";
   return findings.find((one) => one instanceof CloudError) ?? (findings.includes("closed") ? "closed" : "absent");
 }

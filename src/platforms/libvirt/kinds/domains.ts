@@ -1,6 +1,6 @@
 import { unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import { DOMAIN, type LibvirtKind } from "../context.js";
-import { indexBy } from "../listings/index-by.js";
 import { claimsOfName, lookAlike } from "../ownership/index.js";
 import { machinesOf } from "../ownership/machines.js";
 
@@ -10,7 +10,7 @@ export const domainKind: LibvirtKind<{ uuid: string; sharesNvram: boolean }> = {
   role: "machine",
   async list(context) {
     const all = await machinesOf(context);
-    const naming = indexBy(all, ({ domain }) => domain.sources.filter((source) => typeof source === "string"));
+    const naming = groupBy(all, ({ domain }) => domain.sources.filter((source) => typeof source === "string"));
     return Promise.all(
       all.map(async ({ domain: { id, uuid, running, nvram }, cluster, evidence }) => {
         const claims = await claimsOfName(context, cluster, id, evidence);

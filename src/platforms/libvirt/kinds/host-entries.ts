@@ -1,10 +1,10 @@
 import { unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
 import type { Virsh } from "../client/virsh.js";
 import { type Context, DHCP_HOST, DNS_HOST, type LibvirtKind, NETWORK, refsTo } from "../context.js";
 import { byAddress, dnsEntriesOf, findEntries, type HostEntry, idOf } from "../listings/host-entries.js";
-import { indexBy } from "../listings/index-by.js";
 import type { Network } from "../listings/networks.js";
 
 /** Names a DNS entry by its address alone: libvirt would also match any entry that shares a host name with it. */
@@ -61,7 +61,7 @@ export const dnsHostKind: LibvirtKind<HostEntry> = {
     const network = refsTo(NETWORK, own ? [own] : []);
     const isOwnHost = (name: string): boolean =>
       isMachine(name) || (domain !== undefined && name.endsWith(`.${domain}`));
-    const [inOwn, inOthers] = [indexBy(ownReservations, ({ ip }) => [ip]), indexBy(reservations, (one) => [idOf(one)])];
+    const [inOwn, inOthers] = [groupBy(ownReservations, ({ ip }) => ip), groupBy(reservations, (one) => idOf(one))];
     // A network with the same domain is that of a cluster which has replaced this one.
     const strangers = others.filter((other) => domain === undefined || other.domain !== domain);
     return dnsEntriesOf(strangers).flatMap(({ id, names, several, data }) => {

@@ -1,6 +1,6 @@
 import { CloudError, unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import { type LibvirtKind, POOL, refsTo, VOLUME } from "../context.js";
-import { indexBy } from "../listings/index-by.js";
 import { listPools, listVolumes, type Pool, volumeNames } from "../listings/storage.js";
 import { usersByPath } from "../listings/users.js";
 import { claimsOfBareName, hasOwnFolder, lookAlike } from "../ownership/index.js";
@@ -11,7 +11,7 @@ export const poolKind: LibvirtKind<Pool> = {
   mayUse: [VOLUME],
   async list(context) {
     const [all, volumes, usersOf] = await Promise.all([listPools(context), listVolumes(context), usersByPath(context)]);
-    const contentsOf = indexBy(volumes, ({ pool }) => [pool.id]);
+    const contentsOf = groupBy(volumes, ({ pool }) => pool.id);
     return Promise.all(
       all.map(async (pool) => {
         const { id, type, path } = pool;

@@ -1,9 +1,9 @@
 import { perDiscovery } from "../../../engine/discovery.js";
 import { CloudError, unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import type { Virsh } from "../client/virsh.js";
 import { attributesAt, type Element, select, subtree, textAt } from "../client/xml.js";
 import type { Context } from "../context.js";
-import { indexBy } from "./index-by.js";
 import { plain } from "./storage.js";
 
 /** A file of the host, by its path or by its pool and volume. */
@@ -108,5 +108,5 @@ export const listDomains = perDiscovery(async ({ virsh }: Context): Promise<Doma
 });
 
 export function holdersByMac(domains: readonly Domain[]): (mac: string | undefined) => readonly Domain[] {
-  return indexBy(domains, ({ macs }) => macs);
+  return groupBy(domains, ({ macs }) => macs);
 }

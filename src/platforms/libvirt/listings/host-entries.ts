@@ -1,13 +1,14 @@
 /** The DNS and DHCP host entries of networks. */
+
 import { BlockList, isIPv4 } from "node:net";
 import { perDiscovery } from "../../../engine/discovery.js";
+import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
 import { type Context, DOMAIN, refsTo } from "../context.js";
 import { isOwnName } from "../ownership/index.js";
 import { machinesOf } from "../ownership/machines.js";
 import { holdersByMac } from "./domains.js";
-import { indexBy } from "./index-by.js";
 import { listNetworks, type Network, versionsOf } from "./networks.js";
 
 export interface HostEntry {
@@ -29,7 +30,7 @@ export const idOf = ({ network, ip }: Placed<object>): string => `${network.id}/
 export function byAddress<Entry>(
   entries: readonly Placed<Entry>[],
 ): { id: string; same: readonly Placed<Entry>[]; data: HostEntry }[] {
-  const withId = indexBy(entries, (entry) => [idOf(entry)]);
+  const withId = groupBy(entries, (entry) => idOf(entry));
   return [...new Map(entries.map((entry) => [idOf(entry), entry]))].map(([id, { network, ip, range }]) => {
     const same = withId(id);
     const versions = [...new Set(same.map((entry) => entry.network.version))];

@@ -1,14 +1,15 @@
 /** libvirt tells what backs the disk of a shut-off domain only through an active pool that lists it. */
+
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { CloudError, isClass, messageOf, unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
 import type { Context, Image } from "../context.js";
 import { isInfraID, isOwnPool } from "../ownership/index.js";
 import { clusterOfVolume } from "../ownership/names.js";
 import { listDomains } from "./domains.js";
 import { isFile, listImages, MOST_LAYERS } from "./images.js";
-import { indexBy } from "./index-by.js";
 import { describeVolume, listPools, listVolumes, type Pool, PROBE, volumeNames } from "./storage.js";
 
 /** Another run may be reading the same folder, and stop its pool under this one. */
@@ -104,12 +105,12 @@ export async function readDisks(context: Context): Promise<boolean> {
       .filter((path) => ownNames.has(posix.basename(path)) && isUnread(path)),
     ...volumes.flatMap(({ backing }) => backing ?? []).filter(isUnread),
   ];
-  const poolsOver = indexBy(pools, ({ path }) => [path]);
+  const poolsOver = groupBy(pools, ({ path }) => path);
   let news = false;
   let paths = own.length > 0 ? wanted : [];
   for (let layer = 0; paths.length > 0 && layer <= MOST_LAYERS; layer++) {
     const files = [...new Set(paths)].filter(isFile);
-    const filesIn = indexBy(files, (path) => [posix.dirname(path)]);
+    const filesIn = groupBy(files, (path) => posix.dirname(path));
     const folders = [...new Set(files.map((path) => posix.dirname(path)))];
     const read = await Promise.all(folders.map((one) => readFolder(context, one, filesIn(one), poolsOver(one))));
     for (const [path, image] of read.flat()) {

@@ -1,4 +1,4 @@
-import { CloudError, unless } from "../../../engine/errors.js";
+import { CloudError, orElse, unless } from "../../../engine/errors.js";
 import type { Context } from "../context.js";
 import { DEFAULT, isOwnPool } from "../ownership/index.js";
 import { listDomains } from "./domains.js";
@@ -38,8 +38,7 @@ export async function refreshListings(context: Context): Promise<boolean> {
   };
 
   const explained = (pool: Pool): Promise<boolean> =>
-    open(pool).catch((error: unknown) => {
-      if (!(error instanceof CloudError)) throw error;
+    orElse(open(pool), (error) => {
       throw new CloudError(error.errorClass, `The volumes of pool ${pool.id} cannot be listed: ${error.message}.`);
     });
   const changed = (await Promise.all(pools.map(explained))).includes(true);

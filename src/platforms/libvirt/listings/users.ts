@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { perDiscovery } from "../../../engine/discovery.js";
+import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { type Context, DOMAIN, POOL, VOLUME } from "../context.js";
 import { listDomains, type Source } from "./domains.js";
 import { listImages } from "./images.js";
-import { indexBy } from "./index-by.js";
 import { listPools, listVolumes } from "./storage.js";
 
 /** No pool lies deeper. */
@@ -30,7 +30,7 @@ export const usersByPath = perDiscovery(async (context: Context): Promise<(path:
     return changedAt && `${changedAt} ${posix.basename(path)}`;
   }
   // The other path is read only once, and libvirt changes a file's owner when a guest stops.
-  const sameFile = indexBy(volumes, ({ path }) => [identityOf(path), identityOf(path, context.seen.images)]);
+  const sameFile = groupBy(volumes, ({ path }) => [identityOf(path), identityOf(path, context.seen.images)]);
   function reachedFrom(source: Source): string[] {
     const chain = chainOf(source);
     // A volume speaks for what is under it.
@@ -48,6 +48,6 @@ export const usersByPath = perDiscovery(async (context: Context): Promise<(path:
     }),
     ...pools.map(({ id, path }) => ({ kind: POOL, id, paths: [path] })),
   ];
-  const usersOf = indexBy(users, ({ paths }) => paths.flatMap(withFolders));
+  const usersOf = groupBy(users, ({ paths }) => paths.flatMap(withFolders));
   return (path) => usersOf(path).map(({ kind, id }) => ({ kind, id }));
 });

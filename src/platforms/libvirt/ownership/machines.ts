@@ -1,10 +1,11 @@
 /** A MachineSet may have any name, and so may its machines. They are known by how the machine API makes them. */
+
 import { perDiscovery } from "../../../engine/discovery.js";
+import { groupBy } from "../../../engine/lists.js";
 import { clusterOfMachine, hasGeneratedEnd } from "../../shared/machine-names.js";
 import type { Context } from "../context.js";
 import { type Domain, listDomains } from "../listings/domains.js";
 import { listImages } from "../listings/images.js";
-import { indexBy } from "../listings/index-by.js";
 import { listNetworks } from "../listings/networks.js";
 import { listVolumes, type Volume } from "../listings/storage.js";
 import { DEFAULT, fitsAnother, isHomeOf, mayBeOfSet } from "./index.js";
@@ -28,7 +29,7 @@ export const findCustomMachines = perDiscovery(async (context: Context): Promise
     listVolumes(context),
     listImages(context),
   ]);
-  const withId = indexBy(volumes, ({ id }) => [id]);
+  const withId = groupBy(volumes, ({ id }) => id);
   const bases = new Map(
     volumes.flatMap(({ name, path, pool }) => {
       const cluster = name.endsWith("-base") ? clusterOfVolume(name) : undefined;
@@ -44,9 +45,9 @@ export const findCustomMachines = perDiscovery(async (context: Context): Promise
   const found = new Map<string, CustomMachine>();
   if (disks.length === 0) return found;
 
-  const domainsCalled = indexBy(domains, ({ id }) => [id]);
-  const disksCalled = indexBy(disks, ({ name }) => [name]);
-  const dataOf = indexBy(volumes, ({ name, pool }) => [
+  const domainsCalled = groupBy(domains, ({ id }) => id);
+  const disksCalled = groupBy(disks, ({ name }) => name);
+  const dataOf = groupBy(volumes, ({ name, pool }) => [
     machineOfVolume(name) === name ? undefined : `${pool.id}/${machineOfVolume(name)}`,
   ]);
   const networks = await listNetworks(context);

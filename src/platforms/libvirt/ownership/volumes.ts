@@ -1,9 +1,9 @@
 /** Whose each volume is. Early clusters keep theirs in `default`, later ones in a pool of their own. */
+import { groupBy } from "../../../engine/lists.js";
 import type { Resource } from "../../../engine/model.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
 import { type Context, NETWORK, POOL, refsTo, VOLUME } from "../context.js";
 import { listImages } from "../listings/images.js";
-import { indexBy } from "../listings/index-by.js";
 import { listVolumes, type Volume } from "../listings/storage.js";
 import { claimsOfName, DEFAULT, fitsAnother, hasOwnFolder, isOwnPool } from "./index.js";
 import { findCustomMachines, machinesOf } from "./machines.js";
@@ -23,9 +23,9 @@ export async function volumeEvidence(context: Context): Promise<(volume: Volume)
     findCustomMachines(context),
     listImages(context),
   ]);
-  const withId = indexBy(volumes, ({ id }) => [id]);
-  const atPath = indexBy(volumes, ({ path }) => [path]);
-  const attaching = indexBy(machines, ({ domain, cluster }) => (cluster ? domain.sources.flatMap(chainOf) : []));
+  const withId = groupBy(volumes, ({ id }) => id);
+  const atPath = groupBy(volumes, ({ path }) => path);
+  const attaching = groupBy(machines, ({ domain, cluster }) => (cluster ? domain.sources.flatMap(chainOf) : []));
 
   async function ofGeneratedName(cluster: string, { name, path, pool }: Volume): Promise<Evidence> {
     const claims = await claimsOfName(context, cluster, name);

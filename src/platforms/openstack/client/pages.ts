@@ -1,6 +1,8 @@
 /** Whole listings. A service that the cloud lacks has empty ones. */
+
 import * as z from "zod";
 import { CloudError } from "../../../engine/errors.js";
+import { inParallel } from "../../../engine/parallel.js";
 import { chunks } from "../../shared/listing.js";
 import type { Client, Collection, Query } from "./client.js";
 import { hasStatus, listOf, read } from "./http.js";
@@ -137,16 +139,6 @@ export function whereIn(field: string, values: Iterable<string>): Query[] {
   return chunks([...new Set(values)], VALUES_PER_QUERY).map((some) => ({ [field]: some }));
 }
 
-/** For what costs one request an item: a few at a time. The results are in the items' order. */
-export async function mapEach<T, R>(items: readonly T[], visit: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
-  const queue = items.entries();
-  let ended = false;
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of queue) if (!ended) results[index] = await visit(item);
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, worker)).finally(() => {
-    ended = true;
-  });
-  return results;
-}
+/** For what costs one request an item. */
+export const mapEach = <T, R>(items: readonly T[], visit: (item: T) => Promise<R>): Promise<R[]> =>
+  inParallel(items, visit, AT_ONCE);

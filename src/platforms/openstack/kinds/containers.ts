@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { CloudError, unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import type { Client } from "../client/client.js";
 import { type Reply, read, statusError } from "../client/http.js";
 import { mapEach } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
-import { groupBy } from "../listings/fields.js";
 import { CONTAINERS, containers, entriesOf, guardOf, OBJECTS, pagesOfNames, pathOfObject } from "../listings/swift.js";
 
 /** Few enough for a slow Swift to answer in time, and for the limit of Ceph's gateway. */
@@ -64,7 +64,7 @@ export const containerKind: OpenStackKind<{ versioned: boolean; archive?: string
   name: "swift:container",
   async list(context) {
     const all = await containers(context);
-    const archivedIn = groupBy(all, ({ archive }) => (archive ? [archive] : []));
+    const archivedIn = groupBy(all, ({ archive }) => archive);
     return all.map(({ entry, archive, versioned }) => {
       // The clients put the parts of a large object in a container that they name after its own.
       const whole = /^(.+)[_+]segments$/.exec(entry.id)?.[1];

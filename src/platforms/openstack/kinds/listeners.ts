@@ -1,8 +1,9 @@
+import { groupBy } from "../../../engine/lists.js";
 import type { Resource } from "../../../engine/model.js";
 import { orNone } from "../../shared/listing.js";
 import { type OpenStackKind, ref, refs } from "../context.js";
 import { OCTAVIA_PATIENCE_MS, pollOctavia } from "../listings/balancers.js";
-import { groupBy, idsOfOurs } from "../listings/fields.js";
+import { idsOfOurs } from "../listings/fields.js";
 import { LISTENERS, listeners, POOLS, pools } from "../listings/listeners.js";
 import { foreignMembers } from "../listings/members.js";
 
@@ -35,7 +36,7 @@ export const poolKind: OpenStackKind = {
   async list(context) {
     const own = (await pools(context)).filter(({ ours }) => ours);
     const ownListeners = idsOfOurs(await orNone(listeners(context)));
-    const served = groupBy(await foreignMembers(context, own), (one) => [one.pool.id]);
+    const served = groupBy(await foreignMembers(context, own), (one) => one.pool.id);
     return own.map(({ id, entry, deleting, listeners }) => ({
       ...entry,
       state: deleting ? "deleting" : undefined,

@@ -1,7 +1,8 @@
+import { groupBy } from "../../../engine/lists.js";
 import { ifListed, orNone } from "../../shared/listing.js";
 import { type Context, type OpenStackKind, refs } from "../context.js";
 import { BALANCERS, type Balancer, balancers, OCTAVIA_PATIENCE_MS, pollOctavia } from "../listings/balancers.js";
-import { byId, groupBy, idsOfOurs } from "../listings/fields.js";
+import { byId, idsOfOurs } from "../listings/fields.js";
 import { pools } from "../listings/listeners.js";
 import { foreignMembers, ownMembers, type Pool } from "../listings/members.js";
 import { unlessFailed } from "../listings/optional.js";
@@ -42,8 +43,8 @@ export const loadBalancerKind: OpenStackKind = {
       foreignMembers(context, poolsOf(asked.filter(({ ours }) => ours))),
       inFrontOfCluster(context, asked),
     ]);
-    const usersOf = groupBy(served, ({ pool }) => [pool.balancer.id]);
-    const targetsOf = groupBy(fronted, ({ pool }) => [pool.balancer.id]);
+    const usersOf = groupBy(served, ({ pool }) => pool.balancer.id);
+    const targetsOf = groupBy(fronted, ({ pool }) => pool.balancer.id);
     const portOf = byId(allPorts);
     return all.map(({ id, entry, ours, vip_port_id, vip_subnet_id, vip_network_id }) => {
       const port = refs("neutron:port", vip_port_id);

@@ -1,10 +1,12 @@
 /** Copies the cluster's mark to what is known only through a server or port, before that goes. */
+
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import { orNone } from "../../shared/listing.js";
 import type { Collection } from "../client/client.js";
 import type { Context } from "../context.js";
-import { byId, groupBy } from "../listings/fields.js";
+import { byId } from "../listings/fields.js";
 import { SECURITY_GROUPS } from "../listings/networks.js";
 import { PORTS, type Port, ports, securityGroups } from "../listings/ports.js";
 import { VOLUMES, volumes } from "../listings/storage.js";
@@ -33,7 +35,7 @@ const unmarkedGroups = perDiscovery(async (context: Context) =>
 );
 const volumesOf = perDiscovery(async (context: Context) => groupBy(await orNone(volumes(context)), parentsOf));
 const portsOf = perDiscovery(async (context: Context) =>
-  groupBy(await orNone(ports(context)), (port) => [port.device_id]),
+  groupBy(await orNone(ports(context)), (port) => port.device_id),
 );
 
 export async function markPartsOfPort(context: Context, port: Port): Promise<void> {

@@ -1,10 +1,11 @@
 import { BlockList, isIPv6 } from "node:net";
 import * as z from "zod";
+import { groupBy } from "../../../engine/lists.js";
 import type { Resource } from "../../../engine/model.js";
 import { hasStatus, read } from "../client/http.js";
 import { whereIn } from "../client/pages.js";
 import { type Context, type OpenStackKind, ref } from "../context.js";
-import { groupBy, idsOfOurs } from "../listings/fields.js";
+import { idsOfOurs } from "../listings/fields.js";
 import { networks, ROUTERS } from "../listings/networks.js";
 import { find, inProject } from "../listings/neutron.js";
 import { unlessFailed } from "../listings/optional.js";

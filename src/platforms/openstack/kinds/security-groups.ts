@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { groupBy } from "../../../engine/lists.js";
 import type { Claim } from "../../../engine/model.js";
 import { read } from "../client/http.js";
 import { listAny, whereIn } from "../client/pages.js";
 import { type OpenStackKind, ref, refs } from "../context.js";
-import { byId, groupBy, id, idsOfOurs, text } from "../listings/fields.js";
+import { byId, id, idsOfOurs, text } from "../listings/fields.js";
 import { SECURITY_GROUPS } from "../listings/networks.js";
 import { related } from "../listings/neutron.js";
 import { PORTS, ports, securityGroups } from "../listings/ports.js";
@@ -31,7 +32,7 @@ export const securityGroupKind: OpenStackKind = {
         return `Security group ${theirs} stays, but loses its rule that names ${ours} when that goes.`;
       });
     context.runtime.warnEach([...new Set(losses)]);
-    const rulesOf = groupBy(rules, (rule) => [rule.security_group_id]);
+    const rulesOf = groupBy(rules, (rule) => rule.security_group_id);
     return groups.map(({ entry, id, name, ours }) => {
       const named = ours ? rulesOf(id).map((rule) => rule.remote_group_id) : [];
       const keep = ours && name === "default" ? "the project's default group" : entry.keep;

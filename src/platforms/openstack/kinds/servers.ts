@@ -1,8 +1,8 @@
 import { unless } from "../../../engine/errors.js";
+import { groupBy } from "../../../engine/lists.js";
 import { ifListed } from "../../shared/listing.js";
 import { mapEach } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
-import { groupBy } from "../listings/fields.js";
 import { PORTS, type Port, ports } from "../listings/ports.js";
 import { interfacesFor } from "../listings/routing.js";
 import { liveServers, SERVERS, servers } from "../listings/servers.js";
@@ -24,7 +24,7 @@ export const serverKind: OpenStackKind = {
       ifListed(ports(context)),
       ifListed(interfacesFor(context)),
     ]);
-    const portsOf = groupBy(allPorts ?? [], (port) => [port.device_id]);
+    const portsOf = groupBy(allPorts ?? [], (port) => port.device_id);
     return all.map(({ entry, ours, id, status, locked, image, volumes, leaving }) => {
       const own = allPorts && portsOf(id);
       // Where the ports are unknown, one stands for them all, so that their failed listing holds the server.

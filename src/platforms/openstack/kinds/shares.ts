@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
+import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { orNone } from "../../shared/listing.js";
 import { hasStatus } from "../client/http.js";
 import { listAll, mapEach } from "../client/pages.js";
 import { type Context, type OpenStackKind, ref, refs } from "../context.js";
-import { groupBy, id, idsOfOurs, text } from "../listings/fields.js";
+import { id, idsOfOurs, text } from "../listings/fields.js";
 import { unlessRefused } from "../listings/optional.js";
 import { servers } from "../listings/servers.js";
 import { backupMark, findStored, madeFrom, pollStored, STORAGE_PATIENCE_MS, store } from "../listings/storage.js";

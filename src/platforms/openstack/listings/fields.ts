@@ -34,12 +34,3 @@ export function byId<T extends { readonly id: string }>(items: readonly T[] = []
 export function idsOfOurs(items: readonly Item[] = []): ReadonlySet<string> {
   return new Set(items.filter((item) => item.ours).map((item) => item.entry.id));
 }
-
-/** Gives the items that have a key. */
-export function groupBy<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): (key: string) => readonly T[] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of new Set(keysOf(item))) if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return (key) => groups.get(key) ?? [];
-}

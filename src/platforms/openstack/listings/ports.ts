@@ -1,13 +1,15 @@
 /** Every port that is the cluster's or could be using something of the cluster's, and whose each is. */
+
 import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
+import { groupBy } from "../../../engine/lists.js";
 import { ifListed, orNone } from "../../shared/listing.js";
 import type { Query } from "../client/client.js";
 import { distinct, whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { isContested, isUnmarked, partOf } from "../ownership/items.js";
 import { type Balancer, balancers } from "./balancers.js";
-import { byId, groupBy, id, idsOfOurs, many, text, texts } from "./fields.js";
+import { byId, id, idsOfOurs, many, text, texts } from "./fields.js";
 import { isServiceGroup, markedRouters, networks, projectGroups, subnets } from "./networks.js";
 import { collection, find, related, tagged } from "./neutron.js";
 import { type Server, servers } from "./servers.js";

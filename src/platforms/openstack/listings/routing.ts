@@ -1,9 +1,11 @@
 /** The routers that touch the cluster's networks, and their interfaces. */
+
 import { perDiscovery } from "../../../engine/discovery.js";
+import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
-import { byId, groupBy } from "./fields.js";
+import { byId } from "./fields.js";
 import { markedRouters, ROUTERS, SUBNETS, subnets } from "./networks.js";
 import { find, related } from "./neutron.js";
 import { interfacePorts } from "./ports.js";
@@ -39,7 +41,7 @@ export const interfaces = perDiscovery(async (context: Context) => {
 
 /** Gives the interfaces through which these addresses are reached. */
 export async function interfacesFor(context: Context): Promise<(ips: readonly { subnet_id: string }[]) => Ref[]> {
-  const onSubnet = groupBy(await interfaces(context), (one) => [one.subnet_id]);
+  const onSubnet = groupBy(await interfaces(context), (one) => one.subnet_id);
   return (ips) =>
     [...new Set(ips.map((ip) => ip.subnet_id))].flatMap(onSubnet).map((one) => ref("neutron:router-interface", one.id));
 }

@@ -1,7 +1,7 @@
 /** A bootstrap teardown: the same kinds, with a claim only on what is named after the bootstrap machine. */
 import { CreateTagsCommand } from "@aws-sdk/client-ec2";
 import type { Kind } from "../../../../engine/model.js";
-import { type Aws, type Resource, refs, tagsOf } from "../../context.js";
+import { type Aws, pluck, type Resource, refs, tagsOf } from "../../context.js";
 import { addresses } from "../../listings/ec2.js";
 import { ownInstances } from "../../listings/machines.js";
 import { bucketKind } from "../buckets/index.js";
@@ -30,7 +30,7 @@ async function bootstrapMachines(aws: Aws): Promise<(string | undefined)[]> {
   const found = (await ownInstances(aws)).filter(
     ({ Tags }) => tagsOf(Tags).Name === `${aws.ownership.prefix}-bootstrap`,
   );
-  return found.map(({ InstanceId }) => InstanceId);
+  return pluck(found, "InstanceId");
 }
 
 const isBootstrapAddress: Test = async ({ tags, usedBy = [] }, aws) => {

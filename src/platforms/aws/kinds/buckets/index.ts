@@ -1,7 +1,7 @@
 import { DeleteBucketCommand, GetBucketTaggingCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
 import { isClass, unless } from "../../../../engine/errors.js";
 import { sharedListing } from "../../client/shared-listing.js";
-import { type Aws, type AwsKind, gather, type TagList, tagged } from "../../context.js";
+import { type Aws, type AwsKind, gather, pluck, type TagList, tagged } from "../../context.js";
 import { entriesOfType, index } from "../../listings/tag-index.js";
 import { asBackup } from "../../ownership/backups.js";
 import { emptyBucket } from "./empty.js";
@@ -20,7 +20,7 @@ async function candidates(aws: Aws): Promise<Candidate[]> {
   const { ownership, region } = aws;
   try {
     const [all, indexed] = await Promise.all([allBuckets(aws), entriesOfType(aws, "s3")]);
-    const hinted = new Set<string | undefined>(indexed.map(({ resource }) => resource));
+    const hinted = new Set<string | undefined>(pluck(indexed, "resource"));
     if (!ownership.target)
       return all.filter(({ Name, BucketRegion = region }) => hinted.has(Name) && BucketRegion === region);
     // Terraform's Ignition bucket may have a random name, and a bootstrap run has no other kind to report the index.

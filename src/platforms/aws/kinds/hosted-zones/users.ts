@@ -1,7 +1,7 @@
 /** Whom a zone of the cluster serves besides the cluster. */
 import { GetHostedZoneCommand } from "@aws-sdk/client-route-53";
 import { unless } from "../../../../engine/errors.js";
-import { type Aws, type Ref, refs } from "../../context.js";
+import { type Aws, pluck, type Ref, refs } from "../../context.js";
 import { type Balancer, balancers } from "../../listings/balancers.js";
 import { clusterDomainOf, plain } from "../../listings/dns-names.js";
 import { addresses, ownVpcs, vpcs, vpcsInUse } from "../../listings/ec2.js";
@@ -27,14 +27,11 @@ async function reached(aws: Aws, records: FullZone["records"]): Promise<Ref[]> {
     addresses.where(aws, "public-ip", ips),
   ]);
   return [
-    ...all.map(({ ref }) => ref),
+    ...pluck(all, "ref"),
     ...children
       .filter(({ name, isPrivate, Tags }) => delegated.has(name) && !isPrivate && !ownership.marks(Tags))
       .flatMap(({ id }) => refs("route53:hosted-zone", id)),
-    ...(await foreignMachines(
-      aws,
-      held.map(({ InstanceId }) => InstanceId),
-    )),
+    ...(await foreignMachines(aws, pluck(held, "InstanceId"))),
   ];
 }
 
@@ -48,24 +45,17 @@ async function usersOfPrivate(aws: Aws, zone: FullZone, records: FullZone["recor
   const { VPCs: all = [] } = reply ?? {};
   const strangers = all.filter(({ VPCId }) => !used.has(VPCId));
   // A VPC stays associated when it is deleted. And a zone's only VPC is the cluster's home, unless it is another's.
-  const here = (
-    await vpcs.where(
-      aws,
-      "vpc-id",
-      strangers.map(({ VPCId }) => VPCId),
-    )
-  ).filter(({ Tags }) => all.length > 1 || aws.ownership.rivals(Tags).length > 0);
+  const here = (await vpcs.where(aws, "vpc-id", pluck(strangers, "VPCId"))).filter(
+    ({ Tags }) => all.length > 1 || aws.ownership.rivals(Tags).length > 0,
+  );
   const afar = strangers.filter(({ VPCRegion }) => VPCRegion !== aws.region);
   // The cluster's own three names serve nobody else, even where the user made the load balancers.
   const others = records.filter(({ Name }) => clusterDomainOf(plain(Name)) !== zone.name);
-  const borrowed = all.map(({ VPCId }) => VPCId).filter((id = "") => !own.includes(id));
+  const borrowed = pluck(all, "VPCId").filter((id = "") => !own.includes(id));
   const served = (await balancersBehind(aws, others)).filter(
     ({ VpcId, Tags }) => borrowed.includes(VpcId) && !aws.ownership.marks(Tags),
   );
-  return [
-    ...refs("ec2:vpc", ...here.map(({ VpcId }) => VpcId), ...afar.map(({ VPCId }) => VPCId)),
-    ...served.map(({ ref }) => ref),
-  ];
+  return [...refs("ec2:vpc", ...pluck(here, "VpcId"), ...pluck(afar, "VPCId")), ...pluck(served, "ref")];
 }
 
 /** A public zone is how the world reaches whatever its records lead to. A private one answers the VPCs that it is given to. */

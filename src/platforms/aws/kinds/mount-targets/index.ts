@@ -1,24 +1,20 @@
-import {
-  DeleteMountTargetCommand,
-  DescribeMountTargetsCommand,
-  type MountTargetDescription,
-} from "@aws-sdk/client-efs";
+import * as api from "@aws-sdk/client-efs";
 import { unless } from "../../../../engine/errors.js";
-import { type Aws, type AwsKind, gather, partOf, type Resource, refs } from "../../context.js";
+import { type Aws, type AwsKind, gather, partOf, pluck, type Resource, refs } from "../../context.js";
 import { ownFileSystems } from "../file-systems.js";
 import { strangersAt } from "./users.js";
 
-function mountTargets({ efs }: Aws, fileSystems: Iterable<string | undefined>): Promise<MountTargetDescription[]> {
+function mountTargets({ efs }: Aws, fileSystems: Iterable<string | undefined>): Promise<api.MountTargetDescription[]> {
   return gather([...new Set(fileSystems)], async (FileSystemId) => {
     const found = await unless(
       "gone",
-      efs.all(DescribeMountTargetsCommand, { FileSystemId }, (page) => page.MountTargets),
+      efs.all(api.DescribeMountTargetsCommand, { FileSystemId }, (page) => page.MountTargets),
     );
     return found?.filter(({ LifeCycleState }) => LifeCycleState !== "deleted") ?? [];
   });
 }
 
-async function describe(aws: Aws, target: MountTargetDescription): Promise<Resource<string>> {
+async function describe(aws: Aws, target: api.MountTargetDescription): Promise<Resource<string>> {
   const { MountTargetId: id = "", FileSystemId, SubnetId, VpcId, LifeCycleState } = target;
   const fileSystem = refs("efs:file-system", FileSystemId);
   const state = LifeCycleState === "deleting" ? "deleting" : undefined;
@@ -42,12 +38,9 @@ export const mountTargetKind: AwsKind<string> = {
   mayUse: ["efs:file-system"],
   list: async (aws) =>
     Promise.all((await mountTargets(aws, await ownFileSystems(aws))).map((one) => describe(aws, one))),
-  remove: ({ efs }, { id }) => efs.send(DeleteMountTargetCommand, { MountTargetId: id }),
+  remove: ({ efs }, { id }) => efs.send(api.DeleteMountTargetCommand, { MountTargetId: id }),
   async poll(aws, batch) {
-    const found = await mountTargets(
-      aws,
-      batch.map(({ data }) => data),
-    );
+    const found = await mountTargets(aws, pluck(batch, "data"));
     return found.map(({ MountTargetId: id = "", LifeCycleState: status }) => ({ id, status }));
   },
 };

@@ -1,7 +1,7 @@
 /** Whom a mount target serves. It has no tags, so its place and its security groups speak for it. */
 import type { IpPermission } from "@aws-sdk/client-ec2";
 import type { MountTargetDescription } from "@aws-sdk/client-efs";
-import { type Aws, type Claim, type TagList, tagsOf } from "../../context.js";
+import { type Aws, type Claim, pluck, type TagList, tagsOf } from "../../context.js";
 import { groups, interfaces, subnets, vpcs, vpcsInUse } from "../../listings/ec2.js";
 import { foreignMachines } from "../../listings/machines.js";
 
@@ -30,11 +30,11 @@ export async function strangersAt(aws: Aws, target: MountTargetDescription): Pro
     interfaces.where(aws, "network-interface-id", [target.NetworkInterfaceId]),
     subnets.where(aws, "subnet-id", [target.SubnetId]),
   ]);
-  const guardIds = (port?.Groups ?? []).map(({ GroupId }) => GroupId);
+  const guardIds = pluck(port?.Groups, "GroupId");
   const guards = await groups.where(aws, "group-id", guardIds);
   const peerIds = guards
     .flatMap(({ IpPermissions = [] }) => IpPermissions.filter(admitsNfs))
-    .flatMap(({ UserIdGroupPairs = [] }) => UserIdGroupPairs.map(({ GroupId }) => GroupId))
+    .flatMap(({ UserIdGroupPairs = [] }) => pluck(UserIdGroupPairs, "GroupId"))
     .filter((id) => !guardIds.includes(id));
   const peers = await groups.where(aws, "group-id", peerIds);
   const claims = [...guards, ...peers].flatMap(({ Tags }) => othersOn(aws, Tags));

@@ -1,5 +1,5 @@
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
-import { type Aws, type AwsKind, gather, partOf, type Resource, refs, tagsOf } from "../../context.js";
+import { type Aws, type AwsKind, gather, groupBy, partOf, pluck, type Resource, refs, tagsOf } from "../../context.js";
 import { clusterDomainOf, isWithin, plain } from "../../listings/dns-names.js";
 import { forRelated } from "../../listings/reads.js";
 import { deleteRecords, isBuiltIn, targetsOf } from "../../listings/record-sets.js";
@@ -20,12 +20,9 @@ const BY_NAME = "is under the cluster's domain, but does not lead to the cluster
 /** The records of one zone whose targets are all the cluster's, directly or through each other. */
 function prove(records: readonly ResourceRecordSet[], zone: Zone, prover: Prover): Map<ResourceRecordSet, Proof> {
   const proofs = new Map<ResourceRecordSet, Proof>();
-  const byName = new Map<string, ResourceRecordSet[]>();
-  for (const record of records)
-    if (!byName.get(plain(record.Name))?.push(record)) byName.set(plain(record.Name), [record]);
-
+  const named = groupBy(records, ({ Name }) => plain(Name));
   function chained(target: string): Proof | undefined {
-    const next = byName.get(target) ?? byName.get(target.replace(/^[^.]+/, "*")) ?? [];
+    const next = named(named(target).length > 0 ? target : target.replace(/^[^.]+/, "*"));
     const routes = next.filter(({ Type }) => Type === "A" || Type === "AAAA" || Type === "CNAME");
     if (routes.length === 0 || !routes.every((route) => proofs.has(route))) return undefined;
     const uses = refs(name, ...routes.map((route) => idOf(route, zone)));
@@ -59,7 +56,7 @@ async function searchForDomains(aws: Aws, candidates: readonly Zone[], prover: P
 async function recordsIn(aws: Aws, zone: Zone, domain: string, prover: Prover): Promise<Resource<Data>[]> {
   const records = (await recordsOf(aws, zone, domain)).filter((record) => !isBuiltIn(record, zone));
   const proofs = prove(records, zone, prover);
-  const ownZones = refs("route53:hosted-zone", ...prover.ownZones.map(({ id }) => id));
+  const ownZones = refs("route53:hosted-zone", ...pluck(prover.ownZones, "id"));
   return records.map((record) => {
     const proof = proofs.get(record);
     const resource = { id: idOf(record, zone), name: recordName(record), data: { zone, record } };
@@ -109,11 +106,9 @@ export const recordKind: AwsKind<Data> = {
   },
   async removeAll(_, batch) {
     const entries = batch.flatMap(({ data }) => data ?? []);
-    for (const zone of new Set(entries.map((entry) => entry.zone))) {
-      await deleteRecords(
-        zone,
-        entries.filter((entry) => entry.zone === zone).map(({ record }) => record),
-      );
+    for (const zone of new Set(pluck(entries, "zone"))) {
+      const inZone = entries.filter((entry) => entry.zone === zone);
+      await deleteRecords(zone, pluck(inZone, "record"));
     }
   },
 };

@@ -1,6 +1,6 @@
 /** Records outside the cluster's domain that lead to it. They are somebody's own names, so they are only ever named. */
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
-import { type Aws, gather, perRun, type Resource } from "../../context.js";
+import { type Aws, gather, perRun, pluck, type Resource } from "../../context.js";
 import { isWithin, plain } from "../../listings/dns-names.js";
 import { targetsOf } from "../../listings/record-sets.js";
 import { pageCount, recordId, recordName, recordsOf } from "../../listings/zone-contents.js";
@@ -40,7 +40,7 @@ async function zonesToSearch(aws: Aws): Promise<Zone[]> {
 
 /** The owner that external-dns names in a record of its registry. */
 function registryOwner({ Type, ResourceRecords = [] }: ResourceRecordSet): string | undefined {
-  const text = Type === "TXT" ? ResourceRecords.map(({ Value }) => Value).join() : "";
+  const text = Type === "TXT" ? pluck(ResourceRecords, "Value").join() : "";
   return /heritage=external-dns,.*?external-dns\/owner=([^,"]*)/.exec(text)?.[1];
 }
 

@@ -1,13 +1,8 @@
-import {
-  type AutoScalingGroup,
-  DeleteAutoScalingGroupCommand,
-  DeleteWarmPoolCommand,
-  DescribeAutoScalingGroupsCommand,
-  SuspendProcessesCommand,
-  UpdateAutoScalingGroupCommand,
-} from "@aws-sdk/client-auto-scaling";
-import { CloudError } from "../../../../engine/errors.js";
-import { type Aws, type AwsKind, partOf, RELEASE_MS, type Ref, refs, tagged, tagsOf, tiedTo } from "../../context.js";
+import * as api from "@aws-sdk/client-auto-scaling";
+import { CloudError, orElse } from "../../../../engine/errors.js";
+import { pluck } from "../../../../engine/lists.js";
+import type { Ref } from "../../../../engine/model.js";
+import { type Aws, type AwsKind, partOf, RELEASE_MS, refs, tagged, tagsOf, tiedTo } from "../../context.js";
 import { instances } from "../../listings/ec2.js";
 import { GROUP_KEY, groupMembers, isLive, ownScalingGroups, scalingGroups } from "../../listings/machines.js";
 import { idleGroupsNeed, inputsOf } from "./launch-inputs.js";
@@ -22,20 +17,17 @@ async function machinesByGroup(aws: Aws): Promise<(group: string | undefined) =>
       .flatMap(({ InstanceId }) => refs("ec2:instance", InstanceId));
 }
 
-function describe({ autoscaling }: Aws, AutoScalingGroupNames: string[]): Promise<AutoScalingGroup[]> {
+function describe({ autoscaling }: Aws, AutoScalingGroupNames: string[]): Promise<api.AutoScalingGroup[]> {
   const input = { AutoScalingGroupNames, MaxRecords: 100 };
-  return autoscaling.all(DescribeAutoScalingGroupsCommand, input, (page) => page.AutoScalingGroups);
+  return autoscaling.all(api.DescribeAutoScalingGroupsCommand, input, (page) => page.AutoScalingGroups);
 }
 
 /** Auto Scaling has one code for every fault in a request, a group that is gone among them. */
-async function onGroup(call: Promise<unknown>): Promise<void> {
-  try {
-    await call;
-  } catch (error) {
-    const isGone = error instanceof CloudError && error.code === "ValidationError" && /not found/i.test(error.message);
+const onGroup = (call: Promise<unknown>): Promise<unknown> =>
+  orElse(call, (error) => {
+    const isGone = error.code === "ValidationError" && /not found/i.test(error.message);
     throw isGone ? new CloudError("gone", error.message, error.code) : error;
-  }
-}
+  });
 
 /** A group goes after its machines, and never by force, which would end them whatever protects them. */
 export const scalingGroupKind: AwsKind = {
@@ -75,22 +67,25 @@ export const scalingGroupKind: AwsKind = {
     // Emptying the group would end a machine that has joined since the discovery, whose protection nobody has read.
     const newcomer = (await instances.where(aws, `tag:${GROUP_KEY}`, [AutoScalingGroupName])).find(isLive);
     if (newcomer) throw new CloudError("inUse", `it still has the instance ${newcomer.InstanceId}`);
-    if (group.WarmPoolConfiguration) await onGroup(autoscaling.send(DeleteWarmPoolCommand, { AutoScalingGroupName }));
+    if (group.WarmPoolConfiguration)
+      await onGroup(autoscaling.send(api.DeleteWarmPoolCommand, { AutoScalingGroupName }));
     if (group.DesiredCapacity) {
       await onGroup(
-        autoscaling.send(UpdateAutoScalingGroupCommand, { AutoScalingGroupName, MinSize: 0, DesiredCapacity: 0 }),
+        autoscaling.send(api.UpdateAutoScalingGroupCommand, { AutoScalingGroupName, MinSize: 0, DesiredCapacity: 0 }),
       );
     }
-    await onGroup(autoscaling.send(DeleteAutoScalingGroupCommand, { AutoScalingGroupName }));
+    await onGroup(autoscaling.send(api.DeleteAutoScalingGroupCommand, { AutoScalingGroupName }));
   },
   async poll(aws, batch) {
-    const ids = new Set(batch.map(({ id }) => id));
+    const ids = new Set(pluck(batch, "id"));
     // A new context makes it a new listing.
     const found = (await scalingGroups({ ...aws })).filter((group) => ids.has(group.AutoScalingGroupName ?? ""));
     return found.map(({ AutoScalingGroupName: id = "", Status: status }) => ({ id, status }));
   },
   unprotect: ({ autoscaling }, { id }) =>
-    onGroup(autoscaling.send(UpdateAutoScalingGroupCommand, { AutoScalingGroupName: id, DeletionProtection: "none" })),
+    onGroup(
+      autoscaling.send(api.UpdateAutoScalingGroupCommand, { AutoScalingGroupName: id, DeletionProtection: "none" }),
+    ),
 };
 
 /** A group's launching of machines, which is suspended before they stop. It must go on letting go of those that end. */
@@ -111,7 +106,9 @@ export const launchProcessKind: AwsKind<string> = {
       }));
   },
   remove: ({ autoscaling }, { data }) =>
-    onGroup(autoscaling.send(SuspendProcessesCommand, { AutoScalingGroupName: data, ScalingProcesses: ["Launch"] })),
+    onGroup(
+      autoscaling.send(api.SuspendProcessesCommand, { AutoScalingGroupName: data, ScalingProcesses: ["Launch"] }),
+    ),
 };
 
 /** It takes no tags, so it is only ever named. */

@@ -3,7 +3,7 @@ import type { AutoScalingGroup, LaunchTemplateSpecification } from "@aws-sdk/cli
 import { DescribeLaunchTemplateVersionsCommand } from "@aws-sdk/client-ec2";
 import { unless } from "../../../../engine/errors.js";
 import { lastPart } from "../../client/partitions.js";
-import { type Aws, gather, perRun, type Ref, refs } from "../../context.js";
+import { type Aws, gather, perRun, pluck, type Ref, refs } from "../../context.js";
 import { targetGroupRef } from "../../listings/balancers.js";
 import { scalingGroups } from "../../listings/machines.js";
 import { ifAllowed } from "../../listings/reads.js";
@@ -17,7 +17,7 @@ function templatesOf({ LaunchTemplate, MixedInstancesPolicy }: AutoScalingGroup)
 export function inputsOf(group: AutoScalingGroup): Ref[] {
   const { VPCZoneIdentifier = "", LoadBalancerNames = [], TargetGroupARNs = [] } = group;
   return [
-    ...refs("ec2:launch-template", ...templatesOf(group).map(({ LaunchTemplateId }) => LaunchTemplateId)),
+    ...refs("ec2:launch-template", ...pluck(templatesOf(group), "LaunchTemplateId")),
     ...refs("ec2:subnet", ...VPCZoneIdentifier.split(",").map((id) => id.trim())),
     ...refs("elb:load-balancer", ...LoadBalancerNames),
     ...TargetGroupARNs.map(targetGroupRef),

@@ -1,6 +1,6 @@
 /** The rules that are for the cluster, although their source is an address range and names no group. */
 import type { SecurityGroup } from "@aws-sdk/client-ec2";
-import { type Aws, ifListed, orNone, partOf, type Ref, type Resource, refs, tagsOf } from "../../context.js";
+import { type Aws, ifListed, orNone, partOf, pluck, type Ref, type Resource, refs, tagsOf } from "../../context.js";
 import { type Balancer, v2Balancers } from "../../listings/balancers.js";
 import { addresses, borrowedVpcs, groups, ownVpcs } from "../../listings/ec2.js";
 import { ownInstances } from "../../listings/machines.js";
@@ -63,7 +63,7 @@ export async function balancerRules(aws: Aws): Promise<Resource<Rules>[]> {
   ]);
   if (!all || !ownership.target) return [];
   const owned = all.filter(({ Tags }) => ownership.marks(Tags));
-  const hosts = [...borrowed, ...owned.map(({ VpcId }) => VpcId).filter((id = "") => !own.includes(id))];
+  const hosts = [...borrowed, ...pluck(owned, "VpcId").filter((id = "") => !own.includes(id))];
   const living = new Map(all.map((one) => [one.name, owned.includes(one) ? "own" : "foreign"] as const));
   const wearers = (id: string | undefined): Ref[] =>
     machines

@@ -1,5 +1,5 @@
 import type { IpPermission, SecurityGroup } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, gather, orNone, partOf, type Resource, refs } from "../../context.js";
+import { type Aws, type AwsKind, gather, orNone, partOf, pluck, type Resource, refs } from "../../context.js";
 import { groups, ownVpcs } from "../../listings/ec2.js";
 import { allowListRules, balancerRules } from "./by-address.js";
 import { type Rules, revoke } from "./revoke.js";
@@ -28,7 +28,7 @@ async function groupRules(aws: Aws): Promise<Resource<Rules>[]> {
   const named = near.filter(({ Tags, VpcId = "", GroupName }) => {
     return GroupName !== "default" && (aws.ownership.marks(Tags) || own.includes(VpcId));
   });
-  const ids = new Set(named.map(({ GroupId }) => GroupId));
+  const ids = new Set(pluck(named, "GroupId"));
   return gather([false, true], async (egress) => {
     const holders = await groups.where(aws, `${egress ? "egress." : ""}ip-permission.group-id`, [...ids]);
     return holders.flatMap((holder) => {
