@@ -1,6 +1,8 @@
 /** The flags of the platforms' fields, which follow from their definitions. */
+
 import type { Command } from "commander";
 import { Failure } from "../engine/errors.js";
+import { pluck } from "../engine/lists.js";
 import { longFlag } from "../operations/options.js";
 import { definitionOf, PLATFORMS, platformNames } from "../platforms/registry.js";
 import type { Target } from "../platforms/shared/targets.js";
@@ -21,13 +23,7 @@ const sharersOf = (flag: { usage: string }): typeof FLAGS => FLAGS.filter((one) 
 
 /** Adds `--platform` and the flags of the sites, and with `all` those of the other fields too. */
 export function addPlatformFlags(command: Command, { all }: { all: boolean }): Command {
-  command.addOption(
-    choiceFlag(
-      "--platform <name>",
-      "the platform",
-      PLATFORMS.map(({ name }) => name),
-    ),
-  );
+  command.addOption(choiceFlag("--platform <name>", "the platform", pluck(PLATFORMS, "name")));
   for (const flag of FLAGS.filter((one) => (all || one.site) && sharersOf(one)[0] === one)) {
     const helps = sharersOf(flag).map(
       ({ platform, help, env }) => `${platform.title}: ${help}${env ? ` (default: $${env})` : ""}`,

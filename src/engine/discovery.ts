@@ -1,4 +1,5 @@
 import { Failure, messageOf, type Naming } from "./errors.js";
+import { remember } from "./lists.js";
 import { type Kind, keyOf, type Resource } from "./model.js";
 
 export interface Listed {
@@ -39,15 +40,9 @@ export async function discover(
 }
 
 /** Makes a listing that several kinds need run once in each discovery. */
-export function perDiscovery<Context extends object, T>(
-  list: (context: Context) => Promise<T>,
-): (context: Context) => Promise<T> {
-  const results = new WeakMap<Context, Promise<T>>();
-  return (context) => {
-    const result = results.get(context) ?? list(context);
-    results.set(context, result);
-    return result;
-  };
+export function perDiscovery<Context extends object, T>(list: (context: Context) => T): (context: Context) => T {
+  const results = new WeakMap<Context, T>();
+  return (context) => remember(results, context, () => list(context));
 }
 
 /** Refuses to skip a kind that the platform does not have, since that is probably a typo. */

@@ -19,3 +19,14 @@ export function except<T>(items: Iterable<T>, known: Iterable<T>): T[] {
   const excluded = new Set(known);
   return [...items].filter((item) => !excluded.has(item));
 }
+
+/** What `map` has under `key`, which `make` supplies the first time. */
+export function remember<K, V>(
+  map: Pick<Map<K, V>, "get"> & { set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
+  const value = map.get(key) ?? make();
+  map.set(key, value);
+  return value;
+}

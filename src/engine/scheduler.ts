@@ -3,6 +3,7 @@ import { Failure, isClass, messageOf } from "./errors.js";
 import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { blockOn } from "./holds.js";
 import type { Ledger } from "./ledger.js";
+import { pluck } from "./lists.js";
 import { type Kind, keyOf, type Lingering } from "./model.js";
 import type { Runtime } from "./runtime.js";
 
@@ -281,10 +282,7 @@ class Scheduler {
     while (nodes.length > 0) {
       const batch = nodes.splice(0, kind.batchSize ?? DEFAULT_BATCH);
       try {
-        await kind.urge?.(
-          context,
-          batch.map((node) => node.resource),
-        );
+        await kind.urge?.(context, pluck(batch, "resource"));
       } catch (error) {
         if (error instanceof Failure) throw error;
         for (const node of batch) ledger.stalled(node, messageOf(error));

@@ -27,9 +27,12 @@ export function parse<T>(schema: z.ZodType<T>, input: unknown, nameOf: FieldName
 }
 
 /** For JSON that others can edit, and that may so be anything. */
-export function parseIfValid<T>(schema: z.ZodType<T>, json = ""): T | undefined {
+export const parseIfValid = <T>(schema: z.ZodType<T>, json = ""): T | undefined => schema.safeParse(jsonOf(json)).data;
+
+/** Undefined if it is not JSON. */
+export function jsonOf(text: string | Buffer): unknown {
   try {
-    return schema.parse(JSON.parse(json));
+    return JSON.parse(text.toString());
   } catch {
     return undefined;
   }

@@ -1,8 +1,10 @@
 /** Who a request goes out as. Where a user has several forms of credentials, the order is kubectl's. */
+
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { statSync } from "node:fs";
 import { unescape } from "node:querystring";
 import { messageOf } from "../engine/errors.js";
+import { remember } from "../engine/lists.js";
 import { readUpTo, readUpToSync } from "../input/file.js";
 import type { Cluster, KubeConfig, Proof, User } from "./kubeconfig.js";
 
@@ -70,9 +72,7 @@ export class Credentials {
   private lastStored?: Proof;
 
   static of(config: KubeConfig): Credentials {
-    const credentials = Credentials.shared.get(config) ?? new Credentials(config.cluster, config.user);
-    Credentials.shared.set(config, credentials);
-    return credentials;
+    return remember(Credentials.shared, config, () => new Credentials(config.cluster, config.user));
   }
 
   private constructor(

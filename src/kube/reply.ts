@@ -1,7 +1,9 @@
 /** Reads replies, and tells the API's own from those of a proxy, a portal or the wrong server. */
+
 import type { IncomingMessage } from "node:http";
 import * as z from "zod";
 import { CloudError } from "../engine/errors.js";
+import { jsonOf } from "../input/parse.js";
 import { REPLY_LIMIT_BYTES, readReply, tooLarge } from "../net/reply.js";
 import { classOf, KubeError, NOT_THE_API } from "./errors.js";
 
@@ -15,14 +17,6 @@ const statusSchema = z.object({
 });
 /** Older servers answer an unknown path with the list of those that they know. */
 const pathsSchema = z.object({ paths: z.array(z.string()) });
-
-function jsonOf(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
-}
 
 export class Reply {
   readonly status: number;

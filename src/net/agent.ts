@@ -5,6 +5,7 @@ import { checkServerIdentity, type PeerCertificate, TLSSocket } from "node:tls";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { CloudError } from "../engine/errors.js";
+import { remember } from "../engine/lists.js";
 import { proxyFor } from "./proxy.js";
 
 /** The `code` of the error for a tunnel that a proxy would not open. */
@@ -49,9 +50,9 @@ export class Agents {
   for(url: URL): HttpAgent {
     const proxy = proxyFor(url);
     const key = `${url.protocol}${proxy?.href}`;
-    const agent = this.agents.get(key) ?? guardConnections(this.create(url.protocol === "https:", proxy), this.guard);
-    this.agents.set(key, agent);
-    return agent;
+    return remember(this.agents, key, () =>
+      guardConnections(this.create(url.protocol === "https:", proxy), this.guard),
+    );
   }
 
   dropIdle(): void {

@@ -1,6 +1,8 @@
 /** The one gate that every target passes, from a file, flags, a resource or a program. */
+
 import * as z from "zod";
 import { Failure } from "../engine/errors.js";
+import { pluck } from "../engine/lists.js";
 import type { Tags } from "../engine/model.js";
 import type { ReportTarget } from "../engine/report.js";
 import { type FieldNamer, parse } from "../input/parse.js";
@@ -17,12 +19,7 @@ const name = CHECKS.text
   .regex(/^[a-z0-9][\w.-]*$/i, 'may hold only letters, digits, ".", "_" and "-", and starts with a letter or digit');
 const NAME_FIELDS = CLUSTER_NAMES.map((field): [string, Field] => [field, { check: (is) => is.optional(name) }]);
 
-const PLATFORM = z.object({
-  platform: z.enum(
-    PLATFORMS.map((one) => one.name),
-    `must be ${platformNames("or")}`,
-  ),
-});
+const PLATFORM = z.object({ platform: z.enum(pluck(PLATFORMS, "name"), `must be ${platformNames("or")}`) });
 
 /** The platform's `site` fields, or all its fields and the cluster's names, each in its plain form. */
 function parseFields(input: unknown, nameOf: FieldNamer, whole: "site" | "target"): unknown {

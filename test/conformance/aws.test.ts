@@ -1,5 +1,5 @@
 import { beforeAll } from "@jest/globals";
-import { instance, role } from "../platforms/aws/build.js";
+import { instance, POLICY, tagList } from "../platforms/aws/build.js";
 import { startProxy } from "../platforms/aws/proxy.js";
 import { aws, besideNeighbour, ec2, ID, iam, OWNER_KEY, SMALL, useAws } from "../platforms/aws/world.js";
 import { holdsPromises, PAGE } from "./promises.js";
@@ -21,7 +21,8 @@ holdsPromises("aws", {
   },
   async lookAlike() {
     const id = "alpha-ebs-cloud-credentials";
-    await role(id, { "openshift.io/cloud-credential-operator/alpha": "owned" });
+    const Tags = tagList({ "openshift.io/cloud-credential-operator/alpha": "owned" });
+    await iam.create_role({ RoleName: id, AssumeRolePolicyDocument: POLICY, Tags });
     return { id, remove: () => iam.delete_role({ RoleName: id }) };
   },
   proxy: (gate) =>

@@ -1,5 +1,7 @@
 /** A report as Graphviz DOT: one box for each kind and fate, so that its size does not grow with the cluster. */
+
 import type { Plan } from "../../engine/events.js";
+import { remember } from "../../engine/lists.js";
 import { keyOf, type Ref } from "../../engine/model.js";
 import { type Entry, label, type Report } from "../../engine/report.js";
 import { printable } from "./text.js";
@@ -43,11 +45,8 @@ function node({ id, kind, fate, entries }: Box): string {
 export function toDot(report: Report, edges: ReturnType<Plan["edges"]>, dryRun: boolean): string {
   const boxes = new Map<string, Box>();
   const boxOf = new Map<string, Box>();
-  function boxFor(kind: string, fate: Box["fate"]): Box {
-    const box = boxes.get(`${fate} ${kind}`) ?? { id: `n${boxes.size}`, kind, fate, entries: [] };
-    boxes.set(`${fate} ${kind}`, box);
-    return box;
-  }
+  const boxFor = (kind: string, fate: Box["fate"]): Box =>
+    remember(boxes, `${fate} ${kind}`, () => ({ id: `n${boxes.size}`, kind, fate, entries: [] }));
   function place(entries: readonly Entry[], fate: Box["fate"]): void {
     for (const entry of entries) {
       if (boxOf.has(keyOf(entry))) continue;

@@ -1,5 +1,7 @@
 /** A report as text for a person. */
+
 import type { Plan } from "../../engine/events.js";
+import { remember } from "../../engine/lists.js";
 import {
   describe,
   type Entry,
@@ -33,11 +35,7 @@ function evidenceLines(entries: readonly Entry[]): string[] {
 /** One group a reason, in the report's order, which puts causes first. */
 function reasonLines(entries: readonly (Entry & Pick<Remaining, "reason"> & Partial<Remaining>)[]): string[] {
   const groups = new Map<string, (typeof entries)[number][]>();
-  for (const entry of entries) {
-    const group = groups.get(entry.reason) ?? [];
-    groups.set(entry.reason, group);
-    group.push(entry);
-  }
+  for (const entry of entries) remember(groups, entry.reason, () => []).push(entry);
   const unshown = [...groups.values()].slice(MOST_GROUPS).flat().length;
   const lines = [...groups].slice(0, MOST_GROUPS).flatMap(([reason, group]) => {
     const blockers = [...new Set(group.flatMap(({ blockedBy = [] }) => blockedBy.map(describe)))];

@@ -1,5 +1,6 @@
 import { checkSkipKinds, discover, type Listed } from "../../engine/discovery.js";
 import { clauseOf, Failure, messageOf, type Naming, outcomeOf } from "../../engine/errors.js";
+import { pluck } from "../../engine/lists.js";
 import { inParallel } from "../../engine/parallel.js";
 import { counted, type Outcome, type ReportTarget, skipped } from "../../engine/report.js";
 import { Runtime } from "../../engine/runtime.js";
@@ -121,11 +122,7 @@ class Search {
     const clusters: FoundCluster[] = [];
     for (const infraID of [...sightings.keys()].sort()) {
       const seen = sightings.get(infraID) ?? [];
-      const verdict = judge(
-        infraID,
-        seen.flatMap(({ found }) => found),
-        options,
-      );
+      const verdict = judge(infraID, pluck(seen, "found").flat(), options);
       if (verdict === "chosen") clusters.push(...this.describe(infraID, seen));
       if (verdict === "undated")
         runtime.warn(

@@ -1,5 +1,6 @@
 import { perDiscovery as oncePerContext } from "../../engine/discovery.js";
 import { CloudError, unless } from "../../engine/errors.js";
+import { remember } from "../../engine/lists.js";
 import type { Claim, Kind, Ref, Resource } from "../../engine/model.js";
 import { chunks, refs } from "../shared/listing.js";
 import type { Account } from "./client/account.js";
@@ -8,7 +9,7 @@ import { type OwnershipReader, type TagList, tagsOf } from "./ownership/index.js
 // With these, a kind takes its whole vocabulary from here.
 export { except, groupBy, pluck } from "../../engine/lists.js";
 export type { Claim, Ref, Resource } from "../../engine/model.js";
-export { chunks, ifListed, orNone, refs } from "../shared/listing.js";
+export { chunks, ifListed, listEach, orNone, refs } from "../shared/listing.js";
 export { type TagList, tagsOf } from "./ownership/index.js";
 
 /** What a kind works with. Each discovery gets a new one; the sets and maps in it last for the whole run. */
@@ -66,6 +67,14 @@ export function tagged(
   return { id, name: tags.Name, tags, claims: [...marks, ...more], related: reason ? { reason } : undefined };
 }
 
+/** The edges of what has interfaces in these subnets, behind these groups. */
+export function placedIn(
+  subnets: readonly (string | undefined)[],
+  groups: readonly { GroupId?: string }[] = [],
+): Ref[] {
+  return [...refs("ec2:subnet", ...subnets), ...refs("ec2:security-group", ...groups.map(({ GroupId }) => GroupId))];
+}
+
 /** Names a resource that nobody has marked, for what it is to one of the cluster's. Its tags may say more. */
 export function tiedTo<R extends Pick<Resource, "claims" | "related">>(
   resource: R,
@@ -95,21 +104,15 @@ export function perItem<Item, T>(
   keyOf: (item: Item) => string,
   read: (aws: Aws, item: Item) => Promise<T>,
 ): (aws: Aws, item: Item) => Promise<T> {
-  const results = new WeakMap<Aws, Map<string, Promise<T>>>();
-  return (aws, item) => {
-    const known = results.get(aws) ?? new Map<string, Promise<T>>();
-    const result = known.get(keyOf(item)) ?? read(aws, item);
-    results.set(aws, known.set(keyOf(item), result));
-    return result;
-  };
+  const known = oncePerContext((_: Aws) => new Map<string, Promise<T>>());
+  return (aws, item) => remember(known(aws), keyOf(item), () => read(aws, item));
 }
 
 /** Makes a listing run once in a whole run, or again if it failed. */
 export function perRun<T>(list: (aws: Aws) => Promise<T>): (aws: Aws) => Promise<T> {
   const results = new WeakMap<OwnershipReader, Promise<T>>();
   return (aws) => {
-    const result = results.get(aws.ownership) ?? list(aws);
-    results.set(aws.ownership, result);
+    const result = remember(results, aws.ownership, () => list(aws));
     result.catch(() => results.delete(aws.ownership));
     return result;
   };

@@ -1,5 +1,5 @@
 /** Which objects of a namespace are one Cluster's, and what its deletion does to each. */
-import { groupBy } from "../../engine/lists.js";
+import { groupBy, remember } from "../../engine/lists.js";
 import { groupOf, type OwnerReference } from "../../kube/objects.js";
 import { annotation, MOVED_FROM } from "./marks.js";
 import { CLUSTER_LABEL, describe, groupOfReference, isBinding, isCore, type Summary } from "./objects.js";
@@ -108,7 +108,7 @@ function referrersOf(objects: readonly Summary[]): Map<Summary, Summary[]> {
         const { namespace = part.metadata.namespace } = reference;
         if (namespace !== part.metadata.namespace || (groupOfReference(reference) ?? groupOf(part)) !== groupOf(part))
           continue;
-        referrers.set(part, [...(referrers.get(part) ?? []), referrer]);
+        remember(referrers, part, () => []).push(referrer);
       }
     }
   }

@@ -7,7 +7,7 @@ import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { findType } from "../../kube/discovery.js";
 import type { KubeConfig } from "../../kube/kubeconfig.js";
 import { CONFIG_MAPS, type KubeObject, NAMESPACES, NODES, SECRETS } from "../../kube/objects.js";
-import { type ApiObject, CLUSTER_LABEL, describe, GROUP } from "./objects.js";
+import { type ApiObject, CLUSTER_LABEL, describe, GROUP, type Summary } from "./objects.js";
 import { listSummaries, type StoredCluster } from "./types.js";
 
 /** A cluster that is being deleted is often broken, so it is not waited for. */
@@ -146,11 +146,9 @@ async function nodeEvidence(
     return type ? listSummaries(client, type, namespace) : [];
   });
   const machines = (await Promise.all(lists)).flat().filter(({ clusterName }) => clusterName === name);
-  const byID = new Map(
-    machines.flatMap((machine) =>
-      [...machine.providerIDs, ...(machine.nodeUID ? [machine.nodeUID] : [])].map((id) => [id, machine]),
-    ),
-  );
+  const idsOf = ({ providerIDs, nodeUID }: Summary): string[] =>
+    nodeUID ? [...providerIDs, nodeUID] : [...providerIDs];
+  const byID = new Map(machines.flatMap((machine) => idsOf(machine).map((id) => [id, machine])));
   let likely: string | undefined;
   for await (const { items } of client.pages<KubeObject & { spec?: { providerID?: string } }>(NODES)) {
     for (const { metadata, spec } of items) {

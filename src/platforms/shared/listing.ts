@@ -22,3 +22,11 @@ export async function orNone<T>(listing: Promise<readonly T[]>): Promise<readonl
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
 }
+
+/** The results of several listings, which run at once. */
+export function listEach<Context, const T extends readonly unknown[]>(
+  context: Context,
+  ...listings: { [I in keyof T]: (context: Context) => Promise<T[I]> }
+): Promise<T> {
+  return Promise.all(listings.map((list) => list(context))) as Promise<never>;
+}

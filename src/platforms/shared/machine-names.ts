@@ -1,6 +1,6 @@
 const RANDOM = "[a-z0-9]{5}";
 /** Unless it follows an index, only the alphabet of Kubernetes' generateName tells a random end from `worker-proxy`. */
-const NO_WORD = "[bcdfghjklmnpqrstvwxz2456789]{5}";
+export const NO_WORD = "[bcdfghjklmnpqrstvwxz2456789]{5}";
 const INDEX = "(?:0|[1-9][0-9]*)";
 /** What follows `<cluster>-` in the name of a machine that the installer or the machine API made. */
 const MACHINE = new RegExp(

@@ -32,15 +32,13 @@ export function findClosedGate(
   };
   for (const gate of (Object.keys(GATES) as Gate[]).filter((one) => needed[one])) {
     const isOnInSource = (deployment: Manifest): boolean =>
-      source.some(
-        (one) =>
-          providerOf(one) === providerOf(deployment) &&
-          one.metadata.name === deployment.metadata.name &&
-          isOn(one, gate),
-      );
+      source.some((one) => isSame(one, deployment) && isOn(one, gate));
     const closed = external.find((deployment) => isOn(deployment, gate) === false && isOnInSource(deployment));
     if (closed)
       return `${nameOf(closed)} has the feature gate ${gate} off, which ${GATES[gate].variable}=true turns on`;
   }
   return undefined;
 }
+
+const isSame = (a: Manifest, b: Manifest): boolean =>
+  providerOf(a) === providerOf(b) && a.metadata.name === b.metadata.name;

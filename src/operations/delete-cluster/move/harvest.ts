@@ -1,5 +1,7 @@
 /** Reads controllers back out of the cluster that runs them, as manifests. */
+
 import type { V1RoleBinding, V1Service } from "@kubernetes/client-node";
+import { remember } from "../../../engine/lists.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { type ServedType, typesOfGroup } from "../../../kube/discovery.js";
 import { CRDS, groupOf, type KubeObject } from "../../../kube/objects.js";
@@ -49,7 +51,7 @@ export class Harvest {
 
   /** The object, if there is one. */
   one(kind: string, name: string | undefined, namespace?: string): Promise<Stored[]> {
-    return this.once(`${kind} ${namespace}/${name}`, async () => {
+    return remember(this.answers, `${kind} ${namespace}/${name}`, async () => {
       const type = (await this.served()).find((one) => one.kind === kind);
       const object = type && name ? await this.source.find<Stored>(type, { name, namespace }) : undefined;
       return object ? [object] : [];
@@ -118,16 +120,10 @@ export class Harvest {
   }
 
   private all(kinds: readonly string[], labelSelector?: string): Promise<Stored[]> {
-    return this.once(`${kinds.join()} ${labelSelector}`, async () => {
+    return remember(this.answers, `${kinds.join()} ${labelSelector}`, async () => {
       const types = (await this.served()).filter(({ kind }) => kinds.includes(kind));
       return (await Promise.all(types.map((type) => this.source.list<Stored>(type, { labelSelector })))).flat();
     });
-  }
-
-  private once(question: string, ask: () => Promise<Stored[]>): Promise<Stored[]> {
-    const answer = this.answers.get(question) ?? ask();
-    this.answers.set(question, answer);
-    return answer;
   }
 
   private served(): Promise<ServedType[]> {

@@ -108,16 +108,12 @@ export async function install(external: KubeClient, installation: Installation, 
   for (const [what, items] of Object.entries(stages)) {
     if (items.some(isDue)) steps.announce(`installing ${what} in the external cluster`);
     await writeAll(external, items.filter(isDue), steps);
-    const deployments = items.filter(({ manifest }) => isDeployment(manifest));
-    const names = deployments.map(({ manifest: { metadata } }) => ({
+    const deployments = items.map(({ manifest }) => manifest).filter(isDeployment);
+    const names = [...deployments, ...(items === providers ? resident : [])].map(({ metadata }) => ({
       ...metadata,
       namespace: metadata.namespace ?? "default",
     }));
-    await awaitDeployments(
-      external,
-      [...names, ...(items === providers ? resident.map(({ metadata }) => metadata) : [])],
-      steps,
-    );
+    await awaitDeployments(external, names, steps);
   }
   await awaitDiscovery(external, hooks, steps);
 }

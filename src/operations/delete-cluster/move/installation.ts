@@ -43,19 +43,11 @@ function besideResident(
   ];
 }
 
-export async function planInstallation({
-  name,
-  source,
-  external,
-  components,
-  moveSet,
-  ownership,
-}: Survey): Promise<Installation> {
+export async function planInstallation(survey: Survey): Promise<Installation> {
+  const { name, source, external, components, moveSet, ownership } = survey;
   const harvest = new Harvest(source);
-  const [seeds, resident] = besideResident(
-    components ?? (await harvest.labelled(PROVIDER_LABEL)),
-    await providersIn(external),
-  );
+  const offered = components ?? (await harvest.labelled(PROVIDER_LABEL));
+  const [seeds, resident] = besideResident(offered, await providersIn(external));
   // A role that lets the core manager at a third party's kinds, and a CRD applied by hand, lack a provider's label.
   const roles = components || resident.length > 0 ? [] : await harvest.labelled(`${GROUP}/aggregate-to-manager`);
   const wanted = components
@@ -70,11 +62,8 @@ export async function planInstallation({
       wanted.push(...(await harvest.withNeeds(await harvest.one(SERVICES.kind, service.name, service.namespace))));
   }
   wanted.push(...(await supply(ORC, wanted, { given: components ? seeds : [], harvest, external })));
-  const issuer = await supply(CERT_MANAGER, wanted, {
-    given: components?.filter(isCertManager) ?? [],
-    harvest,
-    external,
-  });
+  const given = components?.filter(isCertManager) ?? [];
+  const issuer = await supply(CERT_MANAGER, wanted, { given, harvest, external });
 
   const planned = new Set<string>();
   /** Each object once, in the first stage that has it, and with its namespace. */
@@ -89,10 +78,8 @@ export async function planInstallation({
   }
   const registrations = await stage(hooks.map((hook) => extensionManifest(hook, name.namespace)));
   const certManager = await stage(issuer);
-  const providers = await stage(
-    wanted,
-    moveSet.namespaces.map(({ metadata }) => metadata.name),
-  );
+  const homes = moveSet.namespaces.map(({ metadata }) => metadata.name);
+  const providers = await stage(wanted, homes);
   return { certManager, providers, resident, hooks, registrations };
 }
 
@@ -107,11 +94,8 @@ export async function planUpdate(
   ownership: Ownership,
 ): Promise<Installation> {
   const [wanted] = besideResident(components, await providersIn(external));
-  const spaces = await compare(
-    external,
-    namespacesOf(wanted).map((place) => namespaceManifest(place)),
-    ownership,
-  );
+  const homes = namespacesOf(wanted).map((place) => namespaceManifest(place));
+  const spaces = await compare(external, homes, ownership);
   const absent = spaces.filter(
     ({ there, manifest }) => !there && !wanted.some((one) => keyOf(one) === keyOf(manifest)),
   );

@@ -1,4 +1,5 @@
 /** What a move carries: the Cluster's own objects, and what its controllers read while they delete them. */
+import { pluck } from "../../../engine/lists.js";
 import type { KubeClient } from "../../../kube/client.js";
 import {
   CRDS,
@@ -60,10 +61,8 @@ export async function collect(source: KubeClient, cluster: Summary): Promise<Mov
   const list = async (type: ApiType, where = namespace): Promise<Found[]> =>
     (await source.list<ApiObject>(type, { namespace: where })).map((object) => ({ type, object }));
   const local = (await Promise.all(types.map((type) => list(type)))).flat();
-  const membership = membershipOf(
-    name,
-    local.filter(({ type }) => type.namespaced).map(({ object }) => summarize(object)),
-  );
+  const summaries = local.filter(({ type }) => type.namespaced).map(({ object }) => summarize(object));
+  const membership = membershipOf(name, summaries);
   const providers = await source.list(DEPLOYMENTS, { labelSelector: PROVIDER_LABEL, metadataOnly: true });
   const homes = [...new Set(providers.map(({ metadata }) => metadata.namespace))];
   const remote = await Promise.all(
@@ -111,10 +110,7 @@ export async function collect(source: KubeClient, cluster: Summary): Promise<Mov
       if (next.object.metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid)) carry(next);
   }
 
-  const held = toHold(
-    membership,
-    local.map(({ object }) => object),
-  );
+  const held = toHold(membership, pluck(local, "object"));
   const objects: MovedObject[] = [];
   const crds: Crd[] = [];
   for (const type of types) {
@@ -170,12 +166,8 @@ function referencesOf(object: ApiObject): Reference[] {
   const references: Reference[] = [];
   const { topology } = object.spec ?? {};
   if (topology && isCore(object, "Cluster")) {
-    references.push({
-      kind: "ClusterClass",
-      name: topology.class,
-      namespace: topology.classNamespace,
-      ...topology.classRef,
-    });
+    const { class: name, classNamespace: namespace, classRef } = topology;
+    references.push({ kind: "ClusterClass", name, namespace, ...classRef });
   }
   const visit = (field: string, value: unknown): void => {
     const implied = /secret|credentials|^identityRef$/i.test(field)

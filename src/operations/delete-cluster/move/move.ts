@@ -75,12 +75,8 @@ export async function checkMove(move: Move, ungated: KubeClient | undefined): Pr
     const changes = changesOf(installation);
     const copies = changes.length > 0 ? undefined : { moveSet, copier: new Copier(external, steps, ownership) };
     const restarts = changes.some(({ manifest }) => isDeployment(manifest));
-    await rehearsePlan(
-      ungated.until(runtime.signal),
-      itemsOf(installation).filter(({ manifest }) => !(restarts && groupOf(manifest).endsWith(GROUP))),
-      copies,
-      runtime,
-    );
+    const judged = itemsOf(installation).filter(({ manifest }) => !(restarts && groupOf(manifest).endsWith(GROUP)));
+    await rehearsePlan(ungated.until(runtime.signal), judged, copies, runtime);
   }
   return { moveSet, installation, ownership };
 }

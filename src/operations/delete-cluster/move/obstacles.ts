@@ -61,11 +61,8 @@ async function refuseSkippedHook(
   const theirs = registrations.filter(({ state }) => state === "theirs");
   if (theirs.length === 0) return;
   const home = homeOf(moveSet);
-  const there = await deletionHooks(
-    external,
-    moveSet.cluster,
-    (home && (await external.find(NAMESPACES, home.metadata))) ?? home,
-  );
+  const homeThere = home && (await external.find(NAMESPACES, home.metadata));
+  const there = await deletionHooks(external, moveSet.cluster, homeThere ?? home);
   const skipped = theirs.find(({ manifest }) => !there.some((one) => keyOf(one) === keyOf(manifest)));
   if (skipped) {
     throw refusal(

@@ -42,30 +42,21 @@ export async function rehearsePlan(
       await send(absent ? (JSON.parse(JSON.stringify(object, relocate)) as T) : object);
     } catch (error) {
       if (!(error instanceof CloudError)) throw error;
-      if (
-        hasStatus(error, 404, 409) ||
-        LOOKS_ELSEWHERE.test(error.message) ||
-        (absent && /namespace|quota/i.test(error.message))
-      )
-        return;
+      const provesNothing = LOOKS_ELSEWHERE.test(error.message) || (absent && /namespace|quota/i.test(error.message));
+      if (provesNothing || hasStatus(error, 404, 409)) return;
       if (isClass(error, "fatal", "denied")) throw refused(what, error);
       runtime.warn(`The external cluster does not accept every write yet: ${messageOf(error)}`);
     }
   }
   await inParallel(items.filter(isDue), async ({ type, manifest }) => {
-    if (type)
-      await attempt(nameOf(manifest), placed(type, manifest), (draft) =>
-        external.create(type, draft, { dryRun: true }),
-      );
+    if (!type) return;
+    await attempt(nameOf(manifest), placed(type, manifest), (draft) => external.create(type, draft, { dryRun: true }));
   });
   await inParallel(copies?.moveSet.objects ?? [], (moved) =>
-    attempt(nameOf(moved.object), moved.object, async (object) =>
-      warnOfLoss(
-        moved,
-        await copies?.copier.rehearse({ ...moved, object }, external, object !== moved.object),
-        runtime,
-      ),
-    ),
+    attempt(nameOf(moved.object), moved.object, async (object) => {
+      const stored = await copies?.copier.rehearse({ ...moved, object }, external, object !== moved.object);
+      warnOfLoss(moved, stored, runtime);
+    }),
   );
 }
 

@@ -1,27 +1,21 @@
 import { CloudError, Failure, isClass } from "../../../engine/errors.js";
+import { remember } from "../../../engine/lists.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import { type Credentials, openService, type Wire } from "./clients.js";
 import { callerWith, whoIs } from "./identity.js";
 import { globalRegionOf } from "./partitions.js";
 import type { Service } from "./service.js";
 
+const PLAIN = ["autoscaling", "ec2", "efs", "elb", "elbv2", "iam", "route53", "s3"] as const;
+
 /** One identity's view of one region, and of the global services. */
-export interface Account {
+export interface Account extends Readonly<Record<(typeof PLAIN)[number] | "tagging", Service>> {
   readonly id: string;
   readonly callerArn: string;
   /** Equal for runs that would get the same answers from IAM and Route 53. */
   readonly viewpoint: string;
   readonly region: string;
   readonly runtime: Runtime;
-  readonly autoscaling: Service;
-  readonly ec2: Service;
-  readonly efs: Service;
-  readonly elb: Service;
-  readonly elbv2: Service;
-  readonly iam: Service;
-  readonly route53: Service;
-  readonly s3: Service;
-  readonly tagging: Service;
   /** Where the tagging API lists hosted zones. It is `tagging` itself in that region. */
   readonly globalTagging: Service;
   /** Where it lists IAM's resources, which is one of the two above except in China. */
@@ -36,25 +30,15 @@ export async function openAccount(wire: Wire, credentials: Credentials): Promise
   if (!id || !callerArn) throw new CloudError("fatal", "sts:GetCallerIdentity named no account. Check the endpoint.");
   const caller = { ...callerWith(wire, credentials), account: id };
   const taggers = new Map<string, Service>();
-  function taggingIn(where: string): Service {
-    const service = taggers.get(where) ?? openService("tagging", wire, caller, where);
-    taggers.set(where, service);
-    return service;
-  }
+  const taggingIn = (at: string): Service => remember(taggers, at, () => openService("tagging", wire, caller, at));
+  const services = PLAIN.map((name) => [name, openService(name, wire, caller)]);
   return {
     id,
     callerArn,
     viewpoint: JSON.stringify([callerArn, serviceEndpoints]),
     region,
     runtime,
-    autoscaling: openService("autoscaling", wire, caller),
-    ec2: openService("ec2", wire, caller),
-    efs: openService("efs", wire, caller),
-    elb: openService("elb", wire, caller),
-    elbv2: openService("elbv2", wire, caller),
-    iam: openService("iam", wire, caller),
-    route53: openService("route53", wire, caller),
-    s3: openService("s3", wire, caller),
+    ...(Object.fromEntries(services) as Record<(typeof PLAIN)[number], Service>),
     tagging: taggingIn(region),
     globalTagging: taggingIn(globalRegionOf(region, "route53")),
     iamTagging: taggingIn(globalRegionOf(region, "iam")),

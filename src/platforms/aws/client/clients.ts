@@ -8,6 +8,7 @@ import { ResourceGroupsTaggingAPIClient } from "@aws-sdk/client-resource-groups-
 import { Route53Client } from "@aws-sdk/client-route-53";
 import { S3Client } from "@aws-sdk/client-s3";
 import { STSClient } from "@aws-sdk/client-sts";
+import { remember } from "../../../engine/lists.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import { corrected, entryFor, type Home, type Question } from "./endpoints.js";
 import { globalRegionOf } from "./partitions.js";
@@ -83,11 +84,7 @@ export function openService(name: keyof typeof SERVICES, wire: Wire, caller: Cal
 
   // The SDK would follow a redirect by changing the client's region, under every other call in flight.
   const others = new Map<string, Service>();
-  function movedTo(other: string): Service {
-    const service = others.get(other) ?? openService(name, wire, caller, other);
-    others.set(other, service);
-    return service;
-  }
+  const movedTo = (other: string): Service => remember(others, other, () => openService(name, wire, caller, other));
   return new Service(client, {
     prefix: names[0],
     runtime: wire.runtime,

@@ -1,3 +1,4 @@
+import { remember } from "../../../engine/lists.js";
 import { RateLimit } from "../../../engine/rate-limit.js";
 
 type Size = readonly [burst: number, perSecond: number];
@@ -30,9 +31,6 @@ export function limitFor(scope: string, action: string, write: boolean): RateLim
   const bucket = service === "ec2" ? action : service;
   const size = SIZES[bucket] ?? (service === "ec2" ? (write ? EC2_WRITE : EC2_READ) : undefined);
   if (!size) return undefined;
-  const key = `${scope} ${bucket}`;
   // Requests arrive less evenly than they are sent, so stay a little under the limit.
-  const limit = limits.get(key) ?? new RateLimit(Math.floor(size[0] * 0.8), size[1] * 0.97);
-  limits.set(key, limit);
-  return limit;
+  return remember(limits, `${scope} ${bucket}`, () => new RateLimit(Math.floor(size[0] * 0.8), size[1] * 0.97));
 }

@@ -1,6 +1,8 @@
 /** Follows a listing from page to page, and ends one that would never end. */
+
 import { createHash } from "node:crypto";
 import { CloudError } from "../../../engine/errors.js";
+import { remember } from "../../../engine/lists.js";
 
 const MOST_PAGES = 10_000;
 /** Of JSON, in all the listings that one run has under way. */
@@ -56,8 +58,7 @@ export async function collect<Page, Item>(
   itemsOf: (page: Page) => readonly Item[] | undefined,
   run: object,
 ): Promise<Item[]> {
-  const held = underWay.get(run) ?? { characters: 0 };
-  underWay.set(run, held);
+  const held = remember(underWay, run, () => ({ characters: 0 }));
   const lists: (readonly Item[])[] = [];
   let own = 0;
   try {

@@ -1,5 +1,5 @@
 import { DeleteDhcpOptionsCommand, DescribeDhcpOptionsCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, pluck, refs, tagged } from "../context.js";
+import { type AwsKind, listEach, pluck, refs, tagged } from "../context.js";
 import { source, vpcs } from "../listings/ec2.js";
 
 const options = source(DescribeDhcpOptionsCommand, (page) => page.DhcpOptions);
@@ -10,7 +10,7 @@ export const dhcpOptionsKind: AwsKind = {
   idPrefix: "dopt-",
   permissions: { list: ["ec2:DescribeDhcpOptions"], delete: ["ec2:DeleteDhcpOptions"] },
   async list(aws) {
-    const [found, owned] = await Promise.all([options.tagged(aws), options.marked(aws)]);
+    const [found, owned] = await listEach(aws, options.tagged, options.marked);
     const users = await vpcs.where(aws, "dhcp-options-id", pluck(owned, "DhcpOptionsId"));
     return found.map(({ DhcpOptionsId, Tags }) => ({
       ...tagged(aws, DhcpOptionsId, Tags),

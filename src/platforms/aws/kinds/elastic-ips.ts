@@ -1,7 +1,7 @@
 import { type Address, ReleaseAddressCommand } from "@aws-sdk/client-ec2";
 import { except, pluck } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
-import { type Aws, type AwsKind, orNone, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
+import { type Aws, type AwsKind, listEach, orNone, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
 import { v2Balancers } from "../listings/balancers.js";
 import { addresses, ownNatGateways } from "../listings/ec2.js";
 import { ownInstances } from "../listings/machines.js";
@@ -39,16 +39,13 @@ export const elasticIpKind: AwsKind<string> = {
   permissions: { list: ["ec2:DescribeAddresses"], delete: ["ec2:ReleaseAddress"] },
   patienceMs: RELEASE_MS,
   async list(aws) {
-    const [found, held] = await Promise.all([addresses.tagged(aws), holders(aws)]);
+    const [found, held] = await listEach(aws, addresses.tagged, holders);
     const others = await forRelated(aws, "untagged addresses", untagged(aws, found, held.keys()));
     return [...found, ...others].map((address) => {
       const { AllocationId, PublicIp, Tags, NetworkInterfaceId, InstanceId, NetworkBorderGroup } = address;
       const machine = refs("ec2:instance", InstanceId);
-      const resource = tiedTo(
-        tagged(aws, AllocationId, Tags),
-        held.get(AllocationId) ?? machine,
-        "the cluster used this address",
-      );
+      const holder = held.get(AllocationId) ?? machine;
+      const resource = tiedTo(tagged(aws, AllocationId, Tags), holder, "the cluster used this address");
       const usedBy = [...refs("ec2:network-interface", NetworkInterfaceId), ...machine];
       return { ...resource, name: resource.name ?? PublicIp, usedBy, data: NetworkBorderGroup };
     });

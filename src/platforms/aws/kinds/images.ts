@@ -1,5 +1,5 @@
 import * as api from "@aws-sdk/client-ec2";
-import { type AwsKind, perRun, refs, tagged } from "../context.js";
+import { type AwsKind, listEach, perRun, refs, tagged } from "../context.js";
 import { images } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
 import { imagesBySnapshot, imagesOnOwnSnapshots, refuseIfShared, snapshotsOf } from "../listings/images.js";
@@ -30,7 +30,7 @@ export const imageKind: AwsKind = {
   },
   mayUse: ["ec2:snapshot"],
   async list(aws) {
-    const found = await Promise.all([images.tagged(aws), imagesOnOwnSnapshots(aws), untaggedCopies(aws)]);
+    const found = await listEach(aws, images.tagged, imagesOnOwnSnapshots, untaggedCopies);
     const copies = new Set(found[2]);
     return found.flat().map((image) => ({
       ...asBackup(tagged(aws, image.ImageId, image.Tags)),
@@ -43,16 +43,10 @@ export const imageKind: AwsKind = {
   },
   async remove(aws, { id: ImageId, tags, uses = [] }) {
     const attribute = aws.ec2.send(api.DescribeImageAttributeCommand, { ImageId, Attribute: "launchPermission" });
-    await refuseIfShared(
-      aws,
-      attribute.then((reply) => reply.LaunchPermissions),
-    );
+    await refuseIfShared(aws, attribute, "LaunchPermissions");
     const users = await imagesBySnapshot(aws);
-    await markAsOwned(
-      aws,
-      uses.filter(({ id }) => !users.get(id)?.foreign),
-      tags,
-    );
+    const unshared = uses.filter(({ id }) => !users.get(id)?.foreign);
+    await markAsOwned(aws, unshared, tags);
     await aws.ec2.send(api.DeregisterImageCommand, { ImageId });
   },
   unprotect: ({ ec2 }, { id }) => ec2.send(api.DisableImageDeregistrationProtectionCommand, { ImageId: id }),

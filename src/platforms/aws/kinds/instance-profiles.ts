@@ -26,10 +26,7 @@ export const instanceProfileKind: AwsKind = {
       resource: tagged(aws, profile.InstanceProfileName, profile.Tags, claimsByName(aws, profile, known ?? [])),
     }));
     const owned = all.filter(({ resource }) => resource.claims.some(({ by }) => by === "us"));
-    const usersOf = await profileUsers(
-      aws,
-      owned.map(({ profile }) => profile.Arn),
-    );
+    const usersOf = await profileUsers(aws, pluck(pluck(owned, "profile"), "Arn"));
     return all.map((one) => {
       const { resource, profile } = one;
       const held = refs("iam:role", ...pluck(profile.Roles, "RoleName"));

@@ -4,7 +4,7 @@ import { hasCode, unless } from "../../../engine/errors.js";
 import { pluck } from "../../../engine/lists.js";
 import type { Ref, Resource } from "../../../engine/model.js";
 import { lastPart } from "../client/partitions.js";
-import { type Aws, type AwsKind, gather, partOf, refs, tagged, tagsOf } from "../context.js";
+import { type Aws, type AwsKind, gather, listEach, partOf, placedIn, refs, tagged, tagsOf } from "../context.js";
 import { instances } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
 import { GROUP_KEY, groupMembers, ownInstances, ownScalingGroups } from "../listings/machines.js";
@@ -66,12 +66,8 @@ async function describe(
 ): Promise<Resource<Data>> {
   const scaler = tagsOf(instance.Tags)[GROUP_KEY];
   const group = groups.find(({ AutoScalingGroupName }) => AutoScalingGroupName === scaler);
-  const resource = tagged(
-    aws,
-    instance.InstanceId,
-    instance.Tags,
-    partOf(refs("autoscaling:group", scaler), "member of"),
-  );
+  const membership = partOf(refs("autoscaling:group", scaler), "member of");
+  const resource = tagged(aws, instance.InstanceId, instance.Tags, membership);
   const state = instance.State?.Name;
   if (state === "terminated") return { ...resource, state: "gone" };
   const leaving = state === "shutting-down";
@@ -90,8 +86,7 @@ async function describe(
     takes: attached(instance, true),
     uses: [
       ...attached(instance, false),
-      ...refs("ec2:subnet", instance.SubnetId),
-      ...refs("ec2:security-group", ...pluck(instance.SecurityGroups, "GroupId")),
+      ...placedIn([instance.SubnetId], instance.SecurityGroups),
       ...refs("iam:instance-profile", lastPart(instance.IamInstanceProfile?.Arn)),
       ...refs("ec2:placement-group", instance.Placement?.GroupId),
       ...refs("ec2:dedicated-host", instance.Placement?.HostId),
@@ -120,12 +115,13 @@ export const instanceKind: AwsKind<Data> = {
   },
   role: "machine",
   async list(aws) {
-    const [near, members, own, groups] = await Promise.all([
-      instances.near(aws),
-      groupMembers(aws),
-      ownInstances(aws),
-      ownScalingGroups(aws),
-    ]);
+    const [near, members, own, groups] = await listEach(
+      aws,
+      instances.near,
+      groupMembers,
+      ownInstances,
+      ownScalingGroups,
+    );
     const ownIds = new Set(pluck(own, "InstanceId"));
     const distinct = new Map([...near, ...members].map((instance) => [instance.InstanceId, instance]));
     return Promise.all([...distinct].map(([id, instance]) => describe(aws, instance, ownIds.has(id), groups)));

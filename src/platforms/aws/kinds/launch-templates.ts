@@ -1,5 +1,5 @@
 import { DeleteLaunchTemplateCommand, DescribeLaunchTemplatesCommand } from "@aws-sdk/client-ec2";
-import { type Aws, pluck, type Ref, tagged, tagsOf } from "../context.js";
+import { type Aws, listEach, pluck, type Ref, tagged, tagsOf } from "../context.js";
 import { instances, source } from "../listings/ec2.js";
 import { foreignMachines, GROUP_KEY } from "../listings/machines.js";
 import { orFromIndex } from "../listings/tag-index.js";
@@ -31,7 +31,7 @@ export const launchTemplateKind = orFromIndex({
   idPrefix: "lt-",
   permissions: { list: ["ec2:DescribeLaunchTemplates"], delete: ["ec2:DeleteLaunchTemplate"] },
   async list(aws) {
-    const [found, users] = await Promise.all([templates.tagged(aws), dependants(aws)]);
+    const [found, users] = await listEach(aws, templates.tagged, dependants);
     return found.map(({ LaunchTemplateId, LaunchTemplateName, Tags, CreateTime }) => ({
       ...tagged(aws, LaunchTemplateId, Tags),
       name: LaunchTemplateName,

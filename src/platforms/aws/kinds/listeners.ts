@@ -1,7 +1,7 @@
 import { DeleteListenerCommand, DeleteRuleCommand } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
 import { KEEP_TAG } from "../../../engine/keep.js";
-import { type Aws, type AwsKind, gather, partOf, type Resource, tagged, tagsOf } from "../context.js";
+import { type Aws, type AwsKind, gather, listEach, partOf, type Resource, tagged, tagsOf } from "../context.js";
 import { v2Balancers, v2Tags } from "../listings/balancers.js";
 import { isOn, onOwnBalancers, rulesOf } from "../listings/listeners.js";
 import { entriesOfType } from "../listings/tag-index.js";
@@ -27,14 +27,11 @@ async function guests(aws: Aws): Promise<Resource<string>[]> {
 
 /** Those on the cluster's own load balancers go with them, unclaimed. One that is kept or another cluster's holds its own. */
 async function residents(aws: Aws): Promise<Resource<string>[]> {
-  const [found, all] = await Promise.all([onOwnBalancers(aws), v2Balancers(aws)]);
+  const [found, all] = await listEach(aws, onOwnBalancers, v2Balancers);
   const own = all.filter(({ Tags }) => aws.ownership.marks(Tags)).map(({ ref }) => ref);
   return found.map(({ ref: { id }, Tags }) => {
-    const [tags, needs, rivals] = [
-      tagsOf(Tags),
-      own.filter((balancer) => isOn(id, balancer)),
-      aws.ownership.rivals(Tags),
-    ];
+    const [tags, rivals] = [tagsOf(Tags), aws.ownership.rivals(Tags)];
+    const needs = own.filter((balancer) => isOn(id, balancer));
     if (rivals.length > 0) return { id, tags, claims: rivals, needs };
     return KEEP_TAG in tags ? { id, tags, claims: partOf(needs), needs } : { id, tags, claims: [] };
   });

@@ -1,5 +1,5 @@
 import { DeleteNatGatewayCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, partOf, pluck, refs, tagged } from "../context.js";
+import { type AwsKind, listEach, partOf, pluck, refs, tagged } from "../context.js";
 import { gatewaysByVpc, natGateways } from "../listings/ec2.js";
 
 /** A NAT gateway keeps its address and subnet until it is `deleted`, about a minute after the call. */
@@ -10,7 +10,7 @@ export const natGatewayKind: AwsKind = {
   permissions: { list: ["ec2:DescribeNatGateways"], delete: ["ec2:DeleteNatGateway"] },
   mayUse: ["ec2:subnet", "ec2:elastic-ip"],
   async list(aws) {
-    const [found, gatewaysOf] = await Promise.all([natGateways.near(aws), gatewaysByVpc(aws)]);
+    const [found, gatewaysOf] = await listEach(aws, natGateways.near, gatewaysByVpc);
     return found.map((gateway) => ({
       ...tagged(aws, gateway.NatGatewayId, gateway.Tags, partOf(refs("ec2:vpc", gateway.VpcId))),
       state: gateway.State === "deleting" ? "deleting" : undefined,

@@ -2,7 +2,19 @@ import { DeleteNetworkInterfaceCommand, type Instance, type NetworkInterface } f
 import { except, pluck } from "../../../engine/lists.js";
 import type { Claim, Ref, Resource } from "../../../engine/model.js";
 import { keyOf } from "../../../engine/model.js";
-import { type Aws, type AwsKind, ifListed, orNone, partOf, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
+import {
+  type Aws,
+  type AwsKind,
+  ifListed,
+  listEach,
+  orNone,
+  partOf,
+  placedIn,
+  RELEASE_MS,
+  refs,
+  tagged,
+  tiedTo,
+} from "../context.js";
 import { balancers } from "../listings/balancers.js";
 import {
   addresses,
@@ -35,7 +47,7 @@ function ownerOf({ Description = "", RequesterManaged, InterfaceType = "interfac
 
 /** Every interface that uses something of the cluster, or that something of the cluster has. */
 async function search(aws: Aws): Promise<NetworkInterface[]> {
-  const [own, nets, firewalls] = await Promise.all([ownVpcs(aws), subnets.marked(aws), groups.marked(aws)]);
+  const [own, nets, firewalls] = await listEach(aws, ownVpcs, subnets.marked, groups.marked);
   const outside = <T extends { VpcId?: string }>(items: readonly T[]): T[] =>
     items.filter(({ VpcId = "" }) => !own.includes(VpcId));
   const named = async (): Promise<NetworkInterface[]> => {
@@ -51,7 +63,7 @@ async function search(aws: Aws): Promise<NetworkInterface[]> {
     interfaces.where(aws, "group-id", pluck(outside(firewalls), "GroupId")),
     named(),
   ]);
-  const [machines, ips] = await Promise.all([ownInstances(aws), addresses.marked(aws)]);
+  const [machines, ips] = await listEach(aws, ownInstances, addresses.marked);
   const wanted = [...machines.flatMap((machine) => machine.NetworkInterfaces ?? []), ...ips];
   const missing = except(pluck(wanted, "NetworkInterfaceId"), pluck(lists.flat(), "NetworkInterfaceId"));
   return [...lists.flat(), ...(await interfaces.where(aws, "network-interface-id", missing))];
@@ -89,11 +101,7 @@ function isOverdue({ orphanedAt, runtime }: Aws, id: string): boolean {
 
 /** An interface that its ended owner has left detached serves nothing, and AWS may never remove it. */
 function leftBehind({ ownership }: Aws, one: NetworkInterface, owner: readonly Ref[]): Claim[] {
-  const places = [
-    ...refs("ec2:vpc", one.VpcId),
-    ...refs("ec2:subnet", one.SubnetId),
-    ...refs("ec2:security-group", ...pluck(one.Groups, "GroupId")),
-  ];
+  const places = [...refs("ec2:vpc", one.VpcId), ...placedIn([one.SubnetId], one.Groups)];
   const cluster = /^ELB net\/(.+)-(?:ext|int)\/\w+$/.exec(one.Description ?? "")?.[1];
   if (cluster && cluster === ownership.target?.infraID)
     return [{ by: "us", evidence: `left by ${owner[0]?.id}, a name generated for this cluster` }];
@@ -145,20 +153,13 @@ export const networkInterfaceKind: AwsKind = {
     return found.map((one) => {
       const { claims, ...links } = belonging(aws, one, byId.get(one.Attachment?.InstanceId), ended);
       const machine = refs("ec2:instance", one.Attachment?.InstanceId);
-      const resource = tiedTo(
-        tagged(aws, one.NetworkInterfaceId, one.TagSet, claims),
-        machine,
-        "a machine of the cluster had it attached",
-      );
+      const plain = tagged(aws, one.NetworkInterfaceId, one.TagSet, claims);
+      const resource = tiedTo(plain, machine, "a machine of the cluster had it attached");
       return {
         ...resource,
         ...links,
         name: resource.name ?? (one.Description || undefined),
-        uses: [
-          ...refs("ec2:subnet", one.SubnetId),
-          ...refs("ec2:security-group", ...pluck(one.Groups, "GroupId")),
-          ...(one.Association?.PublicIp ? gatewaysOf(one.VpcId) : []),
-        ],
+        uses: [...placedIn([one.SubnetId], one.Groups), ...(one.Association?.PublicIp ? gatewaysOf(one.VpcId) : [])],
       };
     });
   },

@@ -1,6 +1,6 @@
 import * as api from "@aws-sdk/client-ec2";
 import { CloudError, isClass, orElse } from "../../../engine/errors.js";
-import { type Aws, partOf, perDiscovery, refs, tagged } from "../context.js";
+import { type Aws, listEach, partOf, perDiscovery, refs, tagged } from "../context.js";
 import { ownVpcs } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
@@ -34,7 +34,7 @@ export const peeringConnectionKind = orFromIndex<Incoming>({
   },
   mayUse: ["ec2:vpc"],
   async list(aws) {
-    const [found, own] = await Promise.all([peerings(aws), ownVpcs(aws)]);
+    const [found, own] = await listEach(aws, peerings, ownVpcs);
     return found.map(({ VpcPeeringConnectionId, Tags, Status, RequesterVpcInfo: from, AccepterVpcInfo: to }) => {
       const ends = refs("ec2:vpc", from?.VpcId, to?.VpcId);
       const ownAccount = from?.OwnerId === aws.id;

@@ -1,5 +1,5 @@
 import { DeletePlacementGroupCommand, DescribePlacementGroupsCommand } from "@aws-sdk/client-ec2";
-import { type Aws, orNone, pluck, refs, tagged } from "../context.js";
+import { type Aws, listEach, orNone, pluck, refs, tagged } from "../context.js";
 import { instances, notIn, source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
@@ -15,7 +15,7 @@ export const placementGroupKind = orFromIndex({
   idPrefix: "pg-",
   permissions: { list: ["ec2:DescribePlacementGroups"], delete: ["ec2:DeletePlacementGroup"] },
   async list(aws) {
-    const [found, owned] = await Promise.all([placements.tagged(aws), placements.marked(aws)]);
+    const [found, owned] = await listEach(aws, placements.tagged, placements.marked);
     const members = await orNone(instances.where(aws, "placement-group-name", pluck(owned, "GroupName")));
     return found.map(({ GroupId, GroupName, Tags }) => ({
       ...tagged(aws, GroupId, Tags),

@@ -63,11 +63,8 @@ export const policyKind: AwsKind<string> = {
       if (!policy) return [];
       const usedBy = aws.ownership.marks(policy.Tags) ? await unless("gone", usersOf(aws, PolicyArn)) : [];
       const own = (await holders(aws)).flatMap(({ arn, holder }) => (arn === PolicyArn ? holder : []));
-      const resource = tiedTo(
-        tagged(aws, policy.PolicyName, policy.Tags),
-        policy.AttachmentCount === own.length ? own : [],
-        "only the cluster had it attached",
-      );
+      const sole = policy.AttachmentCount === own.length ? own : [];
+      const resource = tiedTo(tagged(aws, policy.PolicyName, policy.Tags), sole, "only the cluster had it attached");
       return [{ ...resource, createdAt: policy.CreateDate, usedBy, data: PolicyArn }];
     }),
   async remove({ iam }, { data: PolicyArn }) {

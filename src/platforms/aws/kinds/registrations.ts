@@ -1,7 +1,7 @@
 /** The cluster's machines as targets of load balancers that stay. They come out before the machines stop. */
 import { DeregisterInstancesFromLoadBalancerCommand } from "@aws-sdk/client-elastic-load-balancing";
 import { DeregisterTargetsCommand, type TargetDescription } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { type Aws, type AwsKind, gather, partOf, type Resource, refs } from "../context.js";
+import { type Aws, type AwsKind, gather, listEach, partOf, type Resource, refs } from "../context.js";
 import { classicBalancers, type Member, targetGroups } from "../listings/balancers.js";
 import { answersTo, ownInstances } from "../listings/machines.js";
 import { targetsIn } from "../listings/targets.js";
@@ -16,7 +16,7 @@ async function registrations<T extends Member>(
   holders: (aws: Aws) => Promise<T[]>,
   targetsOf: (holder: T) => Promise<TargetDescription[]>,
 ): Promise<Resource<Registration>[]> {
-  const [machines, all] = await Promise.all([ownInstances(aws), holders(aws)]);
+  const [machines, all] = await listEach(aws, ownInstances, holders);
   const survivors = all.filter(({ Tags }) => aws.scope === "bootstrap" || !aws.ownership.marks(Tags));
   return gather(survivors, async (holder) => {
     const near = machines.filter(({ VpcId }) => VpcId === holder.VpcId);

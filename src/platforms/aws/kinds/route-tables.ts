@@ -2,7 +2,7 @@ import * as api from "@aws-sdk/client-ec2";
 import { unless } from "../../../engine/errors.js";
 import { pluck } from "../../../engine/lists.js";
 import type { Ref, Resource } from "../../../engine/model.js";
-import { type Aws, type AwsKind, builtInto, orNone, partOf, perDiscovery, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, builtInto, listEach, orNone, partOf, perDiscovery, refs, tagged } from "../context.js";
 import {
   borrowedVpcs,
   internetGateways,
@@ -25,12 +25,13 @@ export const gatewaysOf = (route: api.Route): Ref[] => [
 
 /** The tables of the VPCs that are not the cluster's, but have something of it. */
 export const hostTables = perDiscovery(async (aws): Promise<api.RouteTable[]> => {
-  const [own, borrowed, nats, gateways] = await Promise.all([
-    ownVpcs(aws),
-    borrowedVpcs(aws),
-    natGateways.marked(aws),
-    internetGateways.marked(aws),
-  ]);
+  const [own, borrowed, nats, gateways] = await listEach(
+    aws,
+    ownVpcs,
+    borrowedVpcs,
+    natGateways.marked,
+    internetGateways.marked,
+  );
   const hosts = [...nats, ...gateways.flatMap(({ Attachments = [] }) => Attachments)].map(({ VpcId }) => VpcId);
   const foreign = hosts.filter((id = "") => !own.includes(id));
   return tables.where(aws, "vpc-id", [...foreign, ...borrowed]);
@@ -88,7 +89,7 @@ export const routeTableKind: AwsKind<Data> = {
     "ec2:vpc-endpoint",
   ],
   async list(aws) {
-    const [near, own, nets] = await Promise.all([tables.near(aws), ownVpcs(aws), subnets.marked(aws)]);
+    const [near, own, nets] = await listEach(aws, tables.near, ownVpcs, subnets.marked);
     const hosts = await hostTables(aws);
     const ownSubnets = new Set(pluck(nets, "SubnetId"));
     return [...near, ...hosts].map((table) => describe(aws, table, own, ownSubnets));

@@ -1,5 +1,16 @@
 import { DeleteSnapshotCommand, DescribeSnapshotAttributeCommand } from "@aws-sdk/client-ec2";
-import { type Aws, type AwsKind, except, partOf, pluck, type Resource, refs, tagged, tiedTo } from "../context.js";
+import {
+  type Aws,
+  type AwsKind,
+  except,
+  listEach,
+  partOf,
+  pluck,
+  type Resource,
+  refs,
+  tagged,
+  tiedTo,
+} from "../context.js";
 import { snapshots, volumes } from "../listings/ec2.js";
 import { imagesBySnapshot, refuseIfShared } from "../listings/images.js";
 import { forRelated } from "../listings/reads.js";
@@ -12,7 +23,7 @@ async function ofOwnVolumes(aws: Aws): ReturnType<typeof snapshots.where> {
 }
 
 async function list(aws: Aws): Promise<Resource<undefined>[]> {
-  const [withTags, users] = await Promise.all([snapshots.tagged(aws), imagesBySnapshot(aws)]);
+  const [withTags, users] = await listEach(aws, snapshots.tagged, imagesBySnapshot);
   const [behind, taken] = await Promise.all([
     snapshots.where(aws, "snapshot-id", except(users.keys(), pluck(withTags, "SnapshotId"))),
     forRelated(aws, "untagged snapshots", ofOwnVolumes(aws)),
@@ -38,10 +49,7 @@ const found = orFromIndex({
       SnapshotId,
       Attribute: "createVolumePermission",
     });
-    await refuseIfShared(
-      aws,
-      attribute.then((reply) => reply.CreateVolumePermissions),
-    );
+    await refuseIfShared(aws, attribute, "CreateVolumePermissions");
     await aws.ec2.send(DeleteSnapshotCommand, { SnapshotId });
   },
 });

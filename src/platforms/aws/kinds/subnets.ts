@@ -1,5 +1,5 @@
 import { DeleteSubnetCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, orNone, partOf, RELEASE_MS, refs, tagged } from "../context.js";
+import { type AwsKind, orNone, partOf, RELEASE_MS, refs, type TagList, tagged } from "../context.js";
 import { subnets, vpcs } from "../listings/ec2.js";
 import { withoutProviderShared } from "../ownership/index.js";
 import { gatewaysBySubnet } from "./route-tables.js";
@@ -19,11 +19,9 @@ export const subnetKind: AwsKind = {
       orNone(vpcs.tagged(aws)),
     ]);
     // In a survey, that is any VPC that some cluster owns.
-    const owned = new Set(
-      networks
-        .filter(({ Tags }) => (ownership.target ? ownership.marks(Tags) : ownership.rivals(Tags).length > 0))
-        .map(({ VpcId }) => VpcId),
-    );
+    const isOwned = (Tags?: TagList): boolean =>
+      ownership.target ? ownership.marks(Tags) : ownership.rivals(Tags).length > 0;
+    const owned = new Set(networks.filter(({ Tags }) => isOwned(Tags)).map(({ VpcId }) => VpcId));
     return found.map(({ SubnetId, Tags, VpcId }) => {
       const vpc = refs("ec2:vpc", VpcId);
       const tags = owned.has(VpcId) ? withoutProviderShared(Tags) : Tags;

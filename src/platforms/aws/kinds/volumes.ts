@@ -1,5 +1,5 @@
 import { DeleteVolumeCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, except, partOf, pluck, refs, tagged, tiedTo } from "../context.js";
+import { type AwsKind, except, listEach, partOf, pluck, refs, tagged, tiedTo } from "../context.js";
 import { volumes } from "../listings/ec2.js";
 import { ownInstances } from "../listings/machines.js";
 import { asBackup } from "../ownership/backups.js";
@@ -13,7 +13,7 @@ export const volumeKind: AwsKind = {
   idPrefix: "vol-",
   permissions: { list: ["ec2:DescribeVolumes"], delete: ["ec2:DeleteVolume"] },
   async list(aws) {
-    const [found, machines] = await Promise.all([volumes.tagged(aws), ownInstances(aws)]);
+    const [found, machines] = await listEach(aws, volumes.tagged, ownInstances);
     const disks = machines.flatMap(({ BlockDeviceMappings = [] }) =>
       BlockDeviceMappings.map(({ Ebs }) => Ebs?.VolumeId),
     );

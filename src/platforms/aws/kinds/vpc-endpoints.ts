@@ -1,6 +1,6 @@
 import { DeleteVpcEndpointsCommand, type VpcEndpoint } from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
-import { type Aws, type AwsKind, partOf, pluck, type Ref, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, listEach, partOf, placedIn, pluck, type Ref, refs, tagged } from "../context.js";
 import { endpoints, instances, ownVpcs } from "../listings/ec2.js";
 import { foreignMachines } from "../listings/machines.js";
 
@@ -23,7 +23,7 @@ export const vpcEndpointKind: AwsKind = {
   mayUse: ["ec2:vpc"],
   batchSize: 25,
   async list(aws) {
-    const [found, own] = await Promise.all([endpoints.near(aws), ownVpcs(aws)]);
+    const [found, own] = await listEach(aws, endpoints.near, ownVpcs);
     return Promise.all(
       found.map(async (endpoint) => {
         const vpc = refs("ec2:vpc", endpoint.VpcId);
@@ -33,11 +33,7 @@ export const vpcEndpointKind: AwsKind = {
           ...tagged(aws, endpoint.VpcEndpointId, endpoint.Tags, claims),
           state: endpoint.State?.toLowerCase() === "deleting" ? "deleting" : undefined,
           createdAt: endpoint.CreationTimestamp,
-          uses: [
-            ...vpc,
-            ...refs("ec2:subnet", ...(endpoint.SubnetIds ?? [])),
-            ...refs("ec2:security-group", ...pluck(endpoint.Groups, "GroupId")),
-          ],
+          uses: [...vpc, ...placedIn(endpoint.SubnetIds ?? [], endpoint.Groups)],
           neededBy: await clientsOf(aws, endpoint, own),
         };
       }),

@@ -1,7 +1,18 @@
 /** The EC2 listings that several kinds read. Each runs once in a discovery. */
 import * as api from "@aws-sdk/client-ec2";
 import { type Action, type Service } from "../client/service.js";
-import { type Aws, chunks, gather, orNone, perDiscovery, pluck, type Ref, refs, type TagList } from "../context.js";
+import {
+  type Aws,
+  chunks,
+  gather,
+  listEach,
+  orNone,
+  perDiscovery,
+  pluck,
+  type Ref,
+  refs,
+  type TagList,
+} from "../context.js";
 import { withManaged } from "./managed.js";
 import { pointingKeys } from "./pointing-keys.js";
 import { forRelated } from "./reads.js";
@@ -10,13 +21,13 @@ const MOST_FILTER_VALUES = 200;
 
 export interface Source<Item> {
   /** Those whose `filter` has one of `values`. With no values there is no call. */
-  where(aws: Aws, filter: string, values: readonly (string | undefined)[]): Promise<Item[]>;
+  readonly where: (aws: Aws, filter: string, values: readonly (string | undefined)[]) => Promise<Item[]>;
   /** Those that the cluster owns or borrows, or whose tags point at it; in a survey, all. */
-  tagged(aws: Aws): Promise<Item[]>;
+  readonly tagged: (aws: Aws) => Promise<Item[]>;
   /** Those that carry the cluster's mark. None if the listing fails. */
-  marked(aws: Aws): Promise<Item[]>;
+  readonly marked: (aws: Aws) => Promise<Item[]>;
   /** The tagged ones, and all in the cluster's own VPCs. */
-  near(aws: Aws): Promise<Item[]>;
+  readonly near: (aws: Aws) => Promise<Item[]>;
 }
 
 interface Quirks {
@@ -131,7 +142,7 @@ export const vpcsInUse = perDiscovery(async (aws): Promise<Set<string | undefine
 
 /** The VPCs that the cluster has something in, but does not own. None in a survey. */
 export async function borrowedVpcs(aws: Aws): Promise<(string | undefined)[]> {
-  const [used, own] = await Promise.all([vpcsInUse(aws), ownVpcs(aws)]);
+  const [used, own] = await listEach(aws, vpcsInUse, ownVpcs);
   return aws.ownership.target ? [...used].filter((id = "") => !own.includes(id)) : [];
 }
 

@@ -5,7 +5,7 @@ import { type CloudError, isClass, unless } from "../../../engine/errors.js";
 import type { Account } from "../client/account.js";
 import { lastPart } from "../client/partitions.js";
 import { sharedListing } from "../client/shared-listing.js";
-import { type Aws, gather, orNone, perDiscovery, pluck, type Ref, refs, type TagList } from "../context.js";
+import { type Aws, gather, listEach, orNone, perDiscovery, pluck, type Ref, refs, type TagList } from "../context.js";
 import { instances } from "./ec2.js";
 import { ownInstances } from "./machines.js";
 import { entriesOfType } from "./tag-index.js";
@@ -155,7 +155,7 @@ const associations = perDiscovery(listAssociations);
 export async function profileUsers(aws: Aws, arns: readonly (string | undefined)[]): Promise<(arn?: string) => Ref[]> {
   const search = async (): ReturnType<typeof instances.where> => {
     if (arns.length === 0) return [];
-    const [links, near] = await Promise.all([associations(aws), instances.near(aws)]);
+    const [links, near] = await listEach(aws, associations, instances.near);
     if (!links) return instances.where(aws, "instance-state-name", ["pending", "running", "stopping", "stopped"]);
     const known = new Set(pluck(near, "InstanceId"));
     const others = links.filter((link) => arns.includes(link.IamInstanceProfile?.Arn) && !known.has(link.InstanceId));

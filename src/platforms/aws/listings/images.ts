@@ -1,7 +1,7 @@
 /** Which images stand on which snapshots, and who outside the account may use either. */
 import { DescribeImagesCommand, type Image } from "@aws-sdk/client-ec2";
 import { CloudError } from "../../../engine/errors.js";
-import { type Aws, orNone, perDiscovery, pluck } from "../context.js";
+import { type Aws, listEach, orNone, perDiscovery, pluck } from "../context.js";
 import { images, snapshots } from "./ec2.js";
 import { ifAllowed } from "./reads.js";
 
@@ -11,7 +11,7 @@ export function snapshotsOf({ BlockDeviceMappings = [] }: Image): string[] {
 
 /** The images, whoever's they are, behind which is a snapshot of the cluster or of one of its images. */
 export const imagesOnOwnSnapshots = perDiscovery(async (aws): Promise<Image[]> => {
-  const [own, marked] = await Promise.all([images.marked(aws), snapshots.marked(aws)]);
+  const [own, marked] = await listEach(aws, images.marked, snapshots.marked);
   const ids = new Set([...pluck(marked, "SnapshotId"), ...own.flatMap(snapshotsOf)]);
   if (ids.size === 0) return [];
   const input = { Owners: ["self"], IncludeDisabled: true, MaxResults: 1000 };
@@ -43,9 +43,13 @@ interface Grant {
 }
 
 /** Throws if others may use an image or snapshot. No listing tells, so it is asked only of one that is about to go. */
-export async function refuseIfShared(aws: Aws, read: Promise<readonly Grant[] | undefined>): Promise<void> {
-  const grants = await ifAllowed(aws, "whether images and snapshots are shared with other accounts", read);
-  const grant = grants?.find(({ UserId }) => UserId !== aws.id);
+export async function refuseIfShared<K extends string>(
+  aws: Aws,
+  read: Promise<{ [_ in K]?: Grant[] }>,
+  field: K,
+): Promise<void> {
+  const reply = await ifAllowed(aws, "whether images and snapshots are shared with other accounts", read);
+  const grant = reply?.[field]?.find(({ UserId }) => UserId !== aws.id);
   if (!grant) return;
   const whom = grant.UserId
     ? `account ${grant.UserId}`

@@ -73,10 +73,8 @@ const pointers = perRun(async (aws): Promise<Indexed[]> => {
   const wanted = ownership.hints.searched.filter(
     ({ key }) => scope === "cluster" && !ownership.searchKeys.includes(key),
   );
-  const found = await searchEverywhere(
-    aws,
-    wanted.map(({ key, values }) => [{ Key: key, Values: [...values] }]),
-  );
+  const asked = wanted.map(({ key, values }) => [{ Key: key, Values: [...values] }]);
+  const found = await searchEverywhere(aws, asked);
   return found.filter((one) => isHere(aws, one) && !ownership.has(one.Tags));
 });
 

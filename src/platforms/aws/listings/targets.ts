@@ -2,7 +2,7 @@
 import { DescribeTargetHealthCommand, type TargetHealthDescription } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
 import { parseArn } from "../client/partitions.js";
-import { type Aws, perDiscovery, perItem, pluck, type Ref, refs } from "../context.js";
+import { type Aws, listEach, perDiscovery, perItem, pluck, type Ref, refs } from "../context.js";
 import { balancerRef, type TargetGroup, targetGroups, v2Balancers } from "./balancers.js";
 import { interfaces } from "./ec2.js";
 import { answersTo, foreignMachines, ownInstances } from "./machines.js";
@@ -33,15 +33,12 @@ async function foreignAddresses(
   const holders = (await interfaces.where(aws, "addresses.private-ip-address", pluck(answering, "Id"))).filter(
     (one) => one.VpcId === VpcId && one.Status === "in-use" && !aws.ownership.marks(one.Tags),
   );
+  const attached = holders.map(({ Attachment }) => Attachment?.InstanceId);
+  const others = holders.filter(({ Attachment }) => !Attachment?.InstanceId);
   return [
     ...refs("ip-address", ...pluck(afar, "Id")),
-    ...holders.flatMap((one) =>
-      one.Attachment?.InstanceId ? [] : refs("ec2:network-interface", one.NetworkInterfaceId),
-    ),
-    ...(await foreignMachines(
-      aws,
-      holders.map(({ Attachment }) => Attachment?.InstanceId),
-    )),
+    ...refs("ec2:network-interface", ...pluck(others, "NetworkInterfaceId")),
+    ...(await foreignMachines(aws, attached)),
   ];
 }
 
@@ -50,12 +47,10 @@ async function foreignTargets(aws: Aws, group: TargetGroup, living: ReadonlySet<
   const ids = all.map(({ Target }) => Target?.Id ?? "");
   const ofService = (service: string): string[] =>
     ids.filter((id) => id.startsWith("arn:") && parseArn(id).service === service);
+  const machines = ids.filter((id) => id.startsWith("i-"));
   const byAddress = all.filter(({ Target }) => !/^(i-|arn:)/.test(Target?.Id ?? ""));
   return [
-    ...(await foreignMachines(
-      aws,
-      ids.filter((id) => id.startsWith("i-")),
-    )),
+    ...(await foreignMachines(aws, machines)),
     ...(await foreignAddresses(aws, group, byAddress)),
     ...refs("lambda:function", ...ofService("lambda")),
     ...ofService("elasticloadbalancing")
@@ -66,7 +61,7 @@ async function foreignTargets(aws: Aws, group: TargetGroup, living: ReadonlySet<
 
 /** The foreign workloads that each target group serves, for those in use that are, or are behind, the cluster's. */
 export const servedByGroup = perDiscovery(async (aws): Promise<Map<TargetGroup, Ref[]>> => {
-  const [groups, balancers] = await Promise.all([targetGroups(aws), v2Balancers(aws)]);
+  const [groups, balancers] = await listEach(aws, targetGroups, v2Balancers);
   const idsOf = (own: boolean): Set<string> =>
     new Set(balancers.filter(({ Tags }) => aws.ownership.marks(Tags) === own).map(({ ref }) => ref.id));
   const [own, foreign] = [idsOf(true), idsOf(false)];

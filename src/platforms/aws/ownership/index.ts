@@ -1,6 +1,7 @@
 import type { Naming } from "../../../engine/errors.js";
 import type { Claim, Tags } from "../../../engine/model.js";
 import { CLUSTER_PREFIXES, clustersNamedBy } from "../../shared/identifiers.js";
+import { NO_WORD } from "../../shared/machine-names.js";
 import type { AwsTarget } from "../../shared/targets.js";
 import { BALANCER_KEY, Hints, NAME_KEYS } from "./hints.js";
 
@@ -9,7 +10,7 @@ const [KUBERNETES = "", PROVIDER = ""] = CLUSTER_PREFIXES;
 /** With this key a user tells the installer and the cloud provider to leave a subnet alone. It names no cluster. */
 const UNMANAGED = `${KUBERNETES}unmanaged`;
 /** The installer ends an infraID with five characters from the alphabet of Kubernetes' generated names. */
-const GENERATED_ID = /-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
+const GENERATED_ID = new RegExp(`-${NO_WORD}$`);
 
 export type TagList = readonly { readonly Key?: string; readonly Value?: string }[];
 

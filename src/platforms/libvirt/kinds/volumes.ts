@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { CloudError } from "../../../engine/errors.js";
 import type { Resource } from "../../../engine/model.js";
+import { listEach } from "../../shared/listing.js";
 import { type Context, DOMAIN, type LibvirtKind, POOL, refsTo, VOLUME } from "../context.js";
 import { listDomains } from "../listings/domains.js";
 import { isFile, listImages, openChains } from "../listings/images.js";
@@ -15,15 +16,16 @@ export const volumeKind: LibvirtKind<{ pool: string; vol: string } | undefined> 
   name: VOLUME,
   mayUse: [POOL],
   async list(context) {
-    const [all, pools, domains, usersOf, evidenceOf, attached, doubt] = await Promise.all([
-      listVolumes(context),
-      listPools(context),
-      listDomains(context),
-      usersByPath(context),
-      volumeEvidence(context),
-      disksOfMachines(context),
-      unreadDisks(context),
-    ]);
+    const [all, pools, domains, usersOf, evidenceOf, attached, doubt] = await listEach(
+      context,
+      listVolumes,
+      listPools,
+      listDomains,
+      usersByPath,
+      volumeEvidence,
+      disksOfMachines,
+      unreadDisks,
+    );
     checkStoppedPools(context, pools);
     const own = pools.find((pool) => isOwnPool(context, pool));
     const sharing = refsTo(DOMAIN, own ? domains.filter(({ folders }) => folders.includes(own.path)) : []);
@@ -58,7 +60,7 @@ export const volumeKind: LibvirtKind<{ pool: string; vol: string } | undefined> 
 
 /** By path, the disks that only the cluster's machines write to, such as one that somebody added for storage. */
 async function disksOfMachines(context: Context): Promise<Map<string, Resource["related"]>> {
-  const [machines, { pathOf }] = await Promise.all([machinesOf(context), listImages(context)]);
+  const [machines, { pathOf }] = await listEach(context, machinesOf, listImages);
   const disks = new Map<string, Resource["related"]>();
   if (context.cluster === undefined) return disks;
   for (const { domain } of machines.filter(({ cluster }) => cluster === context.cluster)) {

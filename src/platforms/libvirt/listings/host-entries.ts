@@ -1,10 +1,10 @@
 /** The DNS and DHCP host entries of networks. */
 
-import { BlockList, isIPv4 } from "node:net";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
+import { within } from "../../shared/subnets.js";
 import { type Context, DOMAIN, refsTo } from "../context.js";
 import { isOwnName } from "../ownership/index.js";
 import { machinesOf } from "../ownership/machines.js";
@@ -55,13 +55,6 @@ type Reservation = Placed<Network["dhcpHosts"][number]> & {
   readonly machines: readonly Ref[];
 };
 
-function subnetsOf(networks: readonly Network[]): (ip: string) => boolean {
-  const familyOf = (ip: string): "ipv4" | "ipv6" => (isIPv4(ip) ? "ipv4" : "ipv6");
-  const list = new BlockList();
-  for (const { ip, prefix } of networks.flatMap(({ addresses }) => addresses)) list.addSubnet(ip, prefix, familyOf(ip));
-  return (ip) => list.check(ip, familyOf(ip));
-}
-
 /** What a destroy needs to find the cluster's entries in the networks that outlive it. Its own go with its network. */
 export const findEntries = perDiscovery(async (context: Context) => {
   const { cluster, virsh } = context;
@@ -83,7 +76,7 @@ export const findEntries = perDiscovery(async (context: Context) => {
       const ours = holders.every(({ id }) => ownMachines.has(id));
       return { ...host, network, ours: ours && isMachine(host.name), machines: ours ? refsTo(DOMAIN, holders) : [] };
     });
-  const [inOwn, inOthers] = [subnetsOf(own ? [own] : []), subnetsOf(foreign)];
+  const [inOwn, inOthers] = [within(own?.addresses ?? []), within(foreign.flatMap(({ addresses }) => addresses))];
   return {
     own,
     others,

@@ -43,11 +43,8 @@ function forwardersOf(xml: Element): Network["forwarders"] {
 }
 
 async function describe(virsh: Virsh, uuid: string, version: Network["version"]): Promise<Network> {
-  const xml = await virsh.xml(
-    "net-dumpxml",
-    { network: uuid, ...(version === "config" && { inactive: true }) },
-    "network",
-  );
+  const options = { network: uuid, ...(version === "config" && { inactive: true as const }) };
+  const xml = await virsh.xml("net-dumpxml", options, "network");
   const { mode, dev } = attributesAt(xml, "forward");
   const bridge = attributesAt(xml, "bridge").name;
   const devices = select(xml, "forward/interface").map(({ attributes }) => attributes.dev);

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { CloudError, isClass, messageOf, unless } from "../../../engine/errors.js";
 import { groupBy } from "../../../engine/lists.js";
+import { listEach } from "../../shared/listing.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
 import type { Context, Image } from "../context.js";
 import { isInfraID, isOwnPool } from "../ownership/index.js";
@@ -83,12 +84,13 @@ async function readFolder(
  * shown anything that the discovery did not know.
  */
 export async function readDisks(context: Context): Promise<boolean> {
-  const [domains, pools, volumes, { byPath, pathOf }] = await Promise.all([
-    listDomains(context),
-    listPools(context),
-    listVolumes(context),
-    listImages(context),
-  ]);
+  const [domains, pools, volumes, { byPath, pathOf }] = await listEach(
+    context,
+    listDomains,
+    listPools,
+    listVolumes,
+    listImages,
+  );
   const own = volumes.filter(({ name, pool }) => isOwnPool(context, pool) || clusterOfVolume(name) === context.cluster);
   const ownNames = new Set(own.map(({ name }) => name));
   const images = new Map(byPath);

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
+import { listEach } from "../../shared/listing.js";
 import { type Context, DOMAIN, POOL, VOLUME } from "../context.js";
 import { listDomains, type Source } from "./domains.js";
 import { listImages } from "./images.js";
@@ -17,12 +18,13 @@ function withFolders(path: string): string[] {
 
 /** Who uses a path of the host, or anything under it. libvirt itself deletes a disk that is in use. */
 export const usersByPath = perDiscovery(async (context: Context): Promise<(path: string) => Ref[]> => {
-  const [domains, pools, volumes, { byPath, chainOf }] = await Promise.all([
-    listDomains(context),
-    listPools(context),
-    listVolumes(context),
-    listImages(context),
-  ]);
+  const [domains, pools, volumes, { byPath, chainOf }] = await listEach(
+    context,
+    listDomains,
+    listPools,
+    listVolumes,
+    listImages,
+  );
   const listed = new Set(volumes.map(({ path }) => path));
   // Through a symbolic link to its folder, one file has two paths.
   function identityOf(path: string, images = byPath): string | undefined {

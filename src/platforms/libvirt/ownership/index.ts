@@ -1,7 +1,9 @@
 /** libvirt has no tags. The evidence is a name that the installer or the machine API generates for one cluster. */
+
 import { perDiscovery } from "../../../engine/discovery.js";
 import type { Claim, Resource } from "../../../engine/model.js";
-import { clusterOfMachine, hasGeneratedEnd } from "../../shared/machine-names.js";
+import { listEach } from "../../shared/listing.js";
+import { clusterOfMachine, hasGeneratedEnd, NO_WORD } from "../../shared/machine-names.js";
 import type { Context } from "../context.js";
 import { listDomains } from "../listings/domains.js";
 import { listNetworks, type Network } from "../listings/networks.js";
@@ -11,7 +13,7 @@ import { clusterOfVolume, machineOfVolume } from "./names.js";
 /** The pool and the network that libvirt comes with, which no cluster owns, whatever it is called. */
 export const DEFAULT = "default";
 
-const INFRA_ID_END = /.-[bcdfghjklmnpqrstvwxz2456789]{5}$/;
+const INFRA_ID_END = new RegExp(`.-${NO_WORD}$`);
 
 /** A random end without a digit may be a word, as in `lab-https`. */
 export const isInfraID = (name: string): boolean => INFRA_ID_END.test(name) && /\d/.test(name.slice(-5));
@@ -53,12 +55,13 @@ function servesApi({ id, dnsHosts }: Network): boolean {
  * machines `k8s-master-0` too, so `proven` are only those with a trace that the installer or the machine API alone leaves.
  */
 const clustersOnHost = perDiscovery(async (context: Context) => {
-  const [domains, networks, pools, volumes] = await Promise.all([
-    listDomains(context),
-    listNetworks(context),
-    listPools(context),
-    listVolumes(context),
-  ]);
+  const [domains, networks, pools, volumes] = await listEach(
+    context,
+    listDomains,
+    listNetworks,
+    listPools,
+    listVolumes,
+  );
   const names = [
     ...domains.map(({ id }) => clusterOfMachine(id)),
     ...volumes.map(({ name }) => clusterOfMachine(machineOfVolume(name))),

@@ -2,6 +2,7 @@
 
 import { perDiscovery } from "../../../engine/discovery.js";
 import { groupBy } from "../../../engine/lists.js";
+import { listEach } from "../../shared/listing.js";
 import { clusterOfMachine, hasGeneratedEnd } from "../../shared/machine-names.js";
 import type { Context } from "../context.js";
 import { type Domain, listDomains } from "../listings/domains.js";
@@ -24,11 +25,7 @@ export interface CustomMachine {
  * no evidence, so that takes two of: those two, the cluster's name first, and an address in its network.
  */
 export const findCustomMachines = perDiscovery(async (context: Context): Promise<Map<string, CustomMachine>> => {
-  const [domains, volumes, { chainOf }] = await Promise.all([
-    listDomains(context),
-    listVolumes(context),
-    listImages(context),
-  ]);
+  const [domains, volumes, { chainOf }] = await listEach(context, listDomains, listVolumes, listImages);
   const withId = groupBy(volumes, ({ id }) => id);
   const bases = new Map(
     volumes.flatMap(({ name, path, pool }) => {

@@ -1,6 +1,8 @@
 /** Whose each volume is. Early clusters keep theirs in `default`, later ones in a pool of their own. */
+
 import { groupBy } from "../../../engine/lists.js";
 import type { Resource } from "../../../engine/model.js";
+import { listEach } from "../../shared/listing.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
 import { type Context, NETWORK, POOL, refsTo, VOLUME } from "../context.js";
 import { listImages } from "../listings/images.js";
@@ -17,12 +19,13 @@ const stem = (file: string): string => file.replace(/\.[^.]*$/, "");
 const copyOf = (original: readonly Volume[]): Evidence => ({ claims: [], needs: refsTo(VOLUME, original) });
 
 export async function volumeEvidence(context: Context): Promise<(volume: Volume) => Promise<Evidence>> {
-  const [volumes, machines, custom, { chainOf }] = await Promise.all([
-    listVolumes(context),
-    machinesOf(context),
-    findCustomMachines(context),
-    listImages(context),
-  ]);
+  const [volumes, machines, custom, { chainOf }] = await listEach(
+    context,
+    listVolumes,
+    machinesOf,
+    findCustomMachines,
+    listImages,
+  );
   const withId = groupBy(volumes, ({ id }) => id);
   const atPath = groupBy(volumes, ({ path }) => path);
   const attaching = groupBy(machines, ({ domain, cluster }) => (cluster ? domain.sources.flatMap(chainOf) : []));

@@ -1,9 +1,11 @@
 /** One HTTP exchange with an OpenStack service, and what its failure means. Redirects are not followed. */
+
 import { once } from "node:events";
 import { request as http, type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from "node:http";
 import { request as https } from "node:https";
 import * as z from "zod";
 import { CloudError, type ErrorClass, messageOf } from "../../../engine/errors.js";
+import { jsonOf } from "../../../input/parse.js";
 import type { Agents } from "../../../net/agent.js";
 import { readReply } from "../../../net/reply.js";
 
@@ -89,14 +91,6 @@ function connectionError(what: string, error: unknown): CloudError {
   if (error instanceof CloudError) return new CloudError(error.errorClass, message);
   if (/CERT|SIGNATURE|ISSUER/.test(code)) return new CloudError("fatal", `${message}; check cacert in clouds.yaml`);
   return new CloudError(/SSL|EPROTO/.test(code) ? "fatal" : "transient", message);
-}
-
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Octavia has `faultstring`; the others wrap a `message` in one key, such as `NeutronError` or `badRequest`. */

@@ -13,7 +13,6 @@ const RESTARTS = 4;
 const VALUES_PER_QUERY = 80;
 /** The most that the services put on a page, unless they are configured otherwise. */
 const FULL_PAGE = 1000;
-const AT_ONCE = 10;
 const MOST_PAGES = 20_000;
 const MOST_ITEMS = 250_000;
 const MOST_CHARACTERS = 256 * 2 ** 20;
@@ -126,7 +125,7 @@ export async function listAny<Item extends Identified>(
   listing: Listing<Item>,
   filters: readonly Query[],
 ): Promise<Item[]> {
-  const lists = await mapEach(filters, (filter) => listAll(client, listing, filter));
+  const lists = await inParallel(filters, (filter) => listAll(client, listing, filter));
   return distinct(lists.flat());
 }
 
@@ -138,7 +137,3 @@ export function distinct<Item extends Identified>(items: readonly Item[]): Item[
 export function whereIn(field: string, values: Iterable<string>): Query[] {
   return chunks([...new Set(values)], VALUES_PER_QUERY).map((some) => ({ [field]: some }));
 }
-
-/** For what costs one request an item. */
-export const mapEach = <T, R>(items: readonly T[], visit: (item: T) => Promise<R>): Promise<R[]> =>
-  inParallel(items, visit, AT_ONCE);

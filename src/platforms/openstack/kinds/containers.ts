@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { CloudError, unless } from "../../../engine/errors.js";
 import { groupBy } from "../../../engine/lists.js";
+import { inParallel } from "../../../engine/parallel.js";
 import type { Client } from "../client/client.js";
 import { type Reply, read, statusError } from "../client/http.js";
-import { mapEach } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { CONTAINERS, containers, entriesOf, guardOf, OBJECTS, pagesOfNames, pathOfObject } from "../listings/swift.js";
 
@@ -33,7 +33,7 @@ async function deleteObjects(client: Client, container: string, names: readonly 
     const reply = await client.send("POST", OBJECTS, { query: { "bulk-delete": "true" }, headers, body, check });
     if (reply.status === 204) {
       const deleteOne = (name: string) => client.send("DELETE", OBJECTS, { at: pathOfObject(container, name) });
-      await mapEach(names.slice(done), (name) => unless("gone", deleteOne(name)));
+      await inParallel(names.slice(done), (name) => unless("gone", deleteOne(name)));
       return;
     }
     // It may stop early, and only its counts say so.
@@ -51,7 +51,7 @@ async function deleteVersions(client: Client, container: string): Promise<void> 
     const versions = await entriesOf(client, [container], { versions: "", ...position });
     const last = versions.at(-1);
     if (!last) return;
-    await mapEach(versions, ({ name, version_id = "null" }) => {
+    await inParallel(versions, ({ name, version_id = "null" }) => {
       const call = { at: pathOfObject(container, name), query: { "version-id": version_id } };
       return unless("gone", client.send("DELETE", OBJECTS, call));
     });

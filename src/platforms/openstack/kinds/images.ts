@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { unless } from "../../../engine/errors.js";
 import type { Resource } from "../../../engine/model.js";
+import { inParallel } from "../../../engine/parallel.js";
 import { sample } from "../client/config.js";
 import { confirmWrite, read } from "../client/http.js";
-import { listAny, mapEach } from "../client/pages.js";
+import { listAny } from "../client/pages.js";
 import { type Context, type OpenStackKind, refs } from "../context.js";
 import { date, id, many, text, texts } from "../listings/fields.js";
 import { unlessRefused } from "../listings/optional.js";
@@ -33,11 +34,8 @@ async function acceptance(context: Context, id: string): Promise<string | undefi
   const listing = unless("gone", context.client.send("GET", IMAGES, { at: [id, "members"] })).then((reply) =>
     reply ? read(members, reply).members : [],
   );
-  const all = await unlessRefused(
-    context,
-    "Another project that uses an image of the cluster would go unseen",
-    listing,
-  );
+  const loss = "Another project that uses an image of the cluster would go unseen";
+  const all = await unlessRefused(context, loss, listing);
   const accepted = all.filter(({ status }) => status === "accepted");
   if (accepted.length === 0) return undefined;
   const projects = sample(accepted.map((member) => member.member_id));
@@ -56,7 +54,7 @@ export const imageKind: OpenStackKind = {
   async list(context) {
     const { client, ownership } = context;
     const own = { owner: client.project.id };
-    return mapEach(await listAny(client, IMAGES, [own, { ...own, os_hidden: "true" }]), async (image) => {
+    return inParallel(await listAny(client, IMAGES, [own, { ...own, os_hidden: "true" }]), async (image) => {
       const { entry, ours } = ownership.describe({
         ...image,
         project: image.owner,

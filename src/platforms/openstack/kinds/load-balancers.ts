@@ -20,11 +20,8 @@ async function inFrontOfCluster(context: Context, all: readonly Balancer[]) {
   const doomed = idsOfOurs(await orNone(pools(context)));
   const suspects = poolsOf(all.filter((one) => isUnmarked(one) && near.has(one.vip_network_id)));
   const staying = suspects.filter(({ id }) => !doomed.has(id));
-  return unlessFailed(
-    context,
-    "Load balancers in front of the cluster may be left unnamed",
-    ownMembers(context, staying),
-  );
+  const loss = "Load balancers in front of the cluster may be left unnamed";
+  return unlessFailed(context, loss, ownMembers(context, staying));
 }
 
 /** Its listeners, pools and members go with it, and so does its port unless it was given one. */

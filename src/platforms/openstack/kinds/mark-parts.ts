@@ -12,10 +12,10 @@ import { PORTS, type Port, ports, securityGroups } from "../listings/ports.js";
 import { VOLUMES, volumes } from "../listings/storage.js";
 import { type Item, isOursByParent, tagsOf } from "../ownership/items.js";
 
-const marked = perDiscovery<Context, Set<string>>(async () => new Set());
+const marked = perDiscovery((_: Context) => new Set<string>());
 
 async function once(context: Context, id: string, write: () => Promise<unknown>): Promise<void> {
-  const done = await marked(context);
+  const done = marked(context);
   if (!done.has(id)) await unless("gone", write());
   done.add(id);
 }

@@ -1,7 +1,7 @@
-import { BlockList, isIPv6 } from "node:net";
 import * as z from "zod";
-import { groupBy } from "../../../engine/lists.js";
+import { groupBy, pluck } from "../../../engine/lists.js";
 import type { Resource } from "../../../engine/model.js";
+import { within } from "../../shared/subnets.js";
 import { hasStatus, read } from "../client/http.js";
 import { whereIn } from "../client/pages.js";
 import { type Context, type OpenStackKind, ref } from "../context.js";
@@ -29,14 +29,7 @@ async function strayRoutes(context: Context): Promise<Resource<never>[]> {
   const all = await find(context, ROUTERS, [inProject(context)]);
   const routers = all.filter(({ routes }) => routes.some(({ nexthop }) => portsAt(nexthop).length > 0));
   // Another network may have the same addresses.
-  const links = await find(
-    context,
-    PORTS,
-    whereIn(
-      "device_id",
-      routers.map(({ id }) => id),
-    ),
-  );
+  const links = await find(context, PORTS, whereIn("device_id", pluck(routers, "id")));
   const joined = new Set(links.map((port) => port.device_id + port.network_id));
   return routers.flatMap(({ id, routes }) =>
     routes.map((route) => {
@@ -49,30 +42,19 @@ async function strayRoutes(context: Context): Promise<Resource<never>[]> {
   );
 }
 
-const familyOf = (address: string) => (isIPv6(address) ? "ipv6" : "ipv4");
-
-function within(cidr: string): (address: string) => boolean {
-  const [first = "", bits] = cidr.split("/");
-  const range = new BlockList();
-  range.addSubnet(first, Number(bits), familyOf(first));
-  return (address) => range.check(address, familyOf(address));
-}
-
 /** A static route pins the interface that leads to its next hop, and cannot exist without it. */
 export const routeKind: OpenStackKind<{ router: string; destination: string; nexthop: string }> = {
   name: "neutron:route",
   mayUse: ["neutron:router-interface"],
   async list(context) {
     const all = await interfaces(context);
-    const stray = await unlessFailed(
-      context,
-      "Routes to the cluster's ports may be left unnamed",
-      strayRoutes(context),
-    );
+    const loss = "Routes to the cluster's ports may be left unnamed";
+    const stray = await unlessFailed(context, loss, strayRoutes(context));
     const pinning = all.flatMap(({ id, port, router, subnet }) => {
       if (!subnet || !router?.routes.length) return [];
       const parent = ref("neutron:router-interface", id);
-      const isBehind = within(subnet.cidr);
+      const [ip = "", bits] = subnet.cidr.split("/");
+      const isBehind = within([{ ip, prefix: Number(bits) }]);
       return router.routes
         .filter(({ nexthop }) => isBehind(nexthop))
         .map((one) => ({

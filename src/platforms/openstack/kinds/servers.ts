@@ -1,7 +1,7 @@
 import { unless } from "../../../engine/errors.js";
 import { groupBy } from "../../../engine/lists.js";
+import { inParallel } from "../../../engine/parallel.js";
 import { ifListed } from "../../shared/listing.js";
-import { mapEach } from "../client/pages.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { PORTS, type Port, ports } from "../listings/ports.js";
 import { interfacesFor } from "../listings/routing.js";
@@ -53,7 +53,7 @@ export const serverKind: OpenStackKind = {
     );
   },
   // A request that a compute host lost is not repeated by Nova.
-  urge: ({ client }, lingering) => mapEach(lingering, ({ id }) => unless("gone", client.delete(SERVERS, id))),
+  urge: ({ client }, lingering) => inParallel(lingering, ({ id }) => unless("gone", client.delete(SERVERS, id))),
   unprotect: ({ client }, { id }) => client.send("POST", SERVERS, { at: [id, "action"], body: { unlock: null } }),
   async spare(context, { id }, survivors) {
     const { client } = context;

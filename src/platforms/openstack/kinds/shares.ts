@@ -2,9 +2,10 @@ import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { groupBy } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
+import { inParallel } from "../../../engine/parallel.js";
 import { orNone } from "../../shared/listing.js";
 import { hasStatus } from "../client/http.js";
-import { listAll, mapEach } from "../client/pages.js";
+import { listAll } from "../client/pages.js";
 import { type Context, type OpenStackKind, ref, refs } from "../context.js";
 import { id, idsOfOurs, text } from "../listings/fields.js";
 import { unlessRefused } from "../listings/optional.js";
@@ -32,7 +33,7 @@ async function foreignClients(context: Context, ids: readonly string[]): Promise
   const running = (await orNone(servers(context))).filter(({ leaving }) => !leaving);
   if (context.ownership.scope === "survey" || running.every(({ ours }) => ours)) return new Map();
   const serversAt = groupBy(running, ({ addresses }) => addresses);
-  const clients = await mapEach(ids, async (share_id): Promise<[string, Ref[]]> => {
+  const clients = await inParallel(ids, async (share_id): Promise<[string, Ref[]]> => {
     const listing = listAll(context.client, RULES, { share_id }).catch((error: unknown) => {
       // The answer for a share that has just gone.
       if (hasStatus(error, 400)) return [];

@@ -1,10 +1,12 @@
 /** Whom a pool serves. A member is only an address, which counts once a port is found to have it. */
+
 import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
 import type { Ref } from "../../../engine/model.js";
+import { inParallel } from "../../../engine/parallel.js";
 import { ifListed, orNone } from "../../shared/listing.js";
-import { listAll, mapEach, whereIn } from "../client/pages.js";
+import { listAll, whereIn } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import type { Balancer } from "./balancers.js";
 import { byId, date, id, text } from "./fields.js";
@@ -35,7 +37,7 @@ function byAddress<P extends AnyPort>(all: readonly P[]): Map<string, P> {
 const knownPorts = perDiscovery(async (context: Context) => byAddress(await orNone(ports(context))));
 
 async function membersOf({ client }: Context, pools: readonly Pool[]) {
-  const lists = await mapEach(pools, async (pool) => {
+  const lists = await inParallel(pools, async (pool) => {
     const members = await unless("gone", listAll(client, { ...MEMBERS, at: [pool.id, "members"] }));
     // One with no subnet is in the balancer's.
     const placeOf = (one: z.output<typeof MEMBERS.item>) =>

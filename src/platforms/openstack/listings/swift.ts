@@ -1,10 +1,11 @@
 import { unescape } from "node:querystring";
 import * as z from "zod";
 import { isClass, unless } from "../../../engine/errors.js";
+import { inParallel } from "../../../engine/parallel.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import type { Client, Query } from "../client/client.js";
 import { GatewayDenial, listOf, type Reply, read } from "../client/http.js";
-import { mapEach, PageGuard } from "../client/pages.js";
+import { PageGuard } from "../client/pages.js";
 import type { Context } from "../context.js";
 import type { Item } from "../ownership/items.js";
 
@@ -98,7 +99,7 @@ export async function containers(context: Context): Promise<Container[]> {
   const found: Container[][] = [];
   if (!context.client.catalog.has("swift") || (await context.withoutSwift?.())) return [];
   for await (const names of pagesOfNames(context.client)) {
-    found.push((await mapEach(names, (name) => inspect(context, name))).flat());
+    found.push((await inParallel(names, (name) => inspect(context, name))).flat());
   }
   return found.flat();
 }

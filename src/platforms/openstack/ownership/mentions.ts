@@ -1,5 +1,6 @@
 /** How the installer ends an infraID: five characters that spell no word. */
-export const RANDOM_END = "-[bcdfghjklmnpqrstvwxz2456789]{5}";
+import { NO_WORD } from "../../shared/machine-names.js";
+export const RANDOM_END = `-${NO_WORD}`;
 
 /**
  * Finds these IDs in free text, as whole words that do not go on to make a longer cluster's ID. An ID with no random

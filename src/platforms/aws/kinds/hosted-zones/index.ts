@@ -1,6 +1,6 @@
 import { DeleteHostedZoneCommand } from "@aws-sdk/client-route-53";
 import { unless } from "../../../../engine/errors.js";
-import { type AwsKind, tagged } from "../../context.js";
+import { type AwsKind, listEach, tagged } from "../../context.js";
 import { deleteRecords, isBuiltIn, listRecords } from "../../listings/record-sets.js";
 import { ownZones } from "../../listings/zone-contents.js";
 import { type Zone, zones } from "../../listings/zones.js";
@@ -23,7 +23,7 @@ export const hostedZoneKind: AwsKind<Zone> = {
     delete: ["route53:ChangeResourceRecordSets", "route53:DeleteHostedZone"],
   },
   async list(aws) {
-    const [all, own] = await Promise.all([zones(aws), ownZones(aws)]);
+    const [all, own] = await listEach(aws, zones, ownZones);
     const users = new Map(await Promise.all(own.map(async (zone) => [zone.id, await usersOf(aws, zone)] as const)));
     return all.map((zone) => {
       const resource = tagged(aws, zone.id, zone.Tags);

@@ -39,15 +39,10 @@ export async function strangersAt(aws: Aws, target: MountTargetDescription): Pro
   const peers = await groups.where(aws, "group-id", peerIds);
   const claims = [...guards, ...peers].flatMap(({ Tags }) => othersOn(aws, Tags));
   if (claims.length > 0) return { claims };
-  const clients = await interfaces.where(
-    aws,
-    "group-id",
-    peers.filter(({ Tags }) => !ownership.has(Tags)).map(({ GroupId }) => GroupId),
-  );
-  const [machine] = await foreignMachines(
-    aws,
-    clients.map(({ Attachment }) => Attachment?.InstanceId),
-  );
+  const unmarked = peers.filter(({ Tags }) => !ownership.has(Tags));
+  const clients = await interfaces.where(aws, "group-id", pluck(unmarked, "GroupId"));
+  const attached = clients.map(({ Attachment }) => Attachment?.InstanceId);
+  const [machine] = await foreignMachines(aws, attached);
   if (machine) return { claims, machine: machine.id };
   if (ownership.has(subnet?.Tags) || [...guards, ...peers].some(({ Tags }) => ownership.marks(Tags))) return undefined;
   const neighbours = othersOn(aws, subnet?.Tags);

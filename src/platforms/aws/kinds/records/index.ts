@@ -1,5 +1,16 @@
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
-import { type Aws, type AwsKind, gather, groupBy, partOf, pluck, type Resource, refs, tagsOf } from "../../context.js";
+import {
+  type Aws,
+  type AwsKind,
+  gather,
+  groupBy,
+  listEach,
+  partOf,
+  pluck,
+  type Resource,
+  refs,
+  tagsOf,
+} from "../../context.js";
 import { clusterDomainOf, isWithin, plain } from "../../listings/dns-names.js";
 import { forRelated } from "../../listings/reads.js";
 import { deleteRecords, isBuiltIn, targetsOf } from "../../listings/record-sets.js";
@@ -79,7 +90,7 @@ export const recordKind: AwsKind<Data> = {
   batchSize: 1000,
   async list(aws) {
     const { ownership, domains } = aws;
-    const [all, prover] = await Promise.all([zones(aws), Prover.gather(aws)]);
+    const [all, prover] = await listEach(aws, zones, Prover.gather);
     for (const zone of prover.ownZones) domains.add(zone.name);
     const isRivals = ({ isPrivate, Tags }: Zone): boolean =>
       isPrivate &&

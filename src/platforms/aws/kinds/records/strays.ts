@@ -1,6 +1,6 @@
 /** Records outside the cluster's domain that lead to it. They are somebody's own names, so they are only ever named. */
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
-import { type Aws, gather, perRun, pluck, type Resource } from "../../context.js";
+import { type Aws, gather, listEach, perRun, pluck, type Resource } from "../../context.js";
 import { isWithin, plain } from "../../listings/dns-names.js";
 import { targetsOf } from "../../listings/record-sets.js";
 import { pageCount, recordId, recordName, recordsOf } from "../../listings/zone-contents.js";
@@ -82,6 +82,6 @@ function straysIn(aws: Aws, zone: Zone, all: readonly ResourceRecordSet[], prove
 
 /** The first discovery still has the load balancers and addresses that they are known by. */
 export const strayRecords = perRun(async (aws): Promise<Resource<never>[]> => {
-  const [searched, prover] = await Promise.all([zonesToSearch(aws), Prover.gather(aws)]);
+  const [searched, prover] = await listEach(aws, zonesToSearch, Prover.gather);
   return gather(searched, async (zone) => straysIn(aws, zone, await recordsOf(aws, zone), prover));
 });

@@ -2,7 +2,7 @@ import * as api from "@aws-sdk/client-auto-scaling";
 import { CloudError, orElse } from "../../../../engine/errors.js";
 import { pluck } from "../../../../engine/lists.js";
 import type { Ref } from "../../../../engine/model.js";
-import { type Aws, type AwsKind, partOf, RELEASE_MS, refs, tagged, tagsOf, tiedTo } from "../../context.js";
+import { type Aws, type AwsKind, listEach, partOf, RELEASE_MS, refs, tagged, tagsOf, tiedTo } from "../../context.js";
 import { instances } from "../../listings/ec2.js";
 import { GROUP_KEY, groupMembers, isLive, ownScalingGroups, scalingGroups } from "../../listings/machines.js";
 import { idleGroupsNeed, inputsOf } from "./launch-inputs.js";
@@ -41,11 +41,7 @@ export const scalingGroupKind: AwsKind = {
   // It notices that a machine has ended only at its next health check, and then runs its lifecycle hooks.
   patienceMs: RELEASE_MS,
   async list(aws) {
-    const [found, machinesOf, idle] = await Promise.all([
-      scalingGroups(aws),
-      machinesByGroup(aws),
-      idleGroupsNeed(aws),
-    ]);
+    const [found, machinesOf, idle] = await listEach(aws, scalingGroups, machinesByGroup, idleGroupsNeed);
     return found.map((group) => {
       const { AutoScalingGroupName: id, Tags, Status, CreatedTime, DeletionProtection } = group;
       const edges = aws.ownership.marks(Tags)
@@ -93,7 +89,7 @@ export const launchProcessKind: AwsKind<string> = {
   name: "autoscaling:launch-process",
   permissions: { delete: ["autoscaling:SuspendProcesses"] },
   async list(aws) {
-    const [found, machinesOf] = await Promise.all([ownScalingGroups(aws), machinesByGroup(aws)]);
+    const [found, machinesOf] = await listEach(aws, ownScalingGroups, machinesByGroup);
     return found
       .filter(
         ({ Status, SuspendedProcesses }) => !Status && !SuspendedProcesses?.some((one) => one.ProcessName === "Launch"),

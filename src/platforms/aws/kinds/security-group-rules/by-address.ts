@@ -1,6 +1,17 @@
 /** The rules that are for the cluster, although their source is an address range and names no group. */
 import type { SecurityGroup } from "@aws-sdk/client-ec2";
-import { type Aws, ifListed, orNone, partOf, pluck, type Ref, type Resource, refs, tagsOf } from "../../context.js";
+import {
+  type Aws,
+  ifListed,
+  listEach,
+  orNone,
+  partOf,
+  pluck,
+  type Ref,
+  type Resource,
+  refs,
+  tagsOf,
+} from "../../context.js";
 import { type Balancer, v2Balancers } from "../../listings/balancers.js";
 import { addresses, borrowedVpcs, groups, ownVpcs } from "../../listings/ec2.js";
 import { ownInstances } from "../../listings/machines.js";
@@ -40,14 +51,7 @@ function untraced(
     if (balancer ? living.has(balancer) : !FOR_ANY_BALANCER.test(one.description)) return [];
     if (isShared && one.description.includes("/mtu")) return [];
     const reason = `a controller added it to a group that the cluster borrowed, for ${balancer ? "a load balancer that is gone" : "any load balancer"}; revoke it if no other cluster uses the group`;
-    return [
-      {
-        id: idOf(holder, one),
-        name: one.description,
-        claims: [],
-        related: { reason, to },
-      },
-    ];
+    return [{ id: idOf(holder, one), name: one.description, claims: [], related: { reason, to } }];
   });
 }
 
@@ -83,15 +87,12 @@ export async function balancerRules(aws: Aws): Promise<Resource<Rules>[]> {
 
 /** The rules in others' groups that let one of the cluster's public addresses in. AWS will hand that to a stranger. */
 export async function allowListRules(aws: Aws): Promise<Resource<Rules>[]> {
-  const [marked, own] = await Promise.all([addresses.marked(aws), ownVpcs(aws)]);
+  const [marked, own] = await listEach(aws, addresses.marked, ownVpcs);
   const owners = new Map(
     marked.map(({ PublicIp, AllocationId }) => [`${PublicIp}/32`, refs("ec2:elastic-ip", AllocationId)]),
   );
-  const holders = await forRelated(
-    aws,
-    "rules that admit the cluster's addresses",
-    groups.where(aws, "ip-permission.cidr", [...owners.keys()]),
-  );
+  const admitting = groups.where(aws, "ip-permission.cidr", [...owners.keys()]);
+  const holders = await forRelated(aws, "rules that admit the cluster's addresses", admitting);
   const reason = "it admits an address of the cluster, which AWS may hand to anybody next; revoke it";
   return holders
     .filter(({ Tags, VpcId = "" }) => !aws.ownership.marks(Tags) && !own.includes(VpcId))
