@@ -3,7 +3,7 @@ import type { Discovery } from "./discovery.js";
 import type { Naming } from "./errors.js";
 import { type Block, type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { type KeepPolicy, reasonToKeep } from "./keep.js";
-import { keyOf, type Ref } from "./model.js";
+import { keyOf, type Ref, type Resource } from "./model.js";
 import { type Entry, label, labelFirst } from "./report.js";
 
 /** The most blockers named for one resource. It also bounds the work, however many foreign users there are. */
@@ -67,12 +67,9 @@ function markShields(graph: Graph, { skipKinds = [] }: HoldPolicy): void {
     const node = graph.get(keyOf(parent));
     return skipKinds.includes(parent.kind) || (node !== undefined && isOwned(node) && node.kept !== undefined);
   };
-  const parentsById = new Map(
-    nodes.map(({ resource }) => [
-      resource.id,
-      resource.claims.flatMap((claim) => (claim.by === "parent" ? [claim.parent] : [])),
-    ]),
-  );
+  const parentsOf = ({ claims }: Resource): Ref[] =>
+    claims.flatMap((claim) => (claim.by === "parent" ? [claim.parent] : []));
+  const parentsById = new Map(nodes.map(({ resource }) => [resource.id, parentsOf(resource)]));
   const blind = skipKinds.length > 0 && nodes.some((node) => isOwned(node) && node.kept);
   for (const node of nodes) {
     const { shields } = node.resource;

@@ -4,7 +4,7 @@
  */
 import { groupOf } from "../../kube/objects.js";
 import { annotation, HELD } from "./marks.js";
-import type { Membership } from "./members.js";
+import { goingOf, type Membership } from "./members.js";
 import { type ApiObject, describe, GROUP, isCore, PAUSED, type Summary } from "./objects.js";
 import { childrenOf } from "./stalls.js";
 
@@ -17,7 +17,7 @@ export function isDueToLift(object: Summary): boolean {
 
 /** The UIDs of the members whose controllers could create something. `objects` has them in full. */
 export function toHold(membership: Membership, objects: readonly ApiObject[]): Set<string> {
-  const { cluster, members } = membership;
+  const { cluster } = membership;
   const full = new Map(objects.map((object) => [object.metadata.uid, object]));
   const children = childrenOf(membership);
   const { spec, status } = full.get(cluster?.metadata.uid ?? "") ?? {};
@@ -27,18 +27,14 @@ export function toHold(membership: Membership, objects: readonly ApiObject[]): S
     const { uid } = part.metadata;
     if (`${spec?.controlPlaneRef?.kind} ${spec?.controlPlaneRef?.name}` !== describe(part))
       return (status?.initialization?.infrastructureProvisioned ?? status?.infrastructureReady) === true;
-    const scales = full.get(uid)?.spec?.replicas !== undefined || children(uid)?.some((one) => isCore(one, "Machine"));
+    const scales = full.get(uid)?.spec?.replicas !== undefined || children(uid).some((one) => isCore(one, "Machine"));
     return !scales && (status?.initialization?.controlPlaneInitialized ?? status?.controlPlaneReady) === true;
   }
 
   const isPart = (object: Summary): boolean =>
     cluster?.parts.some(({ kind, name }) => `${kind} ${name}` === describe(object)) ?? false;
-  const held = new Set(
-    [...members.values()]
-      .filter(({ fate, object }) => fate === "goes" && object !== cluster)
-      .map(({ object }) => object)
-      .filter((object) => groupOf(object) === GROUP || (isPart(object) && !isSettled(object))),
-  );
+  const going = goingOf(membership).filter((object) => object !== cluster);
+  const held = new Set(going.filter((object) => groupOf(object) === GROUP || (isPart(object) && !isSettled(object))));
   for (const { metadata } of held) for (const child of children(metadata.uid)) held.add(child);
   // A pause of the user's is not ours to lift.
   const needed = [...held].filter((one) => one !== cluster && groupOf(one) && annotation(one, PAUSED) === undefined);

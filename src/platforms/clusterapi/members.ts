@@ -114,3 +114,7 @@ function referrersOf(objects: readonly Summary[]): Map<Summary, Summary[]> {
   }
   return referrers;
 }
+
+/** The objects that go with the Cluster, and it. */
+export const goingOf = ({ members }: Membership): Summary[] =>
+  [...members.values()].flatMap(({ fate, object }) => (fate === "goes" ? [object] : []));

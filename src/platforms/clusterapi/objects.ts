@@ -126,9 +126,7 @@ function partsOf(object: ApiObject): Reference[] {
   if (name) return [{ apiGroup: `ipam.${GROUP}`, kind: "IPAddress", name }];
   if (!isCore(object, "Cluster", "Machine", "MachinePool")) return [];
   const spec = object.kind === "MachinePool" ? object.spec?.template?.spec : object.spec;
-  return [spec?.infrastructureRef, spec?.controlPlaneRef, spec?.bootstrap?.configRef].filter(
-    (ref) => ref !== undefined,
-  );
+  return [spec?.infrastructureRef, spec?.controlPlaneRef, spec?.bootstrap?.configRef].flatMap((ref) => ref ?? []);
 }
 
 /** v1beta1 has no `Deleting` condition, and says it in those that are false. */

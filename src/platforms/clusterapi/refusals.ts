@@ -1,6 +1,6 @@
 /** The states in which a Cluster must not be deleted. */
 import { annotation, isCompleteCopy, MOVED_FROM, MOVING_TO } from "./marks.js";
-import type { Membership } from "./members.js";
+import { goingOf, type Membership } from "./members.js";
 import { describe, GROUP, PAUSED, type Summary } from "./objects.js";
 
 const KEEP = "teardown.dev/keep";
@@ -14,16 +14,14 @@ export function unpauseCommand(cluster: Summary): string {
   return `${kubectl("patch", cluster)} --type merge -p '{"spec":{"paused":false}}'`;
 }
 
-export function reasonToRefuse({ cluster, members, conflicts }: Membership): string | undefined {
+export function reasonToRefuse(membership: Membership): string | undefined {
+  const { cluster, conflicts } = membership;
   if (!cluster) return undefined;
   const pause = pauseOf(cluster);
   if (pause || cluster.metadata.deletionTimestamp) return pause;
-  const kept = [...members.values()]
-    .filter(
-      ({ fate, object }) =>
-        fate === "goes" && (object.metadata.labels?.[KEEP] ?? annotation(object, KEEP)) !== undefined,
-    )
-    .map(({ object }) => `${describe(object)}, which is marked ${KEEP}`);
+  const kept = goingOf(membership)
+    .filter((object) => (object.metadata.labels?.[KEEP] ?? annotation(object, KEEP)) !== undefined)
+    .map((object) => `${describe(object)}, which is marked ${KEEP}`);
   const [first, ...others] = [...conflicts, ...kept];
   const more = others.length > 0 ? ` (and ${others.length} more)` : "";
   return first && `Deleting ${describe(cluster)} would delete ${first}${more}. Nothing was changed.`;

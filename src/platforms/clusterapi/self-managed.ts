@@ -1,13 +1,15 @@
 /** Tells whether a Cluster is the very cluster that manages it. Addresses say nothing: one cluster has many. */
+
 import * as z from "zod";
 import { CloudError, Failure, isClass, unless } from "../../engine/errors.js";
+import { groupBy } from "../../engine/lists.js";
 import type { Runtime } from "../../engine/runtime.js";
 import { parseYaml } from "../../input/yaml.js";
 import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { findType } from "../../kube/discovery.js";
 import type { KubeConfig } from "../../kube/kubeconfig.js";
 import { CONFIG_MAPS, type KubeObject, NAMESPACES, NODES, SECRETS } from "../../kube/objects.js";
-import { type ApiObject, CLUSTER_LABEL, describe, GROUP, type Summary } from "./objects.js";
+import { type ApiObject, CLUSTER_LABEL, describe, GROUP } from "./objects.js";
 import { listSummaries, type StoredCluster } from "./types.js";
 
 /** A cluster that is being deleted is often broken, so it is not waited for. */
@@ -52,13 +54,8 @@ export async function selfManagement(
 ): Promise<string | undefined> {
   const { name, namespace = "" } = cluster.metadata;
   const secretName = `${name}-kubeconfig`;
-  const [secret, nodes] = await Promise.all([
-    unless(
-      "denied",
-      client.find<ApiObject>(SECRETS, { namespace, name: secretName }).then((found) => ({ found })),
-    ),
-    unless("denied", nodeEvidence(client, cluster)),
-  ]);
+  const read = client.find<ApiObject>(SECRETS, { namespace, name: secretName }).then((found) => ({ found }));
+  const [secret, nodes] = await Promise.all([unless("denied", read), unless("denied", nodeEvidence(client, cluster))]);
   if (nodes?.certain) return nodes.certain;
   const config = secret?.found && readKubeconfig(secret.found);
   const answer = config && (await reachesItself(client, config, cluster, runtime));
@@ -146,13 +143,11 @@ async function nodeEvidence(
     return type ? listSummaries(client, type, namespace) : [];
   });
   const machines = (await Promise.all(lists)).flat().filter(({ clusterName }) => clusterName === name);
-  const idsOf = ({ providerIDs, nodeUID }: Summary): string[] =>
-    nodeUID ? [...providerIDs, nodeUID] : [...providerIDs];
-  const byID = new Map(machines.flatMap((machine) => idsOf(machine).map((id) => [id, machine])));
+  const machineWith = groupBy(machines, ({ providerIDs, nodeUID }) => [...providerIDs, nodeUID]);
   let likely: string | undefined;
   for await (const { items } of client.pages<KubeObject & { spec?: { providerID?: string } }>(NODES)) {
     for (const { metadata, spec } of items) {
-      const machine = byID.get(spec?.providerID ?? "") ?? byID.get(metadata.uid);
+      const [machine] = [spec?.providerID, metadata.uid].flatMap(machineWith);
       if (machine) return { certain: `${describe(machine)} is the management cluster's Node ${metadata.name}` };
       const { annotations = {} } = metadata;
       if (annotations[CLUSTER_LABEL] === name && annotations[`${GROUP}/cluster-namespace`] === namespace) {

@@ -59,15 +59,12 @@ export async function apiTypes(client: KubeClient, cluster?: Summary): Promise<A
     (group) =>
       group !== CLUSTERCTL && (isOwnGroup(group) || declared.has(group) || referred.some((ref) => ref.group === group)),
   );
-  const served = (await Promise.all(wanted.sort().map((group) => typesOfGroup(client, group))))
-    .flat()
-    .filter(
-      (type) =>
-        type.verbs.includes("list") &&
-        (isOwnGroup(groupOf(type)) ||
-          crds.has(crdName(type)) ||
-          referred.some(({ group, kind }) => group === groupOf(type) && kind === type.kind)),
-    );
+  const isWanted = (type: ResourceType): boolean =>
+    isOwnGroup(groupOf(type)) ||
+    crds.has(crdName(type)) ||
+    referred.some(({ group, kind }) => group === groupOf(type) && kind === type.kind);
+  const offered = await Promise.all(wanted.sort().map((group) => typesOfGroup(client, group)));
+  const served = offered.flat().filter((type) => type.verbs.includes("list") && isWanted(type));
   const all = [...served, SECRETS, CONFIG_MAPS];
   return all.map((type) => {
     const plain = ["", GROUP].includes(groupOf(type)) || all.filter(({ kind }) => kind === type.kind).length === 1;

@@ -1,5 +1,4 @@
 import type { ConnectedPlatform } from "../../engine/model.js";
-import type { Runtime } from "../../engine/runtime.js";
 import type { Connection, Survey } from "../shared/connection.js";
 import type { OpenStackTarget } from "../shared/targets.js";
 import { Client } from "./client/client.js";
@@ -9,16 +8,12 @@ import { denialCheck } from "./listings/swift.js";
 import { INSTALLER_KEYS, OwnershipReader } from "./ownership/index.js";
 
 /** Its connections close when the run ends. */
-function platformOf(
-  client: Client,
-  ownership: OwnershipReader,
-  runtime: Runtime,
-  withoutSwift?: Context["withoutSwift"],
-): ConnectedPlatform<Context> {
+function platformOf(context: Context): ConnectedPlatform<Context> {
+  const { client, ownership } = context;
   const { project, catalog } = client;
   return {
     kinds: KINDS[ownership.scope],
-    context: () => ({ client, ownership, runtime, withoutSwift }),
+    context: () => ({ ...context }),
     account: project.id,
     place: `OpenStack project ${project.name} (${project.id}), region ${catalog.region}`,
     lagMs: 0,
@@ -31,7 +26,12 @@ export async function connect(
 ): Promise<ConnectedPlatform> {
   const client = await Client.open(target.cloud, runtime, access);
   const withoutSwift = access?.onSwiftDenied && denialCheck(client, runtime, access.onSwiftDenied);
-  return platformOf(client, new OwnershipReader(client.project.id, scope, target), runtime, withoutSwift);
+  return platformOf({
+    client,
+    ownership: new OwnershipReader(client.project.id, scope, target),
+    runtime,
+    withoutSwift,
+  });
 }
 
 export async function survey(
@@ -40,7 +40,7 @@ export async function survey(
 ): Promise<Survey> {
   const client = await Client.open(cloud, runtime, access);
   return {
-    ...platformOf(client, new OwnershipReader(client.project.id, "survey"), runtime),
+    ...platformOf({ client, ownership: new OwnershipReader(client.project.id, "survey"), runtime }),
     targetOf(infraID, found) {
       const used = INSTALLER_KEYS.filter((key) => found.some(({ resource }) => resource.tags?.[key] === infraID));
       const identifiers = used.length > 0 ? used.map((key) => ({ [key]: infraID })) : [{ openshiftClusterID: infraID }];

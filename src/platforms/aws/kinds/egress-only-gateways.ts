@@ -1,6 +1,9 @@
 import { DeleteEgressOnlyInternetGatewayCommand, DescribeEgressOnlyInternetGatewaysCommand } from "@aws-sdk/client-ec2";
 import { partOf, pluck, refs, tagged } from "../context.js";
+import { source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
+
+const gateways = source(DescribeEgressOnlyInternetGatewaysCommand, (page) => page.EgressOnlyInternetGateways);
 
 /** These cannot be filtered by VPC, and a region has only a few. */
 export const egressOnlyGatewayKind = orFromIndex({
@@ -9,12 +12,7 @@ export const egressOnlyGatewayKind = orFromIndex({
   permissions: { list: ["ec2:DescribeEgressOnlyInternetGateways"], delete: ["ec2:DeleteEgressOnlyInternetGateway"] },
   mayUse: ["ec2:vpc"],
   async list(aws) {
-    const found = await aws.ec2.all(
-      DescribeEgressOnlyInternetGatewaysCommand,
-      {},
-      (page) => page.EgressOnlyInternetGateways,
-    );
-    return found.map(({ EgressOnlyInternetGatewayId, Tags, Attachments = [] }) => {
+    return (await gateways.all(aws)).map(({ EgressOnlyInternetGatewayId, Tags, Attachments = [] }) => {
       const vpc = refs("ec2:vpc", ...pluck(Attachments, "VpcId"));
       return { ...tagged(aws, EgressOnlyInternetGatewayId, Tags, partOf(vpc)), uses: vpc };
     });

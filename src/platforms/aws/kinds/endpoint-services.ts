@@ -2,17 +2,15 @@ import * as api from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
 import { type Aws, refs, tagged } from "../context.js";
 import { balancerRef } from "../listings/balancers.js";
+import { source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
+const services = source(api.DescribeVpcEndpointServiceConfigurationsCommand, (page) => page.ServiceConfigurations);
+const connections = source(api.DescribeVpcEndpointConnectionsCommand, (page) => page.VpcEndpointConnections);
+
 /** The endpoints whose connection to a service is in this state. */
-async function connected({ ec2 }: Aws, id: string, state: string): Promise<string[]> {
-  const Filters = [{ Name: "service-id", Values: [id] }];
-  const found = await ec2.all(
-    api.DescribeVpcEndpointConnectionsCommand,
-    { Filters },
-    (page) => page.VpcEndpointConnections,
-  );
-  return found
+async function connected(aws: Aws, id: string, state: string): Promise<string[]> {
+  return (await connections.where(aws, "service-id", [id]))
     .filter(({ ServiceId, VpcEndpointState }) => ServiceId === id && VpcEndpointState?.toLowerCase() === state)
     .flatMap(({ VpcEndpointId }) => VpcEndpointId ?? []);
 }
@@ -27,12 +25,7 @@ export const endpointServiceKind = orFromIndex({
   },
   mayUse: ["elbv2:load-balancer"],
   async list(aws) {
-    const all = await aws.ec2.all(
-      api.DescribeVpcEndpointServiceConfigurationsCommand,
-      {},
-      (page) => page.ServiceConfigurations,
-    );
-    const found = all.filter(({ ServiceState }) => ServiceState !== "Deleted");
+    const found = (await services.all(aws)).filter(({ ServiceState }) => ServiceState !== "Deleted");
     return Promise.all(
       found.map(async ({ ServiceId = "", Tags, NetworkLoadBalancerArns = [], GatewayLoadBalancerArns = [] }) => ({
         ...tagged(aws, ServiceId, Tags),

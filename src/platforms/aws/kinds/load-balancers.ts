@@ -17,10 +17,8 @@ function describe(aws: Aws, { ref, name, handle, Tags, createdAt, subnets, group
 
 async function protectionOf({ elbv2, ownership }: Aws, { handle, Tags }: Balancer): Promise<string | undefined> {
   if (!ownership.marks(Tags)) return undefined;
-  const reply = await unless(
-    "gone",
-    elbv2.send(api.DescribeLoadBalancerAttributesCommand, { LoadBalancerArn: handle }),
-  );
+  const read = elbv2.send(api.DescribeLoadBalancerAttributesCommand, { LoadBalancerArn: handle });
+  const reply = await unless("gone", read);
   const isSet = reply?.Attributes?.some(({ Key, Value }) => Key === PROTECTION && Value?.toLowerCase() === "true");
   return isSet ? "deletion protection" : undefined;
 }

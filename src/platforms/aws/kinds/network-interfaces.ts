@@ -2,19 +2,8 @@ import { DeleteNetworkInterfaceCommand, type Instance, type NetworkInterface } f
 import { except, pluck } from "../../../engine/lists.js";
 import type { Claim, Ref, Resource } from "../../../engine/model.js";
 import { keyOf } from "../../../engine/model.js";
-import {
-  type Aws,
-  type AwsKind,
-  ifListed,
-  listEach,
-  orNone,
-  partOf,
-  placedIn,
-  RELEASE_MS,
-  refs,
-  tagged,
-  tiedTo,
-} from "../context.js";
+import { ifListed, listEach, orNone, refs } from "../../shared/listing.js";
+import { type Aws, type AwsKind, partOf, placedIn, RELEASE_MS, tagged, tiedTo } from "../context.js";
 import { balancers } from "../listings/balancers.js";
 import {
   addresses,

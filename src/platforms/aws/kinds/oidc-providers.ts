@@ -21,7 +21,7 @@ const found = orFromIndex(
       delete: ["iam:DeleteOpenIDConnectProvider"],
     },
     list: async (aws) =>
-      (await providers(aws)).map(({ id, Tags, createdAt }) => ({ ...tagged(aws, id, Tags), createdAt })),
+      (await providers(aws)).map(({ name: id, Tags, createdAt }) => ({ ...tagged(aws, id, Tags), createdAt })),
     remove: ({ iam, callerArn, id: account }, { id }) =>
       iam.send(DeleteOpenIDConnectProviderCommand, {
         OpenIDConnectProviderArn: `arn:${callerArn.split(":")[1]}:iam::${account}:oidc-provider/${id}`,

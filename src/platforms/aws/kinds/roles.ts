@@ -7,18 +7,16 @@ import { providers, trustedBy } from "../listings/issuers.js";
 /** The keys of the providers, roles and users that are other clusters' alone. One that a role trusts is its user. */
 async function rivalPrincipals(aws: Aws): Promise<Set<string>> {
   if (aws.scope === "bootstrap") return new Set();
-  const [issuers, allRoles, allUsers] = await Promise.all([
-    orNone(providers(aws)),
-    orNone(roles(aws)),
-    orNone(users(aws)),
-  ]);
-  const keysOf = (kind: string, id: string, Tags: TagList | undefined): string[] =>
-    !aws.ownership.has(Tags) && aws.ownership.rivals(Tags).length > 0 ? [keyOf({ kind, id })] : [];
-  return new Set([
-    ...issuers.flatMap(({ id, Tags }) => keysOf("iam:oidc-provider", id, Tags)),
-    ...allRoles.flatMap(({ name, Tags }) => keysOf("iam:role", name, Tags)),
-    ...allUsers.flatMap(({ name, Tags }) => keysOf("iam:user", name, Tags)),
-  ]);
+  const keysIn = async (kind: string, listing: Promise<{ name: string; Tags?: TagList }[]>): Promise<string[]> =>
+    (await orNone(listing))
+      .filter(({ Tags }) => !aws.ownership.has(Tags) && aws.ownership.rivals(Tags).length > 0)
+      .map(({ name: id }) => keyOf({ kind, id }));
+  const lists = [
+    keysIn("iam:oidc-provider", providers(aws)),
+    keysIn("iam:role", roles(aws)),
+    keysIn("iam:user", users(aws)),
+  ];
+  return new Set((await Promise.all(lists)).flat());
 }
 
 /** Its managed policies are only detached, and a profile that is not the cluster's only loses the role. */

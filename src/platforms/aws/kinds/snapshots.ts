@@ -1,16 +1,8 @@
 import { DeleteSnapshotCommand, DescribeSnapshotAttributeCommand } from "@aws-sdk/client-ec2";
-import {
-  type Aws,
-  type AwsKind,
-  except,
-  listEach,
-  partOf,
-  pluck,
-  type Resource,
-  refs,
-  tagged,
-  tiedTo,
-} from "../context.js";
+import { except, pluck } from "../../../engine/lists.js";
+import type { Resource } from "../../../engine/model.js";
+import { listEach, refs } from "../../shared/listing.js";
+import { type Aws, type AwsKind, partOf, tagged, tiedTo } from "../context.js";
 import { snapshots, volumes } from "../listings/ec2.js";
 import { imagesBySnapshot, refuseIfShared } from "../listings/images.js";
 import { forRelated } from "../listings/reads.js";

@@ -1,18 +1,11 @@
 /** The EC2 listings that several kinds read. Each runs once in a discovery. */
+
 import * as api from "@aws-sdk/client-ec2";
-import { type Action, type Service } from "../client/service.js";
-import {
-  type Aws,
-  chunks,
-  gather,
-  listEach,
-  orNone,
-  perDiscovery,
-  pluck,
-  type Ref,
-  refs,
-  type TagList,
-} from "../context.js";
+import { pluck } from "../../../engine/lists.js";
+import type { Ref } from "../../../engine/model.js";
+import { chunks, listEach, orNone, refs } from "../../shared/listing.js";
+import type { Action, Service } from "../client/service.js";
+import { type Aws, gather, perDiscovery, type TagList } from "../context.js";
 import { withManaged } from "./managed.js";
 import { pointingKeys } from "./pointing-keys.js";
 import { forRelated } from "./reads.js";
@@ -20,6 +13,8 @@ import { forRelated } from "./reads.js";
 const MOST_FILTER_VALUES = 200;
 
 export interface Source<Item> {
+  /** All of the region. */
+  readonly all: (aws: Aws) => Promise<Item[]>;
   /** Those whose `filter` has one of `values`. With no values there is no call. */
   readonly where: (aws: Aws, filter: string, values: readonly (string | undefined)[]) => Promise<Item[]>;
   /** Those that the cluster owns or borrows, or whose tags point at it; in a survey, all. */
@@ -76,6 +71,7 @@ export function source<Output, Item extends { Tags?: TagList }>(
   });
   const inOwnVpcs = async (aws: Aws): Promise<Item[]> => where(aws, vpcFilter, await ownVpcs(aws));
   return {
+    all: ({ ec2 }) => describe(ec2),
     where,
     tagged,
     marked: async (aws) => (await orNone(tagged(aws))).filter((item) => aws.ownership.marks(item.Tags)),

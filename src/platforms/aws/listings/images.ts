@@ -1,5 +1,5 @@
 /** Which images stand on which snapshots, and who outside the account may use either. */
-import { DescribeImagesCommand, type Image } from "@aws-sdk/client-ec2";
+import { type Image } from "@aws-sdk/client-ec2";
 import { CloudError } from "../../../engine/errors.js";
 import { type Aws, listEach, orNone, perDiscovery, pluck } from "../context.js";
 import { images, snapshots } from "./ec2.js";
@@ -14,9 +14,7 @@ export const imagesOnOwnSnapshots = perDiscovery(async (aws): Promise<Image[]> =
   const [own, marked] = await listEach(aws, images.marked, snapshots.marked);
   const ids = new Set([...pluck(marked, "SnapshotId"), ...own.flatMap(snapshotsOf)]);
   if (ids.size === 0) return [];
-  const input = { Owners: ["self"], IncludeDisabled: true, MaxResults: 1000 };
-  const all = await aws.ec2.all(DescribeImagesCommand, input, (page) => page.Images);
-  return all.filter((image) => image.State !== "deregistered" && snapshotsOf(image).some((id) => ids.has(id)));
+  return (await images.all(aws)).filter((image) => snapshotsOf(image).some((id) => ids.has(id)));
 });
 
 /** By snapshot: the cluster's images that stand on it, and whether a foreign one does too. */

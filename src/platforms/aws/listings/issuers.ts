@@ -14,7 +14,7 @@ const list = sharedListing("global", async ({ iam }) => {
   const all = await iam.all(ListOpenIDConnectProvidersCommand, {}, (page) => page.OpenIDConnectProviderList);
   return gather(all, async ({ Arn = "" }) => {
     const reply = await unless("gone", iam.send(GetOpenIDConnectProviderCommand, { OpenIDConnectProviderArn: Arn }));
-    return reply ? [{ id: issuerOf(Arn), Tags: reply.Tags, createdAt: reply.CreateDate }] : [];
+    return reply ? [{ name: issuerOf(Arn), Tags: reply.Tags, createdAt: reply.CreateDate }] : [];
   });
 });
 

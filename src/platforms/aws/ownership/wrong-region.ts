@@ -5,10 +5,10 @@ import { firstOf } from "../../../engine/report.js";
 import { namesMadeUpHost } from "../client/endpoints.js";
 import { REJECTED_ALONE } from "../client/errors.js";
 import { partitionOf } from "../client/partitions.js";
-import type { Service } from "../client/service.js";
 import { type Aws, gather, type Ref, type TagList } from "../context.js";
 import { kindsWithReach } from "../kinds/all.js";
-import { withManaged } from "../listings/managed.js";
+import { groups, instances, volumes, vpcs } from "../listings/ec2.js";
+import { isLive } from "../listings/machines.js";
 
 const AT_HOME = kindsWithReach("home");
 const SEEN_FROM_AFAR = kindsWithReach("global", "anyRegion");
@@ -24,36 +24,22 @@ export async function regionsOf({ ec2, region }: Aws): Promise<string[]> {
     .filter((other) => partitionOf(other) === partitionOf(region));
 }
 
-type Listing = (ec2: Service, Filters: api.Filter[]) => Promise<{ readonly Tags?: TagList }[]>;
+type Listing = (aws: Aws, filter: string, keys: readonly string[]) => Promise<{ readonly Tags?: TagList }[]>;
 
 /** Stopped machines count too, and those that a service manages. */
-const LIFE: readonly Listing[] = [
-  (ec2, Filters) => ec2.all(api.DescribeVpcsCommand, { Filters }, (page) => page.Vpcs),
-  (ec2, Filters) =>
-    withManaged(ec2, (managed) =>
-      ec2.all(api.DescribeInstancesCommand, { Filters, ...managed }, (page) =>
-        page.Reservations?.flatMap(({ Instances = [] }) => Instances).filter(
-          ({ State }) => State?.Name !== "terminated",
-        ),
-      ),
-    ),
-];
+const LIFE: readonly Listing[] = [vpcs.where, async (...asked) => (await instances.where(...asked)).filter(isLive)];
 
 /** What a cluster in a user's VPC leaves. Images and snapshots say nothing, since they are copied between regions. */
-const LEFTOVERS: readonly Listing[] = [
-  (ec2, Filters) => ec2.all(api.DescribeSecurityGroupsCommand, { Filters }, (page) => page.SecurityGroups),
-  (ec2, Filters) => ec2.all(api.DescribeVolumesCommand, { Filters }, (page) => page.Volumes),
-];
+const LEFTOVERS: readonly Listing[] = [groups.where, volumes.where];
 
 /** `closed`: these credentials cannot work there, today or later. An error may pass, or hide the cluster. */
 type Finding = "found" | "absent" | "closed" | CloudError;
 
 async function search(aws: Aws, region: string, listings: readonly Listing[]): Promise<Finding> {
   const { ownership } = aws;
-  const ec2 = aws.ec2In(region);
-  const Filters = [{ Name: "tag-key", Values: ownership.searchKeys }];
+  const there = { ...aws, ec2: aws.ec2In(region) };
   const look = async (list: Listing): Promise<Finding> =>
-    (await list(ec2, Filters)).some(({ Tags }) => ownership.marks(Tags)) ? "found" : "absent";
+    (await list(there, "tag-key", ownership.searchKeys)).some(({ Tags }) => ownership.marks(Tags)) ? "found" : "absent";
   // A region that is not enabled rejects credentials that hold elsewhere, and a policy may close any.
   const judge = (error: CloudError): Finding =>
     error.errorClass === "denied" || error.code === REJECTED_ALONE || namesMadeUpHost(error.message) ? "closed" : error;

@@ -1,5 +1,5 @@
 import { unless } from "../../../engine/errors.js";
-import { groupBy } from "../../../engine/lists.js";
+import { groupBy, pluck } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
 import type { Virsh } from "../client/virsh.js";
@@ -70,13 +70,9 @@ export const dnsHostKind: LibvirtKind<HostEntry> = {
       const leadsToMachine = reserved.length > 0 && reserved.every(({ ours }) => ours);
       const entry = { id, name: names.join(", "), data };
       if (leadsToMachine && names.every(isOwnHost) && !several) {
-        const { uses, neededBy } = tiedTo(
-          context,
-          reserved.flatMap(({ machines }) => machines),
-        );
-        const claims = [
-          { by: "us", evidence: "a name of the cluster for the address of one of its machines" } as const,
-        ];
+        const { uses, neededBy } = tiedTo(context, pluck(reserved, "machines").flat());
+        const evidence = "a name of the cluster for the address of one of its machines";
+        const claims = [{ by: "us", evidence } as const];
         return { ...entry, claims, uses: [...uses, ...network, { kind: DHCP_HOST, id }], neededBy };
       }
       if (!inSubnet && !leadsToMachine && !names.some(isOwnHost)) return [];

@@ -62,10 +62,8 @@ export const floatingIpAssociationKind: OpenStackKind<{ address: string; port: s
   async remove({ client }, { data }) {
     if (!data) return;
     const at = [data.address];
-    const { floatingip } = read(
-      z.object({ floatingip: FLOATING_IPS.item }),
-      await client.send("GET", FLOATING_IPS, { at }),
-    );
+    const now = await client.send("GET", FLOATING_IPS, { at });
+    const { floatingip } = read(z.object({ floatingip: FLOATING_IPS.item }), now);
     // Its owner may have moved it since it was listed.
     if (floatingip.port_id !== data.port) return;
     await client.send("PUT", FLOATING_IPS, { at, body: { floatingip: { port_id: null } } });

@@ -24,12 +24,8 @@ export const serverGroupKind: OpenStackKind = {
     // After the servers, so that no member had gone when they were listed.
     const own = idsOfOurs(await orNone(servers(context)));
     return (await listAll(context.client, SERVER_GROUPS)).map(({ id, name, project_id, members }) => {
-      const { entry, ours } = context.ownership.describe({
-        id,
-        name,
-        project: project_id,
-        generatedFor: clusterOf(name),
-      });
+      const marks = { id, name, project: project_id, generatedFor: clusterOf(name) };
+      const { entry, ours } = context.ownership.describe(marks);
       const to = refs("nova:server", ...members);
       // The machine API makes whatever group a MachineSet names.
       const reason = `only the cluster's machines are in it; to remove it: openstack server group delete ${id}`;

@@ -24,10 +24,8 @@ export const interfaces = perDiscovery(async (context: Context) => {
     routers(context).then(byId),
   ]);
   const unknown = all.flatMap((port) => port.fixed_ips.map((ip) => ip.subnet_id)).filter((id) => !known.has(id));
-  const subnetOf = byId([
-    ...known.values(),
-    ...(await find(context, SUBNETS, related(context, whereIn("id", unknown)))),
-  ]);
+  const further = await find(context, SUBNETS, related(context, whereIn("id", unknown)));
+  const subnetOf = byId([...known.values(), ...further]);
   return all.flatMap((port) =>
     port.fixed_ips.map(({ subnet_id }) => ({
       id: `${port.device_id}:${subnet_id}`,

@@ -45,12 +45,8 @@ export async function findStored<Raw extends Common>(
   more?: (raw: Raw) => Partial<Marks>,
 ): Promise<(Raw & Item)[]> {
   return (await listAll(client, listing)).map((raw) => {
-    const item = ownership.describe({
-      ...raw,
-      project: raw.project_id ?? undefined,
-      createdAt: raw.created_at,
-      ...more?.(raw),
-    });
+    const marks = { ...raw, project: raw.project_id ?? undefined, createdAt: raw.created_at };
+    const item = ownership.describe({ ...marks, ...more?.(raw) });
     const { status } = raw;
     const cure = status.startsWith("awaiting") ? "cancel the transfer" : "have an administrator reset its state";
     const obstacle = STUCK.test(status) ? `it is ${status}; ${cure}, then run again` : undefined;

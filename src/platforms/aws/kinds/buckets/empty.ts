@@ -1,12 +1,4 @@
-import {
-  type _Error,
-  AbortMultipartUploadCommand,
-  DeleteObjectsCommand,
-  GetBucketVersioningCommand,
-  ListMultipartUploadsCommand,
-  ListObjectVersionsCommand,
-  type ListObjectVersionsOutput as Page,
-} from "@aws-sdk/client-s3";
+import * as api from "@aws-sdk/client-s3";
 import { CloudError, unless } from "../../../../engine/errors.js";
 import { errorOf } from "../../client/errors.js";
 import type { Service } from "../../client/service.js";
@@ -18,18 +10,21 @@ interface Bucket {
 
 /** Unfinished uploads do not keep a bucket from going, so the right to list them is optional. */
 async function abortUploads(s3: Service, bucket: Bucket): Promise<void> {
-  const pages = s3.pages(ListMultipartUploadsCommand, bucket, ({ IsTruncated, NextKeyMarker, NextUploadIdMarker }) =>
-    IsTruncated ? { KeyMarker: NextKeyMarker, UploadIdMarker: NextUploadIdMarker } : undefined,
+  const pages = s3.pages(
+    api.ListMultipartUploadsCommand,
+    bucket,
+    ({ IsTruncated, NextKeyMarker, NextUploadIdMarker }) =>
+      IsTruncated ? { KeyMarker: NextKeyMarker, UploadIdMarker: NextUploadIdMarker } : undefined,
   );
   for await (const { Uploads = [] } of pages) {
     for (const { Key, UploadId } of Uploads) {
-      await unless("gone", s3.send(AbortMultipartUploadCommand, { ...bucket, Key, UploadId }));
+      await unless("gone", s3.send(api.AbortMultipartUploadCommand, { ...bucket, Key, UploadId }));
     }
   }
 }
 
 /** S3 may deny a locked version in the same two words as a missing permission. */
-function refusalOf(action: string, { Key, Code = "Error", Message = "" }: _Error, versioned: boolean): CloudError {
+function refusalOf(action: string, { Key, Code = "Error", Message = "" }: api._Error, versioned: boolean): CloudError {
   const error = errorOf(`${action} on ${Key}`, Code, Message);
   if (!versioned || !/^Access Denied\.?$/.test(Message)) return error;
   const causes = `a legal hold, a retention period or the bucket's policy protects ${Key}, or ${action} is not granted`;
@@ -40,7 +35,7 @@ function refusalOf(action: string, { Key, Code = "Error", Message = "" }: _Error
 async function deletePage(
   s3: Service,
   bucket: Bucket,
-  { Versions = [], DeleteMarkers = [] }: Page,
+  { Versions = [], DeleteMarkers = [] }: api.ListObjectVersionsOutput,
   versioned: boolean,
 ): Promise<CloudError | undefined> {
   // Naming a version takes a permission that a bucket which never had versions does not need.
@@ -48,19 +43,22 @@ async function deletePage(
     versioned ? { Key, VersionId } : { Key },
   );
   if (Objects.length === 0) return undefined;
-  const { Errors = [] } = await s3.send(DeleteObjectsCommand, { ...bucket, Delete: { Objects, Quiet: true } });
+  const { Errors = [] } = await s3.send(api.DeleteObjectsCommand, { ...bucket, Delete: { Objects, Quiet: true } });
   const action = `s3:DeleteObject${versioned ? "Version" : ""}`;
   return Errors.map((item) => refusalOf(action, item, versioned)).find(({ errorClass }) => errorClass !== "gone");
 }
 
 /** Deletes every version and delete marker, with at most two pages in memory. A refused key does not stop the rest. */
 export async function emptyBucket(s3: Service, bucket: Bucket): Promise<void> {
-  const pages = s3.pages(ListObjectVersionsCommand, bucket, ({ IsTruncated, NextKeyMarker, NextVersionIdMarker }) =>
-    IsTruncated ? { KeyMarker: NextKeyMarker, VersionIdMarker: NextVersionIdMarker } : undefined,
+  const pages = s3.pages(
+    api.ListObjectVersionsCommand,
+    bucket,
+    ({ IsTruncated, NextKeyMarker, NextVersionIdMarker }) =>
+      IsTruncated ? { KeyMarker: NextKeyMarker, VersionIdMarker: NextVersionIdMarker } : undefined,
   );
   const [first, versioning] = await Promise.all([
     pages.next(),
-    unless("denied", s3.send(GetBucketVersioningCommand, bucket)),
+    unless("denied", s3.send(api.GetBucketVersioningCommand, bucket)),
     unless("denied", abortUploads(s3, bucket)),
   ]);
   const versioned = !versioning || Boolean(versioning.Status);

@@ -6,10 +6,8 @@ import { strangersAt } from "./users.js";
 
 function mountTargets({ efs }: Aws, fileSystems: Iterable<string | undefined>): Promise<api.MountTargetDescription[]> {
   return gather([...new Set(fileSystems)], async (FileSystemId) => {
-    const found = await unless(
-      "gone",
-      efs.all(api.DescribeMountTargetsCommand, { FileSystemId }, (page) => page.MountTargets),
-    );
+    const listing = efs.all(api.DescribeMountTargetsCommand, { FileSystemId }, (page) => page.MountTargets);
+    const found = await unless("gone", listing);
     return found?.filter(({ LifeCycleState }) => LifeCycleState !== "deleted") ?? [];
   });
 }

@@ -1,16 +1,8 @@
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
-import {
-  type Aws,
-  type AwsKind,
-  gather,
-  groupBy,
-  listEach,
-  partOf,
-  pluck,
-  type Resource,
-  refs,
-  tagsOf,
-} from "../../context.js";
+import { groupBy, pluck } from "../../../../engine/lists.js";
+import type { Resource } from "../../../../engine/model.js";
+import { listEach, refs } from "../../../shared/listing.js";
+import { type Aws, type AwsKind, gather, partOf, tagsOf } from "../../context.js";
 import { clusterDomainOf, isWithin, plain } from "../../listings/dns-names.js";
 import { forRelated } from "../../listings/reads.js";
 import { deleteRecords, isBuiltIn, targetsOf } from "../../listings/record-sets.js";
@@ -108,11 +100,8 @@ export const recordKind: AwsKind<Data> = {
       gather(parts, ({ zone, domain }) => recordsIn(aws, zone, domain, prover)),
       forRelated(aws, "other names that lead to the cluster", strayRecords(aws)),
     ]);
-    aws.runtime.warnEach(
-      inside
-        .filter((one) => one.related)
-        .map((one) => `Record ${one.name} in zone ${one.data?.zone.id} ${BY_NAME}. It is left.`),
-    );
+    const left = inside.filter(({ related }) => related);
+    aws.runtime.warnEach(left.map((one) => `Record ${one.name} in zone ${one.data?.zone.id} ${BY_NAME}. It is left.`));
     return [...outside, ...inside];
   },
   async removeAll(_, batch) {

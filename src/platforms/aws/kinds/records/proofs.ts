@@ -45,13 +45,8 @@ export class Prover {
     const elastic = ips
       .filter(({ Tags }) => aws.ownership.marks(Tags))
       .map(({ PublicIp, AllocationId }) => [PublicIp, refs("ec2:elastic-ip", AllocationId)] as const);
-    return new Prover(
-      aws,
-      all,
-      own,
-      new Map([...byAddress("PublicIpAddress"), ...elastic]),
-      new Map(byAddress("PrivateIpAddress")),
-    );
+    const publicIps = new Map([...byAddress("PublicIpAddress"), ...elastic]);
+    return new Prover(aws, all, own, publicIps, new Map(byAddress("PrivateIpAddress")));
   }
 
   /** Whether the cluster still has a zone or a load balancer, so that names in its domain are likely its own. */

@@ -1,29 +1,20 @@
 /** The rules that are for the cluster, although their source is an address range and names no group. */
+
 import type { SecurityGroup } from "@aws-sdk/client-ec2";
-import {
-  type Aws,
-  ifListed,
-  listEach,
-  orNone,
-  partOf,
-  pluck,
-  type Ref,
-  type Resource,
-  refs,
-  tagsOf,
-} from "../../context.js";
+import { pluck } from "../../../../engine/lists.js";
+import type { Ref, Resource } from "../../../../engine/model.js";
+import { ifListed, listEach, orNone, refs } from "../../../shared/listing.js";
+import { type Aws, partOf, tagsOf } from "../../context.js";
 import { type Balancer, v2Balancers } from "../../listings/balancers.js";
 import { addresses, borrowedVpcs, groups, ownVpcs } from "../../listings/ec2.js";
 import { ownInstances } from "../../listings/machines.js";
 import { forRelated } from "../../listings/reads.js";
-import { type Rules, rangesOf } from "./revoke.js";
+import { type Range, type Rules, rangesOf } from "./revoke.js";
 
 /** The cloud provider opens its nodes' groups to a network load balancer's clients and probes, and names it. */
 const FOR_BALANCER = /^kubernetes\.io\/rule\/nlb\/(?:client|health)=(.+)$/;
 /** It and the load balancer controller add these for all their balancers at once, and name none. The first goes with the last client rule. */
 const FOR_ANY_BALANCER = /^kubernetes\.io\/rule\/nlb\/mtu=?$|^elbv2\.k8s\.aws\/targetGroupBinding=shared$/;
-
-type Range = ReturnType<typeof rangesOf>[number];
 
 const idOf = ({ GroupId }: SecurityGroup, { rule, range }: Range): string =>
   `${GroupId}/from/${range}/${rule.IpProtocol}${rule.FromPort === undefined ? "" : `:${rule.FromPort}`}`;

@@ -19,23 +19,15 @@ export async function revoke({ ec2 }: Aws, { GroupId, egress, IpPermissions }: R
   for (const permission of IpPermissions) await unless("gone", send([permission]));
 }
 
+export type Range = { readonly rule: api.IpPermission; readonly range: string; readonly description: string };
+
 /** AWS lists all sources of one port together. This gives each address range as a rule of its own. */
-export function rangesOf(
-  all: readonly api.IpPermission[] = [],
-): { rule: api.IpPermission; range: string; description: string }[] {
-  return all.flatMap(({ IpProtocol, FromPort, ToPort, IpRanges = [], Ipv6Ranges = [] }) => {
-    const port = { IpProtocol, FromPort, ToPort };
-    return [
-      ...IpRanges.map((one) => ({
-        rule: { ...port, IpRanges: [one] },
-        range: one.CidrIp ?? "",
-        description: one.Description ?? "",
-      })),
-      ...Ipv6Ranges.map((one) => ({
-        rule: { ...port, Ipv6Ranges: [one] },
-        range: one.CidrIpv6 ?? "",
-        description: one.Description ?? "",
-      })),
-    ];
-  });
+export function rangesOf(all: readonly api.IpPermission[] = []): Range[] {
+  return all.flatMap(({ IpProtocol, FromPort, ToPort, IpRanges = [], Ipv6Ranges = [] }) =>
+    [...IpRanges, ...Ipv6Ranges].map((one: api.IpRange & api.Ipv6Range) => ({
+      rule: { IpProtocol, FromPort, ToPort, [one.CidrIpv6 ? "Ipv6Ranges" : "IpRanges"]: [one] },
+      range: one.CidrIpv6 ?? one.CidrIp ?? "",
+      description: one.Description ?? "",
+    })),
+  );
 }
