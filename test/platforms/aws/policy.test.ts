@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
+import { policyFile } from "../../../src/platforms/aws/kinds/all.js";
 import { ROOT } from "../../support/command.js";
 import { shippedPolicy } from "./policies.js";
 
@@ -52,6 +53,10 @@ test("the shipped policy allows every call in the source, and nothing more", () 
   const files = readdirSync(SOURCE, { recursive: true }).filter((file) => file.endsWith(".ts"));
   const calls = files.flatMap((file) => callsIn(readFileSync(join(SOURCE, file), "utf8")));
   expect(new Set(shippedPolicy())).toEqual(new Set(calls.flatMap((call) => PERMISSIONS[call] ?? call)));
+});
+
+test("it is what `make generate` writes from the kinds", () => {
+  expect(readFileSync(join(ROOT, "config/aws/policy.json"), "utf8")).toBe(policyFile());
 });
 
 test("its Discover statement allows all the reads and no write", () => {
