@@ -98,7 +98,7 @@ export function holdsPromises(platform, cloud) {
 
         expectEnd(result, 0, "Completed");
         expect(result).toMatchObject({ kept: [], remaining: [], unchecked: [], warnings: [] });
-        expect(left.toSorted()).toEqual([...neighbours, ...made].toSorted());
+        expect(new Set(left)).toEqual(new Set([...neighbours, ...made]));
         expect(keys(result.deleted)).toEqual(keys(plan.planned));
         expect(result.related).toContainEqual(
           expect.objectContaining({ id: lookAlike.id, reason: expect.any(String) }),

@@ -104,7 +104,7 @@ export function perItem<Item, T>(
   keyOf: (item: Item) => string,
   read: (aws: Aws, item: Item) => Promise<T>,
 ): (aws: Aws, item: Item) => Promise<T> {
-  const known = oncePerContext((_: Aws) => new Map<string, Promise<T>>());
+  const known = oncePerContext<Aws, Map<string, Promise<T>>>(() => new Map());
   return (aws, item) => remember(known(aws), keyOf(item), () => read(aws, item));
 }
 

@@ -12,7 +12,7 @@ import { PORTS, type Port, ports, securityGroups } from "../listings/ports.js";
 import { VOLUMES, volumes } from "../listings/storage.js";
 import { type Item, isOursByParent, tagsOf } from "../ownership/items.js";
 
-const marked = perDiscovery((_: Context) => new Set<string>());
+const marked = perDiscovery<Context, Set<string>>(() => new Set());
 
 async function once(context: Context, id: string, write: () => Promise<unknown>): Promise<void> {
   const done = marked(context);

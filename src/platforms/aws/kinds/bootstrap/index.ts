@@ -1,7 +1,7 @@
 /** A bootstrap teardown: the same kinds, with a claim only on what is named after the bootstrap machine. */
 import { CreateTagsCommand } from "@aws-sdk/client-ec2";
 import type { Kind } from "../../../../engine/model.js";
-import { type Aws, listEach, pluck, type Resource, refs, tagsOf } from "../../context.js";
+import { type Aws, pluck, type Resource, refs, tagsOf } from "../../context.js";
 import { addresses } from "../../listings/ec2.js";
 import { ownInstances } from "../../listings/machines.js";
 import { bucketKind } from "../buckets/index.js";
@@ -71,7 +71,7 @@ const beforeMachine = (kind: Kind<Aws>): Kind<Aws> => ({ ...kind, mayUse: [insta
 const sshRuleKind: Kind<Aws> = {
   ...bootstrapSshRuleKind,
   async list(aws) {
-    const [rules, machines] = await listEach(aws, bootstrapSshRuleKind.list, bootstrapMachines);
+    const [rules, machines] = await Promise.all([bootstrapSshRuleKind.list(aws), bootstrapMachines(aws)]);
     return rules.map((rule) => ({ ...rule, uses: refs(instanceKind.name, ...machines) }));
   },
 };

@@ -32,7 +32,7 @@ export class Prover {
     this.balancers = new Map(all.map((balancer) => [plain(balancer.dnsName), balancer]));
   }
 
-  static async gather(aws: Aws): Promise<Prover> {
+  static async gather(this: void, aws: Aws): Promise<Prover> {
     const [all, own, ips, machines] = await Promise.all([
       balancers(aws),
       ownZones(aws),
