@@ -3,6 +3,7 @@ import { deleteCluster, destroy, type Entry, type Related } from "teardown";
 import { aws, is } from "./released.js";
 
 const report = await destroy(aws, {
+  ownerTags: ["a=b"],
   async beforeRediscovery() {},
   access: { ambient: false, onSwiftDenied: (warning) => is<string | undefined>()(warning) },
   onEvent(event) {
