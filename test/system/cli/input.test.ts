@@ -99,7 +99,7 @@ test.each([
 test.each([
   ["scan", "--platform is missing"],
   ["scan --platform aws", "--region is missing"],
-  ["scan --platform openstack --cloud lab --all-regions", "--all-regions is for aws"],
+  ["scan --platform openstack --cloud lab --all-regions", "--all-regions is not for openstack"],
   ["scan --platform aws --region us-east-1 --older-than 2", "not a duration"],
   ["scan --platform aws --region us-east-1 --write-metadata good/metadata.json", "cannot be written"],
 ])("`%s` exits 2 before any call, in the shape of a scan", async (line, cause) => {
