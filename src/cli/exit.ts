@@ -1,4 +1,3 @@
-import { closeSync } from "node:fs";
 import { isatty } from "node:tty";
 import type { Outcome } from "../engine/report.js";
 import { printable } from "./output/text.js";
@@ -14,6 +13,9 @@ export const EXIT_CODES: Readonly<Record<Outcome, number>> = {
   Refused: 5,
   Cancelled: 130,
 };
+
+// An import of node:fs would load its streams and promises too, which costs `--help` 3 ms.
+const { closeSync } = process.getBuiltinModule("node:fs");
 
 const terminals = [0, 1, 2].filter((fd) => isatty(fd));
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { Failure } from "../../engine/errors.js";
@@ -40,6 +39,7 @@ async function removeBootstrap(flags: Flags, session: Session): Promise<Report> 
   const { dir = "." } = flags;
   const { kubeconfig, ...options } = optionsOf<BootstrapOptions>(BOOTSTRAP_OPTIONS, flags);
   // A typo must not turn the check off.
+  const { existsSync } = await import("node:fs");
   if (kubeconfig && options.waitMs === undefined && !existsSync(kubeconfig)) {
     throw new Failure("InvalidInput", `--kubeconfig ${kubeconfig}: there is no such file.`);
   }

@@ -1,5 +1,4 @@
 /** The command of the operator's Jobs. It is hidden, and its flags are no contract: one image holds both sides. */
-import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
 import { messageOf } from "../../engine/errors.js";
 import { emptyReport } from "../../engine/report.js";
@@ -48,6 +47,7 @@ async function runJob(flags: Flags): Promise<never> {
   session.close();
   const { outcome, message } = report;
   const result = order ? resultOf(report, order) : { outcome, message };
+  const { writeFile } = await import("node:fs/promises");
   await writeFile(flags.result, terminationMessage(result)).catch((error: unknown) =>
     log.warn(`The operator will see only the exit code: ${messageOf(error)}`),
   );
