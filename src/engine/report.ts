@@ -77,12 +77,12 @@ export const skipped = (kinds: readonly string[] = []): Unchecked[] =>
   kinds.map((kind) => ({ kind, reason: "skipped on request" }));
 
 /** For a message, the first of what may be many: "a, b and 3 more". */
-export function firstOf(names: readonly string[], most = 1): string {
-  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+export function firstOf<T>(items: readonly T[], most = 1, show: (item: T) => string = String): string {
+  return items.slice(0, most).map(show).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
 
 /** "i-09fe (jenkins) and 2 more" */
-export const labelFirst = (entries: readonly Entry[]): string => firstOf(entries.map(label)) || "nothing";
+export const labelFirst = (entries: readonly Entry[]): string => firstOf(entries, 1, label) || "nothing";
 
 /** Why the first of these is left, as a sentence that follows another. Empty if there is none. */
 export function causeOf([first]: readonly Remaining[]): string {

@@ -146,4 +146,4 @@ export async function readTls(
 
 const clip = (name: string): string => name.slice(0, 100);
 /** For a message: names that a file or a cloud gives, which may be many and long. */
-export const sample = (names: readonly string[]): string => firstOf(names.map(clip), 20);
+export const sample = (names: readonly string[]): string => firstOf(names, 20, clip);
