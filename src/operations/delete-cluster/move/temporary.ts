@@ -5,7 +5,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
-import { Failure, messageOf } from "../../../engine/errors.js";
+import { clauseOf, Failure } from "../../../engine/errors.js";
 import { openKubeConfig } from "../../../kube/config.js";
 import type { KubeConfig } from "../../../kube/kubeconfig.js";
 import { objectKey } from "../../../kube/objects.js";
@@ -76,7 +76,7 @@ export class TemporaryCluster {
         usable.push(new TemporaryCluster(tool, name, false));
       } catch (error) {
         signal.throwIfAborted();
-        if ((error as NodeJS.ErrnoException).code !== "ENOENT") cause = messageOf(error).replace(/\.$/, "");
+        if ((error as NodeJS.ErrnoException).code !== "ENOENT") cause = clauseOf(error);
       }
     }
     return usable[0] ?? cause;
@@ -124,9 +124,7 @@ async function withScratch<T>(
         const lines = stderr.trim().split("\n");
         const said =
           lines.find((line) => /^ERROR|Exiting due to/.test(line)) ?? (lines.at(-1) || `exit status ${error.code}`);
-        reject(
-          new Failure("Incomplete", `\`${program} ${args.join(" ")}\` failed: ${said.trim().replace(/\.$/, "")}.`),
-        );
+        reject(new Failure("Incomplete", `\`${program} ${args.join(" ")}\` failed: ${clauseOf(said.trim())}.`));
       }).stdin?.end();
     });
   try {

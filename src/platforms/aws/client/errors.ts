@@ -1,4 +1,4 @@
-import { CloudError, type ErrorClass, Failure } from "../../../engine/errors.js";
+import { CloudError, clauseOf, type ErrorClass, Failure } from "../../../engine/errors.js";
 
 /** The first that matches an error's code decides. */
 const CLASSES: readonly (readonly [ErrorClass, RegExp])[] = [
@@ -83,7 +83,7 @@ export function errorOf(action: string, fullCode: string, text: string, otherwis
     if (cause) return new CloudError("fatal", `${action} failed: ${cause}`, code);
     return new CloudError(errorClass, `denied (${code}); ${cureFor(action, code, message)}`, code);
   }
-  const detail = message === code ? "" : `: ${message.replace(/\.$/, "")}`;
+  const detail = message === code ? "" : `: ${clauseOf(message)}`;
   return new CloudError(errorClass, `${action} failed: ${code}${detail}`, code);
 }
 

@@ -61,7 +61,7 @@ export const dnsHostKind: LibvirtKind<HostEntry> = {
     const network = refsTo(NETWORK, own ? [own] : []);
     const isOwnHost = (name: string): boolean =>
       isMachine(name) || (domain !== undefined && name.endsWith(`.${domain}`));
-    const [inOwn, inOthers] = [groupBy(ownReservations, ({ ip }) => ip), groupBy(reservations, (one) => idOf(one))];
+    const [inOwn, inOthers] = [groupBy(ownReservations, ({ ip }) => ip), groupBy(reservations, idOf)];
     // A network with the same domain is that of a cluster which has replaced this one.
     const strangers = others.filter((other) => domain === undefined || other.domain !== domain);
     return dnsEntriesOf(strangers).flatMap(({ id, names, several, data }) => {

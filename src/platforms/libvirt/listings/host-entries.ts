@@ -30,7 +30,7 @@ export const idOf = ({ network, ip }: Placed<object>): string => `${network.id}/
 export function byAddress<Entry>(
   entries: readonly Placed<Entry>[],
 ): { id: string; same: readonly Placed<Entry>[]; data: HostEntry }[] {
-  const withId = groupBy(entries, (entry) => idOf(entry));
+  const withId = groupBy(entries, idOf);
   return [...new Map(entries.map((entry) => [idOf(entry), entry]))].map(([id, { network, ip, range }]) => {
     const same = withId(id);
     const versions = [...new Set(same.map((entry) => entry.network.version))];

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { request as http, type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from "node:http";
 import { request as https } from "node:https";
 import * as z from "zod";
-import { CloudError, type ErrorClass, messageOf } from "../../../engine/errors.js";
+import { CloudError, clauseOf, type ErrorClass, messageOf } from "../../../engine/errors.js";
 import { jsonOf } from "../../../input/parse.js";
 import type { Agents } from "../../../net/agent.js";
 import { readReply } from "../../../net/reply.js";
@@ -115,7 +115,7 @@ function classOf(status: number, message: string): ErrorClass {
 
 export function statusError(action: string, status: number, message = STATUS_CODES[status] ?? ""): CloudError {
   const errorClass = classOf(status, message);
-  const cause = message.slice(0, MESSAGE_LIMIT).replace(/\.$/, "");
+  const cause = clauseOf(message.slice(0, MESSAGE_LIMIT));
   const cure = errorClass === "denied" ? "; give the user a role in this project that allows it" : "";
   return new CloudError(errorClass, `${action} answered ${status}: ${cause}${cure}`, String(status));
 }
