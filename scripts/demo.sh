@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Destroys one of two clusters in the AWS emulator through a ClusterDeprovision on a real control plane.
+# Plans the end of one of two clusters in the AWS emulator, meets a blocker, and then destroys the cluster through an
+# approved ClusterDeprovision on a real control plane.
 # Everything listens on loopback and is stopped at the end. It fails unless exactly the neighbour is left.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$(test/rigs/servers.sh)
 
+main=$PWD/dist/main.js
 work=$(mktemp -d)
 pids=()
 stop() {
@@ -25,6 +27,11 @@ show() { echo "\$ $*" | sed "s/{.*}/'&'/"; "$@"; }
 kubectl() { command kubectl --cache-dir "$work/cache" "$@"; }
 emulator() { python3 -c 'import sys, urllib.request as r; r.urlopen(sys.argv[1], sys.argv[2].encode())' "$AWS_ENDPOINT_URL/_rig/config" "$1"; }
 seed() { AWS_ACCESS_KEY_ID=RIGADMIN AWS_SECRET_ACCESS_KEY=dummy python3 test/rigs/aws/seed_cluster.py "$@"; }
+teardown() { AWS_ACCESS_KEY_ID=AKIADEMO AWS_SECRET_ACCESS_KEY=dummy node "$main" "$@"; }
+# Runs Python with `ec2`, as somebody else in the account.
+colleague() {
+  AWS_ACCESS_KEY_ID=RIGADMIN AWS_SECRET_ACCESS_KEY=dummy python3 -c "import boto3; ec2 = boto3.client('ec2', 'us-east-1'); $1"
+}
 count() { grep -c '"' "$work/$1.json"; }
 
 # None of the user's own accounts, clusters or proxies is within reach from here on.
@@ -46,6 +53,19 @@ seed --inventory >"$work/neighbour.json"
 seed --infra-id demo-x7k2p --dir "$work/demo" >/dev/null
 seed --inventory >"$work/both.json"
 echo "The account holds $(count both) things, $(count neighbour) of them not demo-x7k2p's."
+
+step "A plan: what would go, data first, and the evidence"
+(cd "$work" && show teardown destroy cluster --dir demo --dry-run)
+
+step "A colleague starts a machine in the cluster's network, and the plan names it"
+jenkins=$(colleague "
+subnet = ec2.describe_subnets(Filters=[{'Name': 'tag-key', 'Values': ['kubernetes.io/cluster/demo-x7k2p']}])['Subnets'][0]
+name = [{'ResourceType': 'instance', 'Tags': [{'Key': 'Name', 'Value': 'jenkins'}]}]
+made = ec2.run_instances(ImageId='ami-12345678', MinCount=1, MaxCount=1, SubnetId=subnet['SubnetId'], TagSpecifications=name)
+print(made['Instances'][0]['InstanceId'])")
+(cd "$work" && show teardown destroy cluster --dir demo --dry-run --require-clean) || (($? == 3))
+echo "The colleague ends that machine."
+colleague "ec2.terminate_instances(InstanceIds=['$jenkins'])"
 emulator '{"slow": 0.15}'
 
 step "Installing the operator"
@@ -59,14 +79,19 @@ node dist/main.js operator --kubeconfig "$work/operator.kubeconfig" --namespace 
   --health-address 0 --metrics-address 0 2>"$work/operator.log" &
 pids+=($!)
 
-step "Asking for a plan"
+step "Asking the operator for a plan to approve"
 show kubectl create secret generic aws-creds --from-literal=aws_access_key_id=AKIADEMO --from-literal=aws_secret_access_key=dummy
 show kubectl apply -f config/samples/clusterdeprovision-aws.yaml
-show kubectl wait tcd/demo --for=condition=Available --timeout=120s
+show kubectl patch tcd/demo --type=merge -p '{"spec":{"dryRun":false,"approval":"Manual"}}'
+plan= deadline=$((SECONDS + 120))
+until [[ $plan ]] || ((SECONDS > deadline)); do
+  sleep 1
+  plan=$(kubectl get tcd/demo -o jsonpath='{.status.planID}')
+done
 kubectl get tcd/demo -o jsonpath='{range .status.plan[*]}{.count}{"\t"}{.kind}{"\n"}{end}'
 
-step "Destroying demo-x7k2p"
-show kubectl patch tcd/demo --type=merge -p '{"spec":{"dryRun":false}}'
+step "Approving it, which destroys demo-x7k2p"
+show kubectl patch tcd/demo --type=merge -p "{\"spec\":{\"approvedPlan\":\"$plan\"}}"
 echo '$ kubectl get tcd/demo'
 columns() { awk '{ printf "%-6s %-12s %-10s %-11s %-9s %-11s %s\n", $1, $2, $3, $4, $5, $6, $7 }'; }
 kubectl get tcd/demo | sed -n 1p | columns

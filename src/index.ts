@@ -1,4 +1,5 @@
 export type { Plan, Progress, RunEvent } from "./engine/events.js";
+export type { Category, Permission, Permissions } from "./engine/model.js";
 export type { Entry, Kept, Outcome, Related, Remaining, Report, Unchecked } from "./engine/report.js";
 export { destroyBootstrap } from "./operations/bootstrap/index.js";
 export { deleteCluster } from "./operations/delete-cluster/index.js";

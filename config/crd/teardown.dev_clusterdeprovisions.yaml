@@ -261,12 +261,31 @@ spec:
                   x-kubernetes-validations:
                     - rule: duration(self) >= duration('1s')
                       message: must be a duration of at least 1s, such as 90m
+                exact:
+                  description: Deletes nothing that the plan does not list, even if it holds no data.
+                  type: boolean
+                requireClean:
+                  description: Refuses if anything would be blocked or unchecked.
+                  type: boolean
+                checkPermissions:
+                  description: Refuses if the plan needs an action that the credentials lack.
+                  type: boolean
                 runner:
                   type: string
                   enum:
                     - InProcess
                     - Job
                   description: "Where attempts run. Default: the operator's --runner."
+                approval:
+                  type: string
+                  enum:
+                    - Automatic
+                    - Manual
+                  description: "Manual: stops at Planned until approvedPlan names the plan. Default Automatic."
+                approvedPlan:
+                  type: string
+                  maxLength: 253
+                  description: The status.planID that is to be carried out. It implies Manual.
               required:
                 - platform
               x-kubernetes-validations:
@@ -357,6 +376,35 @@ spec:
                   format: date-time
                   pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
                   description: When the first attempt began to delete.
+                planID:
+                  type: string
+                  description: "With manual approval: the plan that spec.approvedPlan must name."
+                planRef:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: A ConfigMap in this namespace.
+                    parts:
+                      type: integer
+                      description: How many ConfigMaps it takes. Each has the label teardown.dev/document with that name.
+                  required:
+                    - name
+                    - parts
+                  description: The whole of that plan, under the key plan.json.
+                recordRef:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: A ConfigMap in this namespace.
+                    parts:
+                      type: integer
+                      description: How many ConfigMaps it takes. Each has the label teardown.dev/document with that name.
+                  required:
+                    - name
+                    - parts
+                  description: All that the attempts have deleted, under the key record.json.
                 progress:
                   type: object
                   properties:
@@ -379,6 +427,9 @@ spec:
                         type: string
                       count:
                         type: integer
+                      category:
+                        type: string
+                        description: data, machines, network, identity, dns or other.
                       sample:
                         type: array
                         items:
@@ -390,6 +441,11 @@ spec:
                               type: string
                             evidence:
                               type: string
+                            sizeBytes:
+                              type: integer
+                            pvc:
+                              type: string
+                              description: The claim that it was made for, as namespace/name.
                           required:
                             - id
                             - evidence
@@ -407,6 +463,9 @@ spec:
                         type: string
                       count:
                         type: integer
+                      category:
+                        type: string
+                        description: data, machines, network, identity, dns or other.
                       sample:
                         type: array
                         items:
@@ -418,6 +477,11 @@ spec:
                               type: string
                             evidence:
                               type: string
+                            sizeBytes:
+                              type: integer
+                            pvc:
+                              type: string
+                              description: The claim that it was made for, as namespace/name.
                           required:
                             - id
                             - evidence

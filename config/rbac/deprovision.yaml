@@ -13,6 +13,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets, configmaps]
     verbs: [get]
+  # Plans that wait for approval, and summaries of what was deleted.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create, patch]
   # runner: Job
   - apiGroups: [batch]
     resources: [jobs]

@@ -21,7 +21,16 @@ const countsByKind = z.array(
   z.object({
     kind: z.string(),
     count: z.int(),
-    sample: z.array(z.object({ id: z.string(), name: z.string().optional(), evidence: z.string() })),
+    category: z.string().describe("data, machines, network, identity, dns or other.").optional(),
+    sample: z.array(
+      z.object({
+        id: z.string(),
+        name: z.string().optional(),
+        evidence: z.string(),
+        sizeBytes: z.int().optional(),
+        pvc: z.string().describe("The claim that it was made for, as namespace/name.").optional(),
+      }),
+    ),
   }),
 );
 
@@ -48,12 +57,20 @@ export const findingsSchema = z.object({
   warnings: z.array(z.string()).optional(),
 });
 
+export const storedSchema = z.object({
+  name: z.string().describe("A ConfigMap in this namespace."),
+  parts: z.int().describe("How many ConfigMaps it takes. Each has the label teardown.dev/document with that name."),
+});
+
 const statusSchema = z.object({
   completed: z.boolean().describe("True once the cluster is verified gone. It is final.").optional(),
   phase: z.enum(["Pending", "Planned", "Running", "Blocked", "Completed"]).optional(),
   observedGeneration: observedGenerationSchema,
   target: pinSchema.describe("What the spec resolved to at the first plan or run. No other is accepted.").optional(),
   startedAt: z.iso.datetime().describe("When the first attempt began to delete.").optional(),
+  planID: z.string().describe("With manual approval: the plan that spec.approvedPlan must name.").optional(),
+  planRef: storedSchema.describe("The whole of that plan, under the key plan.json.").optional(),
+  recordRef: storedSchema.describe("All that the attempts have deleted, under the key record.json.").optional(),
   ...findingsSchema.shape,
   awaiting: z
     .array(entry.extend({ reason: z.string(), since: z.iso.datetime() }))
@@ -63,6 +80,7 @@ const statusSchema = z.object({
 });
 
 export type Pin = z.infer<typeof pinSchema>;
+export type Stored = z.infer<typeof storedSchema>;
 export type Findings = z.infer<typeof findingsSchema>;
 export type Status = z.infer<typeof statusSchema>;
 

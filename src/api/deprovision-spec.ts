@@ -98,12 +98,19 @@ const runner = z
   .describe("Where attempts run. Default: the operator's --runner.")
   .optional();
 
+const approval = z
+  .enum(["Automatic", "Manual"])
+  .describe("Manual: stops at Planned until approvedPlan names the plan. Default Automatic.")
+  .optional();
+
 /** What may change after creation, which restarts the attempt. The revision of a request of Hive's depends on their order. */
 export const SPEC_OPTIONS: Readonly<Record<string, SpecOption>> = {
   ...(dryRun && { dryRun }),
   suspend: { type: "boolean", schema: z.boolean().default(false).describe("Cancels the run, and holds it.") },
   ...others,
   runner: { type: "text", schema: runner },
+  approval: { type: "text", schema: approval },
+  approvedPlan: { type: "text", schema: text("The status.planID that is to be carried out. It implies Manual.") },
 };
 
 /** Those that the operator reads itself. It hands the others on. */
@@ -114,6 +121,8 @@ export interface Options {
   readonly expectAccount?: string;
   readonly timeout: string;
   readonly runner?: z.infer<typeof runner>;
+  readonly approval?: z.infer<typeof approval>;
+  readonly approvedPlan?: string;
 }
 
 type OptionShape = {

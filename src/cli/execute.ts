@@ -3,8 +3,7 @@ import { messageOf, outcomeOf } from "../engine/errors.js";
 import { emptyReport, type Report } from "../engine/report.js";
 import { EXIT_CODES, exitWith } from "./exit.js";
 import type { OutputFlags } from "./flags.js";
-import { reportLines } from "./output/result.js";
-import { printableJson, printableLines } from "./output/text.js";
+import { printableJson } from "./output/text.js";
 import type { Session } from "./session.js";
 
 export function reportOf(error: unknown): Report {
@@ -12,22 +11,26 @@ export function reportOf(error: unknown): Report {
 }
 
 /** In text, a run that could not start has no result, so its message goes to stderr. */
-export function finish(
+export async function finish(
   result: Pick<Report, "outcome">,
   lines: readonly string[],
   output: OutputFlags["output"],
-  cancelledCode = EXIT_CODES.Cancelled,
+  { cancelledCode = EXIT_CODES.Cancelled, ids }: { cancelledCode?: number; ids?: readonly string[] } = {},
 ): Promise<never> {
   const { outcome } = result;
+  const { render } = await import("./output/terminal.js");
   const code = outcome === "Cancelled" ? cancelledCode : EXIT_CODES[outcome];
   const failed = ["InvalidInput", "AuthenticationFailed", "Refused", "Error"].includes(outcome);
-  if (failed) process.stderr.write(printableLines(output === "json" ? lines.slice(0, 1) : lines));
-  return exitWith(code, output === "json" ? printableJson(result) : failed ? "" : printableLines(lines));
+  if (failed) process.stderr.write(render(output === "json" ? lines.slice(0, 1) : lines, process.stderr, ids));
+  return exitWith(code, output === "json" ? printableJson(result) : failed ? "" : render(lines, process.stdout, ids));
 }
 
 /** Runs `work`, prints its report (or that of what it throws), draws the graph, and exits. */
 export async function execute(flags: OutputFlags, work: (session: Session) => Promise<Report>): Promise<never> {
-  const { Session } = await import("./session.js");
+  const [{ Session }, { idsIn, reportLines }] = await Promise.all([
+    import("./session.js"),
+    import("./output/result.js"),
+  ]);
   const session = new Session(flags);
   let report: Report;
   try {
@@ -40,5 +43,7 @@ export async function execute(flags: OutputFlags, work: (session: Session) => Pr
     if (report.outcome === "Error" && error instanceof Error) session.log.debug(error.stack);
   }
   session.close();
-  return finish(report, reportLines(report, flags.dryRun ?? false), flags.output, session.cancelledCode);
+  const lines = reportLines(report, { dryRun: flags.dryRun, full: session.full, subject: session.subject });
+  for (const line of lines.filter(Boolean)) session.copy?.(EXIT_CODES[report.outcome] === 0 ? "info" : "error", line);
+  return finish(report, lines, flags.output, { cancelledCode: session.cancelledCode, ids: idsIn(report) });
 }

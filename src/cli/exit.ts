@@ -1,6 +1,6 @@
 import { isatty } from "node:tty";
+import { printable } from "../engine/printable.js";
 import type { Outcome } from "../engine/report.js";
-import { printable } from "./output/text.js";
 
 export const EXIT_CODES: Readonly<Record<Outcome, number>> = {
   Completed: 0,

@@ -1,14 +1,17 @@
-/** What the installer removes from its directory after a destroy, so that the directory can be used again. */
-
+/** The installer's directory: its log, and what it removes after a destroy, so that the directory can be used again. */
+import { appendFileSync, existsSync, fstatSync, openSync } from "node:fs";
 import { access, constants, lstat, readdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../engine/errors.js";
+import { printable } from "../engine/printable.js";
 import { readUpTo } from "../input/file.js";
 import { parseIfValid } from "../input/parse.js";
+import { timestamp } from "../kube/objects.js";
 import type { Target } from "../platforms/shared/targets.js";
 
 const STATE = ".openshift_install_state.json";
+const LOG = ".openshift_install.log";
 const STATE_LIMIT_BYTES = 64 * 2 ** 20;
 const STATE_TIMEOUT_MS = 30_000;
 const CREDENTIALS = {
@@ -24,6 +27,27 @@ const succeeds = (work: Promise<unknown>): Promise<boolean> =>
     () => true,
     () => false,
   );
+
+/** Adds a line to the installer's log, in its format, if the directory is the installer's. A log that fails is given up. */
+export function installerLog(dir: string): ((level: string, message: string) => void) | undefined {
+  const { O_WRONLY, O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK } = constants;
+  let file: number | undefined;
+  try {
+    if (!existsSync(join(dir, STATE))) return undefined;
+    file = openSync(join(dir, LOG), O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
+    if (!fstatSync(file).isFile()) return undefined;
+  } catch {
+    return undefined;
+  }
+  return (level, message) => {
+    const line = `time="${timestamp()}" level=${level === "warn" ? "warning" : level} msg=${JSON.stringify(message)}`;
+    try {
+      if (file !== undefined) appendFileSync(file, `${printable(line)}\n`);
+    } catch {
+      file = undefined;
+    }
+  };
+}
 
 /** Does nothing in a directory that is read-only or not the installer's. Resolves to a warning, if there is one. */
 export async function clearInstallDir(dir: string, { infraID }: Target): Promise<string | undefined> {

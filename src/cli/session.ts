@@ -9,8 +9,8 @@ import { exit } from "./exit.js";
 import type { OutputFlags } from "./flags.js";
 import { logEvent, plainLogger } from "./output/log.js";
 import { Activity, Footer } from "./output/progress.js";
-import { planLines } from "./output/result.js";
-import { printable, printableLines } from "./output/text.js";
+import { idsIn, planLines } from "./output/result.js";
+import { render } from "./output/terminal.js";
 
 const REDRAW_MS = 200;
 const HEARTBEAT_MS = 15_000;
@@ -23,14 +23,33 @@ export class Session {
   cancelledCode = 130;
   /** What the latest discovery found. */
   plan?: Plan;
+  /** What the cluster is called, if the command knows before the run. */
+  cluster?: string;
+  /** Whether the plan and the result show every resource. */
+  readonly full: boolean;
+  /** Gets each line of the log too. */
+  copy?: (level: string, message: string) => void;
+  /** Whether a person reads the log, and wants each cause once. */
+  private readonly terse: boolean;
   private place = "";
+  /** The causes that the log has given for a failed deletion. */
+  private readonly causes = new Set<string>();
+  /** The ID that the line being logged is about. */
+  private mentioned: string[] = [];
   private asking = false;
   private readonly activity = new Activity();
   private readonly footer = new Footer();
   private readonly ticker: NodeJS.Timeout;
 
   constructor({ logLevel, timeout }: OutputFlags, log?: Logger) {
-    this.log = log ?? plainLogger(logLevel, (line) => this.footer.writeAbove(line));
+    this.full = logLevel === "debug";
+    this.terse = !log && !this.full;
+    this.log =
+      log ??
+      plainLogger(logLevel, (line, level, message) => {
+        this.copy?.(level, message);
+        this.footer.writeAbove(render([line], process.stderr, this.mentioned));
+      });
     this.options = { signal: this.cancelOnSignals(), timeoutMs: timeout, onEvent: (event) => this.see(event) };
     const live = process.stderr.isTTY && process.env.TERM !== "dumb" && this.log.isLevelEnabled("info");
     const tick = (): void => {
@@ -39,6 +58,11 @@ export class Session {
       else this.log.info(this.activity.sentence());
     };
     this.ticker = setInterval(tick, live ? REDRAW_MS : HEARTBEAT_MS);
+  }
+
+  /** The cluster and where it is, once the run has connected. */
+  get subject(): string | undefined {
+    return this.cluster && this.place ? `${this.cluster} in ${this.place}` : undefined;
   }
 
   /** Refuses the run unless somebody is there to ask. */
@@ -54,7 +78,8 @@ export class Session {
   async ask(lines: readonly string[], question: string): Promise<boolean> {
     this.requireTerminal();
     this.asking = true;
-    this.footer.show([], `${printableLines(lines)}${printable(question)} [y/N] `);
+    const text = render([...lines, `${question} [y/N]`], process.stderr, this.plan && idsIn(this.plan));
+    this.footer.show([], `${text.trimEnd()} `);
     // The terminal stays in its own line mode, so that Ctrl-C is still a signal.
     const answers = createInterface({ input: process.stdin, terminal: false, signal: this.options.signal });
     try {
@@ -72,8 +97,9 @@ export class Session {
     this.requireTerminal();
     return async (plan) => {
       if (plan.planned.length === 0 && plan.remaining.length === 0 && plan.unchecked.length === 0) return undefined;
-      const question = `Destroy ${what} in ${this.place}? ${plan.planned.length} to delete, with no way back.`;
-      const yes = await this.ask([...planLines(plan), ""], question);
+      const freed = plan.remaining.length > 0 ? `, and up to ${plan.remaining.length} more if they come free` : "";
+      const question = `Destroy ${what} in ${this.place}? ${plan.planned.length} to delete${freed}, with no way back.`;
+      const yes = await this.ask([...planLines(plan, this.full), ""], question);
       return yes ? undefined : "The answer was not yes, so nothing was changed.";
     };
   }
@@ -87,6 +113,11 @@ export class Session {
     if (event.type === "connected") this.place = event.place;
     if (event.type === "discovered") this.plan = event.plan;
     this.activity.see(event);
+    this.mentioned = "resource" in event ? [event.resource.id] : [];
+    if (event.type === "connected" && this.cluster)
+      return this.log.info(`Looking in ${event.place} for ${this.cluster}`);
+    if (event.type === "failed" && this.causes.has(event.reason) && this.terse) return;
+    if (event.type === "failed") this.causes.add(event.reason);
     logEvent(this.log, event);
   }
 

@@ -1,8 +1,11 @@
 /** The target of a command: from its flags, or from a metadata.json and its flags. */
 import { Failure, messageOf } from "../engine/errors.js";
 import { readUpTo } from "../input/file.js";
+import { definitionOf } from "../platforms/registry.js";
+import type { Field } from "../platforms/shared/definition.js";
 import { RANDOM_END } from "../platforms/shared/names.js";
 import type { Target } from "../platforms/shared/targets.js";
+import { domainOf } from "../target/check.js";
 import { mergeTarget, targetFromNames } from "../target/merge.js";
 import { METADATA_LIMIT_BYTES, parseMetadata } from "../target/metadata.js";
 import { attributeOf } from "./flags.js";
@@ -34,8 +37,19 @@ export function targetFromFlags(flags: TargetFlags): Target {
 }
 
 /** `-` is stdin. Flags may change how the file's cluster is reached, and add to what is known of it. */
-export async function targetFromFile(path: string, flags: TargetFlags, { options }: Session): Promise<Target> {
-  const source = path === "-" ? "stdin" : path;
+export async function targetFromFile(path: string, flags: TargetFlags, session: Session): Promise<Target> {
+  return withFlags(await readMetadata(path, (_, field) => givenFor(flags)(field), session), flags, sourceOf(path));
+}
+
+const sourceOf = (path: string): string => (path === "-" ? "stdin" : path);
+
+/** `fallback` supplies a field that old files lack. */
+export async function readMetadata(
+  path: string,
+  fallback: (name: string, field: Field) => string | undefined,
+  { options }: Session,
+): Promise<Target> {
+  const source = sourceOf(path);
   const bytes = await readUpTo(METADATA_LIMIT_BYTES, path === "-" ? process.stdin : path, options).catch(
     (error: unknown) => {
       options.signal.throwIfAborted();
@@ -43,22 +57,44 @@ export async function targetFromFile(path: string, flags: TargetFlags, { options
       throw new Failure("InvalidInput", `${source} cannot be read: ${cause}.`);
     },
   );
-  const file = parseMetadata(
-    bytes,
-    source,
-    (_, { flag }) => flag && ((flags[attributeOf(flag)] as string | undefined) ?? process.env[flag.env ?? ""]),
+  return parseMetadata(bytes, source, fallback);
+}
+
+/** What a field's flag or its variable gives. */
+export const givenFor =
+  (flags: TargetFlags) =>
+  ({ flag }: Field): string | undefined =>
+    flag && ((flags[attributeOf(flag)] as string | undefined) ?? process.env[flag.env ?? ""]);
+
+export const nameOf = ({ infraID, clusterName, clusterID }: Target): string =>
+  infraID ?? clusterName ?? clusterID ?? "the one with these tags";
+
+/** The flags that name this cluster with no file. */
+export function flagsFor(target: Target): string {
+  const { platform, infraID, clusterName } = target;
+  const known: Readonly<Record<string, unknown>> = { ...target };
+  const own = Object.entries(definitionOf(target).fields).flatMap(([name, { flag }]) =>
+    flag ? [[name, known[name]]] : [],
   );
+  const baseDomain = domainOf(target)?.slice(`${clusterName}.`.length);
+  return [["platform", platform], ...own, ...Object.entries({ infraID, clusterName, baseDomain })]
+    .flatMap(([name, value]) => (typeof value === "string" ? [flagNamer(platform)(String(name)), value] : []))
+    .join(" ");
+}
+
+/** The target that `source` gives, with what the flags add to it. They may not contradict it. */
+export function withFlags(file: Target, flags: TargetFlags, source: string): Target {
   const { platform = file.platform, infraId: infraID, clusterName, baseDomain } = flags;
   if (baseDomain && !(clusterName ?? file.clusterName)) throw new Failure("InvalidInput", NO_NAME);
-  const nameOf = flagNamer(file.platform);
+  const flagOf = flagNamer(file.platform);
   return mergeTarget(
     file,
     { platform, ...fieldsOf(flags, platform), infraID, clusterName, baseDomain },
     {
       from: "flags",
-      nameOf,
+      nameOf: flagOf,
       disagreement: (field, ours, theirs) =>
-        new Failure("InvalidInput", `${nameOf(field)} gives ${ours}, but ${source} has ${theirs}.`),
+        new Failure("InvalidInput", `${flagOf(field)} gives ${ours}, but ${source} has ${theirs}.`),
     },
   );
 }

@@ -1,5 +1,5 @@
 import { keyOfListed, type Listed } from "./discovery.js";
-import { type Kind, keyOf, type Ref, type Resource } from "./model.js";
+import { categoryOf, type Kind, keyOf, type Ref, type Resource } from "./model.js";
 import { decideOwnership, type Ownership, UNCLAIMED } from "./ownership.js";
 import type { Entry } from "./report.js";
 
@@ -44,10 +44,18 @@ export function buildGraph(found: readonly Listed[], deleted: readonly string[] 
   const graph = new Map<string, Node>();
 
   function add(kind: Kind, resource: Resource): Node {
-    const { id, name } = resource;
+    const { id, name, sizeBytes, pvc } = resource;
     const key = keyOf({ kind: kind.name, id });
     const ownership = verdicts.get(key) ?? UNCLAIMED;
-    const entry = { kind: kind.name, id, ...(name ? { name } : {}), evidence: ownership.evidence };
+    const entry = {
+      kind: kind.name,
+      id,
+      ...(name && { name }),
+      evidence: ownership.evidence,
+      ...(ownership.verdict !== "foreign" && { category: categoryOf(kind, resource) }),
+      ...(sizeBytes !== undefined && { sizeBytes }),
+      ...(pvc && { pvc }),
+    };
     const node = { kind, resource, key, entry, ownership, uses: [], users: [], holds: [], taken: false };
     graph.set(key, node);
     return node;

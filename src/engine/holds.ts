@@ -16,6 +16,15 @@ export interface HoldPolicy extends KeepPolicy {
   readonly skipKinds?: readonly string[];
 }
 
+/** What a run has settled about single resources, besides what their listings say. */
+export interface Verdicts {
+  /** The deletions that failed for good, by key. */
+  readonly refusals: ReadonlyMap<string, string>;
+  kept(node: Node): string | undefined;
+  /** Why the run may not delete it. */
+  withheld(node: Node): string | undefined;
+}
+
 const isLeaving = (node: Node): boolean => node.resource.state === "deleting";
 
 /** Visits `first` and all that they hold, going on past a node only if `enter` says so. */
@@ -46,11 +55,18 @@ export function blockOn(node: Node, reason: string): void {
   block(node.holds, () => `held by ${label(node.entry)}, which cannot be deleted: ${reason}`, node.entry);
 }
 
-function markKept(nodes: readonly Node[], policy: HoldPolicy & Naming): void {
+function markKept(nodes: readonly Node[], policy: HoldPolicy & Naming, verdicts: Verdicts): void {
   for (const node of nodes) {
     node.kept = node.ownership.verdict === "shared" ? "marked as shared too" : reasonToKeep(node, policy);
   }
-  for (const root of nodes.filter((node) => node.kept)) {
+  keepNeeded(nodes.filter((node) => node.kept));
+  const unexplained = nodes.filter((node) => !node.kept);
+  for (const node of unexplained) node.kept = verdicts.kept(node);
+  keepNeeded(unexplained.filter((node) => node.kept));
+}
+
+function keepNeeded(roots: readonly Node[]): void {
+  for (const root of roots) {
     spread(root.holds, (node) => {
       if (node.kept) return false;
       node.kept = `needed by ${label(root.entry)}, which stays`;
@@ -120,21 +136,23 @@ function markLiveCreators(nodes: readonly Node[], failed: Discovery["failed"]): 
   }
 }
 
-/** Sets `kept` and `blocked` on the graph. `refusals` are the deletions that failed for good, by key. */
+/** Sets `kept` and `blocked` on the graph. */
 export function markHolds(
   graph: Graph,
   failed: Discovery["failed"],
   policy: HoldPolicy & Naming,
-  refusals: ReadonlyMap<string, string>,
+  verdicts: Verdicts,
 ): void {
   const nodes = [...graph.values()];
-  markKept(nodes, policy);
+  markKept(nodes, policy, verdicts);
   markShields(graph, policy);
   markForeignUsers(nodes);
   markRivals(nodes);
   for (const node of nodes) {
-    const reason = refusals.get(node.key) ?? (isLeaving(node) ? undefined : obstacleOf(node, policy));
-    if (reason && node.ownership.verdict === "ours" && !node.kept) blockOn(node, reason);
+    if (node.ownership.verdict !== "ours" || node.kept) continue;
+    const obstacle = isLeaving(node) ? undefined : obstacleOf(node, policy);
+    const reason = verdicts.refusals.get(node.key) ?? verdicts.withheld(node) ?? obstacle;
+    if (reason) blockOn(node, reason);
   }
   for (const { kind } of failed) {
     const mayBeUsed = nodes.filter((node) => kind.mayUse?.includes(node.kind.name));

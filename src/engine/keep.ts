@@ -1,6 +1,6 @@
 import type { Listed } from "./discovery.js";
 import { Failure, type Naming } from "./errors.js";
-import { isTagged } from "./model.js";
+import { isTagged, tagInAnyCase } from "./model.js";
 
 export const KEEP_TAG = "teardown.dev/keep";
 
@@ -22,8 +22,21 @@ export function parseKeepRule(text: string): string {
 
 function matches(rule: string, { kind, resource }: Listed): boolean {
   if (!rule.startsWith("tag:")) return rule === kind.name || rule === resource.id;
+  return isTagged(resource, ...tagOf(rule));
+}
+
+function tagOf(rule: string): [key: string, value?: string] {
   const [key = "", ...value] = rule.slice("tag:".length).split("=");
-  return isTagged(resource, key, value.length === 0 ? undefined : value.join("="));
+  return [key, value.length === 0 ? undefined : value.join("=")];
+}
+
+/** The first of these that a tag rule misses by letter case alone, with its tag. */
+function missedByCase(rule: string, found: readonly Listed[]): { id: string; tag: string } | undefined {
+  for (const listed of rule.startsWith("tag:") ? found : []) {
+    const tag = tagInAnyCase(listed.resource, ...tagOf(rule));
+    if (tag !== undefined && !matches(rule, listed)) return { id: listed.resource.id, tag };
+  }
+  return undefined;
 }
 
 /** Why this resource is to be left, if it is. */
@@ -38,11 +51,15 @@ export function reasonToKeep(listed: Listed, policy: KeepPolicy & Naming): strin
     : undefined;
 }
 
-/** Refuses a kind or ID that matches nothing, since a typo would cost what it was meant to save. Returns warnings. */
+/**
+ * Refuses a kind or ID that matches nothing, and a tag that would match only in another letter case, since a typo would
+ * cost what it was meant to save. Returns warnings.
+ */
 export function checkKeepRules(
   policy: KeepPolicy & Naming,
   kinds: readonly string[],
   found: readonly Listed[],
+  owned: readonly Listed[],
 ): string[] {
   const idle = (policy.keep ?? []).filter((rule) => !kinds.includes(rule) && !found.some((one) => matches(rule, one)));
   const typo = idle.find((rule) => !rule.startsWith("tag:"));
@@ -52,5 +69,15 @@ export function checkKeepRules(
       `${policy.optionName("keep")} ${typo} is neither a kind nor the ID of a resource that was found. Nothing was changed. The kinds are: ${kinds.join(", ")}.`,
     );
   }
-  return idle.map((rule) => `${policy.optionName("keep")} ${rule} matches nothing.`);
+  return (policy.keep ?? []).flatMap((rule) => {
+    const option = `${policy.optionName("keep")} ${rule}`;
+    const missed = missedByCase(rule, idle.includes(rule) ? found : owned);
+    if (!missed) return idle.includes(rule) ? `${option} matches nothing.` : [];
+    const near = `${missed.id} has ${missed.tag}, and letter case counts`;
+    if (owned.some((one) => matches(rule, one))) return `${option} does not keep all that it may seem to: ${near}.`;
+    throw new Failure(
+      "Refused",
+      `${option} keeps nothing, but ${near}. Nothing was changed. Write tag:${missed.tag} to keep it.`,
+    );
+  });
 }

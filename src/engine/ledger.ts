@@ -111,6 +111,7 @@ export class Ledger {
     if (this.deleted.has(node.key)) return;
     this.deleted.set(node.key, node.entry);
     this.progressAt = this.runtime.clock.now();
+    this.runtime.note((journal) => journal.deleted(node.entry));
     this.runtime.emit({ type: "deleted", resource: node.entry, progress: this.progress });
   }
 

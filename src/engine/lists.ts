@@ -30,3 +30,13 @@ export function remember<K, V>(
   map.set(key, value);
   return value;
 }
+
+/** The items in groups that have the same key, in the order in which the keys first come. */
+export function partition<T>(items: Iterable<T>, keyOf: (item: T) => unknown): [T, ...T[]][] {
+  const groups = new Map<unknown, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}

@@ -2,6 +2,10 @@
 
 export type Tags = Readonly<Record<string, string>>;
 
+/** In the order in which a plan shows them. Only `data` is lost for good when it is deleted. */
+export const CATEGORIES = ["data", "machines", "network", "identity", "dns", "other"] as const;
+export type Category = (typeof CATEGORIES)[number];
+
 /** Names one resource. `id` is the platform's short identifier, unique within the kind. */
 export interface Ref {
   readonly kind: string;
@@ -62,6 +66,13 @@ export interface Resource<Data = unknown> {
   readonly related?: { readonly reason: string; readonly to?: readonly Ref[] };
   /** Of a `shared` mark: the ID of what carries it. The mark is kept if that would pass for the cluster's without it. */
   readonly shields?: string;
+  /** It holds only the system of one of the cluster's machines, and is replaced with that. It counts as no data. */
+  readonly bootDisk?: boolean;
+  readonly sizeBytes?: number;
+  /** The PersistentVolumeClaim that it was made for, as `namespace/name`. */
+  readonly pvc?: string;
+  /** It carries `teardown.dev/protect` somewhere other than in its `tags`. */
+  readonly locked?: boolean;
   readonly createdAt?: Date;
   /** Of a machine: whether it is powered on. */
   readonly running?: boolean;
@@ -83,6 +94,8 @@ export interface Lingering {
 /** One type of resource. Its methods throw `CloudError`, and neither retry, sleep nor log. */
 export interface Kind<Context = unknown, Data = unknown> {
   readonly name: string;
+  /** Default `machines` for that role, and else `data`, so that a kind which says nothing never goes unapproved. */
+  readonly category?: Category;
   /**
    * `machine`: a creator. Until all are told to stop, only what `uses` one of them is deleted.
    * `last`: evidence (a `shared` tag) that goes once everything else is verified gone.
@@ -103,8 +116,33 @@ export interface Kind<Context = unknown, Data = unknown> {
   /** Asks again for deletions that linger, or that were under way before the run. */
   urge?(context: Context, resources: readonly Resource<Data>[]): Promise<unknown>;
   unprotect?(context: Context, resource: Resource<Data>): Promise<unknown>;
+  /** Gives it a tag that its next listing shows. */
+  addTag?(context: Context, resource: Resource<Data>, key: string, value: string): Promise<unknown>;
   /** Makes deleting `resource` leave `survivors`, which are among its `takes`. */
   spare?(context: Context, resource: Resource<Data>, survivors: readonly Ref[]): Promise<unknown>;
+}
+
+/** A resource that a run would delete, and what it would do first. */
+export interface Intent<Context = unknown> {
+  readonly kind: Kind<Context>;
+  readonly resource: Resource;
+  /** What would be passed to the kind's `spare`. */
+  readonly survivors: readonly Ref[];
+}
+
+export interface Permission {
+  /** As the cloud's policies name it. */
+  readonly action: string;
+  /** The kinds that need it. */
+  readonly kinds: readonly string[];
+  readonly reason: string;
+}
+
+export interface Permissions {
+  /** The plan needs these, and the caller lacks them. */
+  readonly lacking: readonly Permission[];
+  /** These could not be checked. */
+  readonly unknown: readonly Permission[];
 }
 
 /** A connection to one place in one cloud. */
@@ -114,6 +152,10 @@ export interface ConnectedPlatform<Context = unknown> {
   context(): Context;
   /** The account or project that the credentials belong to. */
   readonly account?: string;
+  /** Whatever else a list of denied accounts is compared with: the account's name, or another in which it deletes. */
+  readonly otherAccounts?: readonly string[];
+  /** Who the cloud says that the credentials are. */
+  readonly caller?: string;
   /** Where it looks, for messages: "AWS account 123456789012, region us-east-1". */
   readonly place: string;
   /** How long a new resource may stay out of the listings. */
@@ -129,6 +171,8 @@ export interface ConnectedPlatform<Context = unknown> {
    * check that may refuse the run, and never in a dry run.
    */
   refreshListings?(context: Context): Promise<boolean>;
+  /** Asks the cloud whether the caller may do all this. It changes nothing. */
+  checkPermissions?(context: Context, intents: readonly Intent<Context>[]): Promise<Permissions>;
   close?(): void;
 }
 
@@ -136,7 +180,18 @@ export function keyOf({ kind, id }: Ref): string {
   return `${kind} ${id}`;
 }
 
+export function categoryOf({ category, role }: Kind, { bootDisk }: Pick<Resource, "bootDisk"> = {}): Category {
+  return bootDisk ? "machines" : (category ?? (role === "machine" ? "machines" : "data"));
+}
+
 /** With no `value`, the key is enough. */
 export function isTagged({ tags = {}, hasTag }: Resource, key: string, value?: string): boolean {
   return hasTag ? hasTag(key, value) : Object.hasOwn(tags, key) && (value === undefined || tags[key] === value);
+}
+
+/** The tag, as `K=V` or `K`, that is this one if letter case is ignored. */
+export function tagInAnyCase({ tags = {} }: Resource, key: string, value?: string): string | undefined {
+  const same = (a: string, b = a): boolean => a.toLowerCase() === b.toLowerCase();
+  const found = Object.entries(tags).find((pair) => same(pair[0], key) && same(pair[1], value));
+  return value === undefined ? found?.[0] : found?.join("=");
 }

@@ -1,4 +1,5 @@
 /** The result of a run. Its fields are the contract of `--output json`. */
+import type { Category, Permissions } from "./model.js";
 
 export const SUCCESSES = ["Completed", "Planned", "NothingFound"] as const;
 export const FAILURES = [
@@ -17,6 +18,11 @@ export interface Entry {
   readonly id: string;
   readonly name?: string;
   readonly evidence: string;
+  /** Of what is the cluster's. A machine's boot disk counts among the `machines`. */
+  readonly category?: Category;
+  readonly sizeBytes?: number;
+  /** The PersistentVolumeClaim that it was made for, as `namespace/name`. */
+  readonly pvc?: string;
 }
 
 export interface Kept extends Entry {
@@ -54,6 +60,12 @@ export interface Report {
   readonly related: readonly Related[];
   readonly unchecked: readonly Unchecked[];
   readonly warnings: readonly string[];
+  /** With `checkPermissions`. */
+  readonly permissions?: Permissions;
+  /** What an approval did not cover, if the run was refused for that. */
+  readonly unapproved?: readonly Entry[];
+  /** Of the plan that was saved or carried out. */
+  readonly planID?: string;
 }
 
 /** The report of a run that ended before it found anything. */

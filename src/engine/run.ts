@@ -1,11 +1,12 @@
+import { Admission, type AdmissionOptions, type Controls, type Snapshot } from "./admission.js";
 import { checkSkipKinds, type Discovery, discover, keyOfListed, type Listed } from "./discovery.js";
-import { Failure, messageOf, type Naming, outcomeOf } from "./errors.js";
-import type { Plan } from "./events.js";
+import { messageOf, type Naming, outcomeOf } from "./errors.js";
 import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
-import { type HoldPolicy, markHolds } from "./holds.js";
-import { checkKeepRules } from "./keep.js";
+import { markHolds, type Verdicts } from "./holds.js";
+import type { Journal } from "./journal.js";
 import { Ledger } from "./ledger.js";
-import { type ConnectedPlatform, type Kind, keyOf } from "./model.js";
+import { type AccountPolicy, checkAccount } from "./locks.js";
+import { type ConnectedPlatform, categoryOf, type Kind, keyOf } from "./model.js";
 import { Patience } from "./patience.js";
 import {
   describe,
@@ -20,17 +21,16 @@ import { Runtime, type RuntimeOptions } from "./runtime.js";
 import { runRound } from "./scheduler.js";
 import { nextStep } from "./step.js";
 
-/** A plan that waited longer than this for its approval is made again. */
-const FRESH_MS = 2000;
 const RING = "What is left waits for resources that use each other in a ring.";
 
-export interface RunOptions extends RuntimeOptions, HoldPolicy {
-  /** Refuses if the credentials belong to another account or project. */
-  readonly expectAccount?: string;
-  /** Sees the first plan before anything is changed, in a dry run too. Resolves to a reason to refuse, if any. */
-  readonly approve?: (plan: Plan) => Promise<string | undefined>;
+export interface RunOptions extends RuntimeOptions, AdmissionOptions, AccountPolicy {
   /** Is awaited before each discovery but the first, so that a program with many runs can make them take turns. */
   readonly beforeRediscovery?: () => Promise<void>;
+}
+
+/** What an operation may give a run besides its user's options. */
+export interface RunControls extends Controls {
+  readonly journal?: Journal;
 }
 
 /**
@@ -40,9 +40,9 @@ export interface RunOptions extends RuntimeOptions, HoldPolicy {
 export async function run(
   target: ReportTarget,
   connect: (runtime: Runtime) => Promise<ConnectedPlatform>,
-  options: RunOptions = {},
+  options: RunOptions & RunControls = {},
 ): Promise<Report> {
-  const runtime = new Runtime(options);
+  const runtime = new Runtime(options, options.journal);
   const state = new Run(runtime, options);
   let platform: ConnectedPlatform | undefined;
   let end: End;
@@ -64,28 +64,23 @@ interface End {
   readonly note?: string;
 }
 
-interface Snapshot extends Discovery {
-  readonly graph: Graph;
-  readonly context: unknown;
-  readonly plan: Plan;
-  readonly beganAt: number;
-}
-
 const isClaimed = ({ resource }: Listed): boolean => resource.claims.some((claim) => claim.by === "us");
 
 class Run {
   private readonly ledger: Ledger;
-  private readonly policy: HoldPolicy & Naming;
+  private readonly policy: RunOptions & Controls & Naming;
   private readonly skipKinds: readonly string[];
   /** The kinds that the discovery under way still waits for. */
   private readonly listing = new Set<Kind>();
   private unchecked: Unchecked[] = [];
+  private admission?: Admission;
+  private begun = false;
   private rounds = 0;
   private listingsAreFresh = false;
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly options: RunOptions,
+    private readonly options: RunOptions & Controls,
   ) {
     this.ledger = new Ledger(runtime);
     this.policy = { ...options, optionName: runtime.optionName };
@@ -100,6 +95,9 @@ class Run {
     const patience = new Patience(runtime, ledger);
     for (; ; snapshot = await this.refreshed(platform, await this.look(platform))) {
       const { graph, context, failed, plan, beganAt } = snapshot;
+      await this.options.retention?.tag(runtime, snapshot, true);
+      const lock = this.admission?.lock(snapshot);
+      if (lock) return { outcome: "Incomplete", note: lock };
       const hopeful = failed.length === 0 && plan.remaining.length === 0;
       const settled = beganAt >= ledger.machineEndedAt + platform.lagMs;
       const step = nextStep({ nodes: [...graph.values()], hopeful, settled });
@@ -119,36 +117,22 @@ class Run {
 
   /** The first discovery, with every check that may refuse the run. */
   private async begin(platform: ConnectedPlatform): Promise<Snapshot> {
-    const { runtime, options } = this;
+    const { runtime, options, policy } = this;
     const { account, place } = platform;
-    const names = platform.kinds.map((kind) => kind.name);
-    checkSkipKinds(platform.kinds, this.policy);
-    if (options.expectAccount !== undefined && options.expectAccount !== account) {
-      throw new Failure(
-        "Refused",
-        `Expected account ${options.expectAccount}, but this is ${place}. Nothing was changed.`,
-      );
-    }
+    const earlier = options.approved?.();
+    runtime.note((journal) => journal.connected(platform));
+    checkSkipKinds(platform.kinds, policy);
+    checkAccount(platform, options);
     runtime.emit({ type: "connected", place, account });
-    const snapshot = await this.look(platform);
-    for (const warning of checkKeepRules(this.policy, names, snapshot.found)) runtime.warn(warning);
-    const owned = [...snapshot.graph.values()].filter(isOwned).map((node) => node.entry);
-    const unlisted = snapshot.failed.map(({ kind }) => kind.name);
-    await platform.review?.(owned, unlisted);
-    const approved = await this.approved(platform, snapshot);
-    if (options.dryRun) return snapshot;
-    const full = await this.refreshed(platform, approved);
-    // Nobody is asked about an empty plan, so its approval does not cover what shows only now.
-    return snapshot.plan.planned.length === 0 && full.plan.planned.length > 0 ? this.approved(platform, full) : full;
-  }
-
-  /** This discovery, or a new one if its approval took long. Throws if it is refused. */
-  private async approved(platform: ConnectedPlatform, snapshot: Snapshot): Promise<Snapshot> {
-    const { runtime, options } = this;
-    const askedAt = runtime.clock.now();
-    const refusal = options.approve && (await runtime.within(options.approve(snapshot.plan)));
-    if (refusal) throw new Failure("Refused", refusal);
-    return !options.dryRun && runtime.clock.now() - askedAt > FRESH_MS ? this.look(platform) : snapshot;
+    const admission = (this.admission = new Admission(runtime, platform, policy, () => this.look(platform), earlier));
+    const first = await admission.begin();
+    if (options.dryRun) return first;
+    const full = await this.refreshed(platform, first);
+    const snapshot = full === first ? first : await admission.widen(first, full);
+    admission.settle(snapshot);
+    await options.retention?.tag(runtime, snapshot, false);
+    this.begun = true;
+    return snapshot;
   }
 
   /** This discovery, or a new one if the platform can make its listings show more. */
@@ -170,7 +154,8 @@ class Run {
     for (const kind of this.kindsOf(platform)) listing.add(kind);
     const { found, failed } = await runtime.within(discover([...listing], context, (kind) => listing.delete(kind)));
     const graph = buildGraph(found, [...ledger.deleted.keys()]);
-    markHolds(graph, failed, this.policy, ledger.refusals);
+    await options.retention?.see(runtime, found, this.unseenData(platform, failed), this.begun);
+    markHolds(graph, failed, this.policy, this.verdicts());
     ledger.adopt(graph, new Set(failed.map(({ kind }) => kind.name)));
     for (const listed of found) {
       if (listed.resource.state === "gone" && isClaimed(listed)) ledger.machineEnded(keyOfListed(listed));
@@ -184,6 +169,24 @@ class Run {
     const plan = ledger.plan(platform.account, this.unchecked);
     runtime.emit({ type: "discovered", round, plan, progress: ledger.progress, lingering: () => ledger.lingering() });
     return { found, failed, graph, context, plan, beganAt };
+  }
+
+  /** The kinds with data that a discovery says nothing of. */
+  private unseenData({ kinds }: ConnectedPlatform, failed: Discovery["failed"]): string[] {
+    return kinds
+      .filter((kind) => categoryOf(kind) === "data")
+      .filter((kind) => this.skipKinds.includes(kind.name) || failed.some((one) => one.kind === kind))
+      .map(({ name }) => name);
+  }
+
+  private verdicts(): Verdicts {
+    const approval = this.admission?.approval;
+    return {
+      refusals: this.ledger.refusals,
+      kept: ({ key }) => this.options.retention?.reasons.get(key) ?? approval?.reasonToKeep(key),
+      // What goes by itself cannot be held back.
+      withheld: (node) => (node.resource.state ? undefined : approval?.reasonToWithhold(node)),
+    };
   }
 
   private async machinesAreKnown(platform: ConnectedPlatform, graph: Graph): Promise<boolean> {
@@ -225,6 +228,6 @@ class Run {
     };
     const counted = outcome === "Completed" || outcome === "Planned" || (this.rounds > 0 && outcome === "Incomplete");
     const message = [note, counted || lists.deleted.length > 0 ? summarize(lists, untouched) : undefined];
-    return { outcome, message: message.filter(Boolean).join(" "), target, ...lists };
+    return { outcome, message: message.filter(Boolean).join(" "), target, ...lists, ...this.admission?.findings };
   }
 }

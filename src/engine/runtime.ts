@@ -1,8 +1,10 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { setMaxListeners } from "node:events";
 import { backoff, type Clock, sleep, systemClock } from "./clock.js";
 import { DEFAULT_TIMEOUT_MS } from "./duration.js";
-import { CloudError, cancelled, Failure, isClass, messageOf, type Naming } from "./errors.js";
+import { CloudError, cancelled, clauseOf, Failure, isClass, messageOf, type Naming } from "./errors.js";
 import type { RunEvent } from "./events.js";
+import type { Journal, Purpose, WriteResult } from "./journal.js";
 import type { RateLimit } from "./rate-limit.js";
 
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -18,6 +20,12 @@ const THROTTLE_WEIGHT = 0.25;
 const SENIORITY_MS = 30_000;
 /** Of many like warnings, this many are given. */
 const SAMPLE = 5;
+
+/** A kind's writes know nothing of the record, so what they are for travels with the call stack. */
+const purposes = new AsyncLocalStorage<Purpose>();
+
+/** Sends one attempt. It tells `onRequestID` what the cloud calls the request, whether that succeeds or not. */
+type Send<T> = (signal: AbortSignal, onRequestID: (id: string | undefined) => void) => Promise<T>;
 
 export interface RuntimeOptions extends Partial<Naming> {
   /** The deadline of the whole run. Default one hour. */
@@ -35,6 +43,8 @@ export interface Call {
   /** For logs and metrics, so from a small set: "ec2:DeleteVpc". */
   readonly action: string;
   readonly write: boolean;
+  /** For the record: the object that it addresses. */
+  readonly path?: string;
   readonly limit?: RateLimit;
   readonly timeoutMs?: number;
   /** Fewer than usual, for a call that the run can do without. */
@@ -59,7 +69,10 @@ export class Runtime {
   private readonly cancelDeadline: () => void;
   private readonly cancel = (): void => this.controller.abort(cancelled());
 
-  constructor(private readonly options: RuntimeOptions = {}) {
+  constructor(
+    private readonly options: RuntimeOptions = {},
+    private readonly journal?: Journal,
+  ) {
     this.clock = options.clock ?? systemClock;
     this.optionName = options.optionName ?? String;
     this.beganAt = this.clock.now();
@@ -94,6 +107,21 @@ export class Runtime {
 
   emit(event: RunEvent): void {
     if (!this.signal.aborted) this.options.onEvent?.(event);
+  }
+
+  /** Tells the journal, if there is one. Should that fail, the run ends. */
+  note<T>(tell: (journal: Journal) => T): T | undefined {
+    try {
+      return this.journal && tell(this.journal);
+    } catch (error) {
+      this.controller.abort(new Failure("Incomplete", `${clauseOf(error)}. Nothing more was deleted.`));
+      return undefined;
+    }
+  }
+
+  /** Runs `work`, and gives the journal this purpose with each write that it sends. */
+  serving<T>(purpose: () => Purpose, work: () => Promise<T>): Promise<T> {
+    return this.journal ? purposes.run(purpose(), work) : work();
   }
 
   /** Each text is reported once. */
@@ -133,7 +161,7 @@ export class Runtime {
    * Sends one request, again while it is throttled or fails in passing. `send` throws `CloudError`, and must be safe
    * to repeat, since a lost reply looks like a lost request.
    */
-  async call<T>(request: Call, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async call<T>(request: Call, send: Send<T>): Promise<T> {
     if (request.write && this.options.dryRun) throw new Error(`A dry run tried to send ${request.action}`);
     let spent = 0;
     for (let failures = 1; ; failures++) {
@@ -156,10 +184,13 @@ export class Runtime {
     }
   }
 
-  private async attempt<T>(request: Call, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const { action, write, timeoutMs = REQUEST_TIMEOUT_MS } = request;
+  private async attempt<T>(request: Call, send: Send<T>): Promise<T> {
+    const { action, write, path, timeoutMs = REQUEST_TIMEOUT_MS } = request;
     if (write) this.assertActive();
+    const tell = write ? this.note((journal) => journal.sending({ action, path, ...purposes.getStore() })) : undefined;
     this.signal.throwIfAborted();
+    let requestID: string | undefined;
+    const ended = (result: WriteResult): void => tell && this.note(() => tell({ ...result, requestID }));
     const controller = new AbortController();
     const abort = (): void => controller.abort(this.signal.reason);
     this.signal.addEventListener("abort", abort);
@@ -168,12 +199,17 @@ export class Runtime {
     );
     const began = this.clock.now();
     try {
-      const reply = await raceAbort(send(controller.signal), controller.signal);
+      const reply = await raceAbort(
+        send(controller.signal, (id) => (requestID = id)),
+        controller.signal,
+      );
+      ended({ result: "ok" });
       this.emit({ type: "call", action, write, result: "ok", ms: this.clock.now() - began });
       return reply;
     } catch (error) {
-      this.signal.throwIfAborted();
       const result = error instanceof CloudError ? error.errorClass : "fatal";
+      ended({ result: error === controller.signal.reason ? "unknown" : result, error: messageOf(error) });
+      this.signal.throwIfAborted();
       this.emit({ type: "call", action, write, result, ms: this.clock.now() - began });
       throw error;
     } finally {

@@ -1,7 +1,9 @@
+import { cascadeOf, takenAlong } from "./cascade.js";
 import { backoff } from "./clock.js";
 import { Failure, isClass, messageOf } from "./errors.js";
 import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { blockOn } from "./holds.js";
+import type { Purpose } from "./journal.js";
 import type { Ledger } from "./ledger.js";
 import { pluck } from "./lists.js";
 import { type Kind, keyOf, type Lingering } from "./model.js";
@@ -162,8 +164,8 @@ class Scheduler {
       return;
     }
     ledger.began(node);
-    const takenAlong = node.taken && node.users.some((user) => ledger.isGone(user));
-    if (node.kind.poll && !state && (takenAlong || ledger.deleted.has(node.key))) this.presumedGone.add(node);
+    const wasTaken = node.taken && node.users.some((user) => ledger.isGone(user));
+    if (node.kind.poll && !state && (wasTaken || ledger.deleted.has(node.key))) this.presumedGone.add(node);
     if (state || this.presumedGone.has(node)) this.watch(node);
     else this.lanes.get(node.kind)?.ready.push(node);
   }
@@ -191,31 +193,45 @@ class Scheduler {
     const { context } = this.round;
     for (const node of batch) {
       await this.spareSurvivors(node);
-      if (node.resource.protection) await kind.unprotect?.(context, node.resource);
+      if (node.resource.protection)
+        await this.serve("unprotect", [node], () => kind.unprotect?.(context, node.resource));
     }
-    const resources = batch.map((node) => node.resource);
-    if (kind.removeAll) await kind.removeAll(context, resources);
-    else if (kind.remove && resources[0]) await kind.remove(context, resources[0]);
-    else throw new Error(`teardown cannot delete ${kind.name}`);
+    const resources = pluck(batch, "resource");
+    await this.serve("delete", batch, () => {
+      if (kind.removeAll) return kind.removeAll(context, resources);
+      if (kind.remove && resources[0]) return kind.remove(context, resources[0]);
+      throw new Error(`teardown cannot delete ${kind.name}`);
+    });
   }
 
-  /** Takes whatever must survive out of the cascade that deleting `first` sets off, however deep it goes. */
+  /** Takes whatever must survive out of the cascade that deleting `first` sets off. */
   private async spareSurvivors(first: Node): Promise<void> {
-    const { context, graph, skipKinds, ledger } = this.round;
-    const cascade = new Set([first]);
-    for (const node of cascade) {
-      if (ledger.isGone(node)) continue;
+    const { context, graph, skipKinds } = this.round;
+    for (const { node, survivors } of cascadeOf(first, graph, skipKinds, this.isGone)) {
       const { kind, resource } = node;
-      const survivors = (resource.takes ?? []).filter((ref) => {
-        const taken = graph.get(keyOf(ref));
-        if (taken && isDoomed(taken)) cascade.add(taken);
-        return taken ? !isDoomed(taken) : skipKinds.includes(ref.kind);
-      });
-      survivors.push(...(resource.mayTake ?? []).filter((ref) => graph.get(keyOf(ref))?.kept));
       if (survivors.length === 0) continue;
       if (!kind.spare) throw new Error(`deleting it would take ${survivors.map(keyOf).join(", ")} along`);
-      await kind.spare(context, resource, survivors);
+      await this.serve("spare", [node], () => kind.spare?.(context, resource, survivors));
     }
+  }
+
+  private readonly isGone = (node: Node): boolean => this.round.ledger.isGone(node);
+
+  /** Runs `work`, whose writes the record then shows as this step for these resources. */
+  private serve(
+    step: Purpose["step"],
+    nodes: readonly Node[],
+    work: () => Promise<unknown> | undefined,
+  ): Promise<unknown> {
+    const { runtime, graph } = this.round;
+    const subject = (node: Node): Purpose["resources"][number] => ({
+      ...node.entry,
+      takes: step === "delete" ? pluck(takenAlong(node, graph, this.isGone), "entry") : undefined,
+    });
+    return runtime.serving(
+      () => ({ step, resources: nodes.map(subject) }),
+      async () => work(),
+    );
   }
 
   private refused(node: Node, error: unknown): void {
@@ -282,7 +298,7 @@ class Scheduler {
     while (nodes.length > 0) {
       const batch = nodes.splice(0, kind.batchSize ?? DEFAULT_BATCH);
       try {
-        await kind.urge?.(context, pluck(batch, "resource"));
+        await this.serve("delete", batch, () => kind.urge?.(context, pluck(batch, "resource")));
       } catch (error) {
         if (error instanceof Failure) throw error;
         for (const node of batch) ledger.stalled(node, messageOf(error));

@@ -7,7 +7,7 @@ import { REPLY_TOO_LARGE } from "../net/reply.js";
 import { hasStatus, KubeError, NOT_THE_API } from "./errors.js";
 import type { KubeConfig } from "./kubeconfig.js";
 import type { Draft, KubeObject, ObjectName, ResourceType } from "./objects.js";
-import { deletionShape, eventShape, objectShape, pageShape } from "./shapes.js";
+import { deletionShape, eventShape, objectShape, pageShape, reviewShape } from "./shapes.js";
 import { type Exchange, type Reader, Transport, whileActive } from "./transport.js";
 
 const TIMEOUT_MS = 30_000;
@@ -238,6 +238,19 @@ export class KubeClient {
     await this.send(`delete ${type.plural}`, call, options, json(deletionShape(type)));
   }
 
+  /** The name under which the server knows the credentials. It stores nothing. */
+  async whoAmI(options: CallOptions = {}): Promise<string> {
+    const body = { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" };
+    const call: Call = { method: "POST", path: `${apiPath(body.apiVersion)}/selfsubjectreviews`, body };
+    const review = await this.send(
+      "create selfsubjectreviews",
+      call,
+      options,
+      json<z.infer<typeof reviewShape>>(reviewShape),
+    );
+    return review.status.userInfo.username;
+  }
+
   private derive(changes: Partial<Scope>): KubeClient {
     return new KubeClient(this.transport, this.namespace, { ...this.scope, ...changes });
   }
@@ -259,8 +272,8 @@ export class KubeClient {
     const guard = (): void => {
       if (write) for (const check of guards) check();
     };
-    const attempt = async (signal?: AbortSignal): Promise<T> => {
-      const exchange = { ...call, timeoutMs, guard, signals: [...signals, options.signal, signal] };
+    const attempt = async (signal?: AbortSignal, onRequestID?: Exchange["onRequestID"]): Promise<T> => {
+      const exchange = { ...call, timeoutMs, guard, onRequestID, signals: [...signals, options.signal, signal] };
       for (const delays = [...UNAUTHORIZED_DELAYS_MS]; ; ) {
         guard();
         try {
@@ -272,7 +285,9 @@ export class KubeClient {
         }
       }
     };
-    return runtime ? runtime.call({ action: `kubernetes:${action}`, write, timeoutMs }, attempt) : attempt();
+    return runtime
+      ? runtime.call({ action: `kubernetes:${action}`, write, path: call.path, timeoutMs }, attempt)
+      : attempt();
   }
 
   private async inTurn<T>(exchange: Exchange, read: Reader<T>): Promise<T> {

@@ -84,3 +84,8 @@ export function objectKey({ name, namespace }: ObjectName): string {
 export function timestamp(at = Date.now()): string {
   return new Date(at).toISOString().replace(/\.\d+Z$/, "Z");
 }
+
+export const PERSISTENT_VOLUMES = clusterScoped("v1", "PersistentVolume", "persistentvolumes");
+export const INFRASTRUCTURES = clusterScoped("config.openshift.io/v1", "Infrastructure", "infrastructures");
+export const CLUSTER_VERSIONS = clusterScoped("config.openshift.io/v1", "ClusterVersion", "clusterversions");
+export const DNSES = clusterScoped("config.openshift.io/v1", "DNS", "dnses");

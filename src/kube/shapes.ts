@@ -31,3 +31,5 @@ export const eventShape = z.union([
   z.object({ type: z.literal("BOOKMARK"), object: z.object({ metadata: z.object({ resourceVersion: z.string() }) }) }),
   z.object({ type: z.literal("ERROR"), object: z.object({ code: z.number(), message: z.string() }) }),
 ]);
+
+export const reviewShape = z.object({ status: z.object({ userInfo: z.object({ username: z.string() }) }) });

@@ -19,6 +19,8 @@ export interface Exchange {
   readonly signals: readonly (AbortSignal | undefined)[];
   /** Called when the connection is open and nothing has been sent yet. If it throws, nothing is. */
   readonly guard?: () => void;
+  /** Hears the ID under which the server's audit log has the request. */
+  readonly onRequestID?: (id: string | undefined) => void;
 }
 
 /** Reads a successful reply. `signal` aborts when the exchange is given up. */
@@ -142,6 +144,7 @@ export class Transport {
         else transmit();
       });
     });
+    exchange.onRequestID?.(incoming.headers["audit-id"]?.toString());
     const reply = new Reply(incoming, url, `${exchange.method} ${exchange.path}`, this);
     if (reply.status === 401) identity.refused();
     if (reply.status >= 300) throw await reply.refusal();

@@ -33,8 +33,19 @@ export function plain(text: string): string {
 
 const RUNNING = "Running:";
 const SAFETY = "What goes and what stays:";
+export const CONTROL = "Change control:";
 
-export interface DestroyOptions extends Omit<RunOptions, "optionName"> {
+/** More accounts for `denyAccounts`, in every run of a process that has it. */
+export const DENY_ACCOUNTS_VARIABLE = "TEARDOWN_DENY_ACCOUNTS";
+
+export interface RecordOptions {
+  /** The file to which each write is added, as a line of JSON, before it is sent. */
+  readonly record?: string;
+  /** Why this is done, for the record. */
+  readonly reason?: string;
+}
+
+export interface DestroyOptions extends Omit<RunOptions, "optionName">, RecordOptions {
   /** More identifiers, each `K=V[,K=V]`. All the pairs of one must match. */
   readonly ownerTags?: readonly string[];
   readonly access?: Access;
@@ -93,9 +104,42 @@ export const DESTROY_OPTIONS = {
     flag: { usage: "--timeout <duration>", help: "give up after this long", group: RUNNING },
     spec: { name: "timeout", help: "The deadline of one attempt.", default: "1h" },
   },
+  exact: {
+    type: "boolean",
+    flag: {
+      usage: "--exact",
+      help: "delete nothing that the plan does not list, even if it holds no data",
+      group: CONTROL,
+    },
+    spec: { help: "Deletes nothing that the plan does not list, even if it holds no data." },
+  },
+  requireClean: {
+    type: "boolean",
+    flag: { usage: "--require-clean", help: "refuse if anything would be blocked or unchecked", group: CONTROL },
+    spec: { help: "Refuses if anything would be blocked or unchecked." },
+  },
+  checkPermissions: {
+    type: "boolean",
+    flag: { usage: "--check-permissions", help: "refuse if the plan needs an action that is denied", group: CONTROL },
+    spec: { help: "Refuses if the plan needs an action that the credentials lack." },
+  },
+  denyAccounts: {
+    type: "list",
+    normalise: plain,
+    flag: {
+      usage: "--deny-account <id>",
+      help: `refuse in this account or project, and in those of $${DENY_ACCOUNTS_VARIABLE}`,
+      group: CONTROL,
+    },
+  },
+  record: {
+    type: "text",
+    flag: { usage: "--record <file>", help: "add each write to this file, before it is sent", group: CONTROL },
+  },
+  reason: { type: "text", flag: { usage: "--reason <text>", help: "why, for the record", group: CONTROL } },
 } as const satisfies OptionTable<DestroyOptions>;
 
-const { dryRun, skipKinds, timeoutMs } = DESTROY_OPTIONS;
+const { dryRun, skipKinds, timeoutMs, exact, requireClean, record, reason } = DESTROY_OPTIONS;
 
 /** The row of an option that no resource has. */
 const row = (type: Option["type"], usage: string, help: string, group: string): Option => ({
@@ -127,7 +171,11 @@ export const BOOTSTRAP_OPTIONS: OptionTable<BootstrapOptions> = {
 };
 
 export interface DeleteClusterOptions
-  extends Pick<RunOptions, "dryRun" | "timeoutMs" | "signal" | "onEvent" | "approve" | "skipKinds"> {
+  extends Pick<
+      RunOptions,
+      "dryRun" | "timeoutMs" | "signal" | "onEvent" | "approve" | "skipKinds" | "exact" | "requireClean"
+    >,
+    RecordOptions {
   /** Default: that of the kubeconfig's context. */
   readonly namespace?: string;
   /** The file that reaches the management cluster. Default: kubectl's. */
@@ -167,6 +215,10 @@ export const DELETE_CLUSTER_OPTIONS: OptionTable<DeleteClusterOptions> = {
   dryRun,
   skipKinds,
   timeoutMs,
+  exact,
+  requireClean,
+  record,
+  reason,
 };
 
 export interface ScanOptions extends Pick<RunOptions, "timeoutMs" | "signal" | "onEvent" | "skipKinds"> {

@@ -94,3 +94,10 @@ export function describeTarget(target: Target): ReportTarget {
   const fields = ["platform", ...CLUSTER_NAMES, ...siteFields(definitionOf(target)).map(([field]) => field)];
   return Object.fromEntries(fields.map((field) => [field, known[field] as string | undefined]));
 }
+
+/** The whole target, for a file that others will read. An endpoint's URL may have been given with a password. */
+export function withoutSecrets(target: Target): Target {
+  return JSON.parse(JSON.stringify(target), (key, value: unknown) =>
+    key === "url" && typeof value === "string" ? value.replace(/\/\/[^/]*@/, "//") : value,
+  ) as Target;
+}

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Target } from "../platforms/shared/targets.js";
 
-/** Stored requests are pinned to this, so it must stay the same for a target in every release. */
-export function digestOf(target: Target): string {
-  return createHash("sha256").update(canonical(target)).digest("hex").slice(0, 32);
+/** Stored requests and saved plans are pinned to this, so it must stay the same for a value in every release. */
+export function digestOf(value: object): string {
+  return createHash("sha256").update(canonical(value)).digest("hex").slice(0, 32);
 }
 
 /** The same text for the same meaning, in whatever order keys and lists were written. */

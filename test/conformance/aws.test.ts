@@ -1,7 +1,7 @@
 import { beforeAll } from "@jest/globals";
-import { instance, POLICY, tagList } from "../platforms/aws/build.js";
+import { instance, POLICY, tagList, volume } from "../platforms/aws/build.js";
 import { startProxy } from "../platforms/aws/proxy.js";
-import { aws, besideNeighbour, ec2, ID, iam, OWNER_KEY, SMALL, useAws } from "../platforms/aws/world.js";
+import { aws, besideNeighbour, ec2, ID, iam, OWNED, OWNER_KEY, SMALL, useAws } from "../platforms/aws/world.js";
 import { holdsPromises, PAGE } from "./promises.js";
 
 useAws();
@@ -25,6 +25,11 @@ holdsPromises("aws", {
     await iam.create_role({ RoleName: id, AssumeRolePolicyDocument: POLICY, Tags });
     return { id, remove: () => iam.delete_role({ RoleName: id }) };
   },
+  async volume() {
+    const id = await volume(OWNED);
+    return { id, remove: () => ec2.delete_volume({ VolumeId: id }) };
+  },
+  requestID: /^[\da-f-]{36}$/,
   proxy: (gate) =>
     startProxy(async ({ action, write }) => {
       const verdict = await gate({ write, deletes: write, machine: /^(Describe|Terminate)Instances$/.test(action) });

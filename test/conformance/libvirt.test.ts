@@ -50,6 +50,10 @@ describeOn("libvirt", "a real libvirtd", () => {
       host.domain(id);
       return { id, remove: () => host.virsh(`undefine ${id}`) };
     },
+    volume() {
+      host.volume("test1", "pvc-orders");
+      return { id: "test1/pvc-orders", remove: () => host.virsh("vol-delete pvc-orders --pool test1") };
+    },
     proxy,
   });
 });

@@ -28,6 +28,16 @@ export function conformance(world) {
     },
     // The neighbours have one.
     lookAlike: () => ({ id: world.namesakes[0].id, remove() {} }),
+    async volume() {
+      const { cinder } = world.cloud.demo;
+      const { id } = await world.user.volume("pvc-orders", { "cinder.csi.openstack.org/cluster": world.ID });
+      async function remove() {
+        await cinder("DELETE", `volumes/${id}`);
+        await until("the volume to go", async () => !(await cinder("GET", `volumes/${id}`)));
+      }
+      return { id, remove };
+    },
+    requestID: /^(req-|tx)/,
     proxy(gate) {
       const { proxy } = world.cloud;
       proxy.intercept = async ({ service, method, path }) => {

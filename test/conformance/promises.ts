@@ -3,13 +3,17 @@
  *
  * - `infraID`, and `site()`: the flags that say where `scan` looks;
  * - `machineKind`, and `place()`: words by which a message says where it looked;
+ * - `requestID`: the form of its request IDs, if it has any;
  * - `inventory()`: all that is alive, a line each, read without the product. Its neighbours are there already;
  * - `seed()`: makes a cluster with several machines, and gives the folder of its metadata.json;
  * - `stranger()`: starts a foreign machine in the cluster's network, and gives `{ id, remove() }`;
  * - `lookAlike()`: makes what seems to be the cluster's but bears no mark, and gives `{ id, remove() }`;
+ * - `volume()`: makes a volume of the cluster's, as its storage driver would, and gives `{ id, remove() }`;
  * - `proxy(gate)`: gives `{ env, stop() }`, which leads the command through `gate`. That gets each request as
  *   `{ write, deletes, machine }`, and may answer "page" (a web page with status 200) or "drop" in the cloud's place.
  */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterEach, beforeAll, describe, expect, test } from "@jest/globals";
 import { start } from "../support/command.js";
 
@@ -133,6 +137,54 @@ export function holdsPromises(platform, cloud) {
 
       await stranger.remove();
       expectEnd(await destroy(), 0, "Completed");
+      expect(await cloud.inventory()).toEqual(neighbours);
+    }, 600_000);
+
+    test("a saved plan binds: new data refuses it at first and remains later, and a killed run is on record", async () => {
+      await seed();
+      const [file, record] = [join(dir, "plan.json"), join(dir, "record.jsonl")];
+      const plan = await destroy(["--dry-run", "--out", file]);
+      expectEnd(plan, 0, "Planned");
+      const apply = (gate?) => run(["destroy", "cluster", "--plan", file, "--record", record], gate);
+      const recorded = (type) =>
+        readFileSync(record, "utf8")
+          .trimEnd()
+          .split("\n")
+          .map((line) => JSON.parse(line))
+          .filter((line) => line.type === type);
+
+      const early = await cloud.volume();
+      const refused = await apply();
+      expectEnd(refused, 5, "Refused");
+      expect(refused).toMatchObject({ writes: [], unapproved: [{ id: early.id, category: "data" }] });
+      await early.remove();
+
+      let allowed = 3;
+      const killed = await apply(({ write }, child) => {
+        if (!write || allowed-- > 0) return undefined;
+        child.kill("SIGKILL");
+        return "drop";
+      });
+      expect(killed.signal).toBe("SIGKILL");
+      expect(recorded("write").length).toBeGreaterThanOrEqual(killed.writes.length);
+      expect(recorded("start").map(({ planID }) => planID)).toEqual([plan.planID, plan.planID]);
+
+      let making;
+      const last = await apply(async ({ deletes }) => {
+        if (deletes) await (making ??= cloud.volume());
+      });
+      const late = await making;
+      expectEnd(last, 3, "Incomplete");
+      expect(last.remaining[0]).toMatchObject({ id: late.id, reason: expect.stringContaining("not in the approved") });
+      const answered = recorded("result").filter(({ result }) => result === "ok");
+      expect(answered.length).toBeGreaterThan(3);
+      if (cloud.requestID) for (const { requestID } of answered) expect(requestID).toMatch(cloud.requestID);
+
+      const rest = await destroy();
+      expectEnd(rest, 0, "Completed");
+      expect(rest.deleted.filter(({ category }) => category === "data")).toContainEqual(
+        expect.objectContaining({ id: late.id }),
+      );
       expect(await cloud.inventory()).toEqual(neighbours);
     }, 600_000);
 

@@ -1,17 +1,24 @@
 # What has been promised since version 0.1.0, in the forms of the files in released/. Types are in consumer/added.ts.
 flags:
+  teardown destroy cluster:
+    flags: [--out VALUE, --plan VALUE, --kubeconfig VALUE, --context VALUE, --delete-retained, --exact, --require-clean,
+      --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE]
+    repeatable: {--deny-account: ["1", "2"]}
+  teardown destroy bootstrap: &control
+    flags: [--exact, --require-clean, --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE]
+  teardown aws-tag-deprovision: *control
   teardown delete cluster:
-    flags: [--provider-components VALUE]
+    flags: [--provider-components VALUE, --exact, --require-clean, --record VALUE, --reason VALUE]
     repeatable: {-p: [core.yaml, aws.yaml]}
   teardown operator:
     flags: [--job-pull-secret VALUE, --job-toleration VALUE, --job-node-selector VALUE, --job-ca-bundle VALUE,
-      --job-proxy-secret VALUE]
+      --job-proxy-secret VALUE, --deny-account VALUE]
     repeatable:
       --job-pull-secret: [a, "b,c"]
       --job-toleration: ["a=b:NoSchedule", "*"]
       --job-node-selector: [a=b, c=]
 signals: {SIGHUP: 129}
-report: ["related:array"]
+report: ["related:array", "planned[].category:string"]
 events: ["[discovered].plan.related:array", "[discovered].lingering.returns:array"]
 metrics: [teardown_runs_waiting gauge]
 statuses:
@@ -27,6 +34,9 @@ statusSchemas:
         type: object
         required: [kind, id, reason]
         properties: {kind: &text {type: string}, id: *text, name: *text, reason: *text}
+    planID: *text
+    planRef: &stored {type: object, required: [name, parts], properties: {name: *text, parts: {type: integer}}}
+    recordRef: *stored
     awaiting:
       type: array
       items:

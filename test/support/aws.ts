@@ -95,7 +95,18 @@ export async function startAws() {
     writes: async () => (await aws.calls()).filter((call) => call.mutating),
     forgetCalls: () => fetch(`${endpoint}/_rig/calls`, { method: "DELETE" }),
     /** No faults, delays or denials. */
-    calm: () => aws.configure({ slow: 0, stale: false, latency: 0, throttle: false, faults: [], allow: null, page: 0 }),
+    calm: () =>
+      aws.configure({
+        slow: 0,
+        stale: false,
+        latency: 0,
+        throttle: false,
+        faults: [],
+        allow: null,
+        page: 0,
+        statements: [],
+        scp: [],
+      }),
     /** An empty account with no faults. */
     async reset() {
       await aws.calm();

@@ -148,3 +148,20 @@ export function controlPlaneIn(dir, kubeconfig = join(dir, "kubeconfig")) {
   };
   return { kube, connection };
 }
+
+/** Stands in for a CRD of which only a few fields are read. */
+export function schemalessCrd(group, kind, plural) {
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  const spec = {
+    group,
+    scope: "Cluster",
+    names: { kind, plural },
+    versions: [{ name: "v1", served: true, storage: true, schema }],
+  };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.${group}` },
+    spec,
+  };
+}

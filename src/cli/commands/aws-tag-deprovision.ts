@@ -37,9 +37,10 @@ export function awsTagDeprovisionCommand(): Command {
 }
 
 async function deprovision(tags: readonly string[], flags: Flags, session: Session): Promise<Report> {
-  const [{ destroy }, { checkTarget, domainOf }] = await Promise.all([
+  const [{ destroyWith }, { checkTarget, domainOf }, { nameOf }] = await Promise.all([
     import("../../operations/destroy/index.js"),
     import("../../target/check.js"),
+    import("../target.js"),
   ]);
   const { region, clusterDomain, hostedZoneRole } = flags;
   const identifiers = tags.map((tag) => Object.fromEntries([parseTag(tag)]));
@@ -52,7 +53,11 @@ async function deprovision(tags: readonly string[], flags: Flags, session: Sessi
     (field) =>
       ["identifiers", "infraID", "clusterID"].includes(field) ? `The tags' ${field}` : flagNamer("aws")(field),
   );
-  const report = await destroy(target, { ...optionsOf<DestroyOptions>(DESTROY_OPTIONS, flags), ...session.options });
+  session.cluster = nameOf(target);
+  const report = await destroyWith({ command: "aws-tag-deprovision" }, target, {
+    ...optionsOf<DestroyOptions>(DESTROY_OPTIONS, flags),
+    ...session.options,
+  });
   if (!clusterDomain || domainOf(target)) return report;
   const warning = `--cluster-domain ${clusterDomain} was ignored, since it does not begin with the name of ${infraID}.`;
   return { ...report, warnings: [...report.warnings, warning] };

@@ -35,6 +35,7 @@ export function deleteCommand(): Command {
 
 async function removeCluster(name: string, flags: Flags, session: Session): Promise<Report> {
   const { deleteCluster } = await import("../../operations/delete-cluster/index.js");
+  session.cluster = name;
   const approve = flags.yes || flags.dryRun ? undefined : session.confirmation(`Cluster ${name}`);
   const options = optionsOf<DeleteClusterOptions>(DELETE_CLUSTER_OPTIONS, flags);
   return deleteCluster(name, { ...options, ...session.options, approve });

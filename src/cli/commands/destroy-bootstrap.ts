@@ -32,9 +32,10 @@ export function destroyBootstrapCommand(): Command {
 }
 
 async function removeBootstrap(flags: Flags, session: Session): Promise<Report> {
-  const [{ destroyBootstrap }, { targetFromFile }] = await Promise.all([
+  const [{ destroyBootstrap }, { nameOf, targetFromFile }, { installerLog }] = await Promise.all([
     import("../../operations/bootstrap/index.js"),
     import("../target.js"),
+    import("../install-dir.js"),
   ]);
   const { dir = "." } = flags;
   const { kubeconfig, ...options } = optionsOf<BootstrapOptions>(BOOTSTRAP_OPTIONS, flags);
@@ -44,6 +45,8 @@ async function removeBootstrap(flags: Flags, session: Session): Promise<Report> 
     throw new Failure("InvalidInput", `--kubeconfig ${kubeconfig}: there is no such file.`);
   }
   const target = await targetFromFile(join(dir, "metadata.json"), flags, session);
+  session.cluster = nameOf(target);
+  if (!flags.dryRun) session.copy = installerLog(dir);
   return destroyBootstrap(target, {
     ...options,
     ...session.options,

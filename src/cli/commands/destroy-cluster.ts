@@ -1,25 +1,18 @@
-import { join } from "node:path";
-import { Command } from "commander";
-import type { Report } from "../../engine/report.js";
-import { DESTROY_OPTIONS, type DestroyOptions } from "../../operations/options.js";
+import { Command, Option } from "commander";
+import { CONTROL, DESTROY_OPTIONS } from "../../operations/options.js";
+import type { Flags } from "../destroy-cluster.js";
 import { execute } from "../execute.js";
 import { addOutputFlags, valueFlag } from "../flags.js";
-import { addOptionFlags, optionsOf } from "../option-flags.js";
+import { addOptionFlags } from "../option-flags.js";
 import { addPlatformFlags } from "../platform-flags.js";
-import type { Session } from "../session.js";
-import type { TargetFlags } from "../target.js";
-
-interface Flags extends TargetFlags {
-  readonly dir?: string;
-  readonly metadata?: string;
-  readonly yes?: boolean;
-  readonly keepFiles?: boolean;
-}
 
 const EXAMPLES = `
 Examples:
   teardown destroy cluster --dir ./demo --dry-run
   teardown destroy cluster --dir ./demo --keep tag:backup=true
+  teardown destroy cluster --dir ./demo --dry-run --out plan.json
+  teardown destroy cluster --plan plan.json --record record.jsonl
+  teardown destroy cluster --kubeconfig ./demo/auth/kubeconfig
   teardown destroy cluster --metadata metadata.json --output json
   teardown destroy cluster --platform aws --region us-east-1 --infra-id demo-x7k2p`;
 
@@ -31,36 +24,31 @@ export function destroyClusterCommand(): Command {
     .addOption(valueFlag("--dir <dir>", 'the directory of metadata.json (default: ".")').conflicts("metadata"))
     .addOption(valueFlag("--metadata <file>", 'the file itself, or "-" for stdin'))
     .option("--keep-files", "leave the installer's state in the directory")
+    .optionsGroup("The cluster, while it runs:")
+    .addOption(
+      valueFlag("--kubeconfig <file>", "ask the OpenShift cluster that this file reaches").conflicts([
+        "dir",
+        "metadata",
+        "plan",
+      ]),
+    )
+    .addOption(valueFlag("--context <name>", "the context in that file"))
+    .addOption(
+      new Option("--delete-retained", "also delete volumes whose PersistentVolume says Retain").conflicts("plan"),
+    )
     .optionsGroup("The cluster, with no file:");
   addPlatformFlags(command, { all: true })
     .addOption(valueFlag("--infra-id <id>", "the cluster's infrastructure ID"))
     .addOption(valueFlag("--cluster-name <name>", "the cluster's name"))
     .addOption(valueFlag("--base-domain <domain>", "the domain that the cluster's own is under"))
     .option("-y, --yes", "do not ask first");
-  return addOutputFlags(addOptionFlags(command, DESTROY_OPTIONS), { graph: true })
+  addOptionFlags(command, DESTROY_OPTIONS)
+    .optionsGroup(CONTROL)
+    .addOption(valueFlag("--out <file>", "with --dry-run, save the plan"))
+    .addOption(valueFlag("--plan <file>", "carry out a saved plan, and ask nothing").conflicts("out"));
+  return addOutputFlags(command, { graph: true })
     .addHelpText("after", EXAMPLES)
-    .action((flags: Flags) => execute(flags, (session) => destroyCluster(flags, session)));
-}
-
-async function destroyCluster(flags: Flags, session: Session): Promise<Report> {
-  const [{ destroy }, { targetFromFile, targetFromFlags }] = await Promise.all([
-    import("../../operations/destroy/index.js"),
-    import("../target.js"),
-  ]);
-  const { dir = ".", metadata = join(dir, "metadata.json") } = flags;
-  const options = { ...optionsOf<DestroyOptions>(DESTROY_OPTIONS, flags), ...session.options };
-
-  if (!(flags.dir ?? flags.metadata) && (flags.platform ?? flags.infraId ?? flags.clusterName)) {
-    const target = targetFromFlags(flags);
-    const approve =
-      flags.yes || flags.dryRun ? undefined : session.confirmation(`${target.infraID ?? target.clusterName}`);
-    return destroy(target, { ...options, approve });
-  }
-
-  const target = await targetFromFile(metadata, flags, session);
-  const report = await destroy(target, options);
-  const allGone = report.outcome === "Completed" && report.kept.length + report.unchecked.length === 0;
-  if (!allGone || flags.keepFiles || flags.metadata) return report;
-  const warning = await (await import("../install-dir.js")).clearInstallDir(dir, target);
-  return warning ? { ...report, warnings: [...report.warnings, warning] } : report;
+    .action((flags: Flags) =>
+      execute(flags, async (session) => (await import("../destroy-cluster.js")).destroyCluster(flags, session)),
+    );
 }

@@ -2,6 +2,8 @@ import { Command, type Option } from "commander";
 import type { Address } from "../../controllers/endpoints.js";
 import { parseDuration } from "../../engine/duration.js";
 import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
+import { deniedAccounts } from "../../operations/denied-accounts.js";
+import { DESTROY_OPTIONS } from "../../operations/options.js";
 import { EXIT_CODES, exitWith } from "../exit.js";
 import { choiceFlag, type LogLevel, listFlag, logLevelFlag, valueFlag } from "../flags.js";
 import { addJobFlags, type JobFlags, jobSettings } from "../job-flags.js";
@@ -15,10 +17,13 @@ interface Flags extends JobFlags {
   readonly healthAddress: Address | false;
   readonly metricsAddress: Address | false;
   readonly ambientCredentialsNamespaces?: readonly string[][];
+  readonly denyAccount?: readonly string[];
   readonly watchHive?: boolean;
   readonly hiveDryRun?: boolean;
   readonly logLevel: LogLevel;
 }
+
+const { denyAccounts } = DESTROY_OPTIONS;
 
 const EXAMPLES = `
 Examples:
@@ -79,6 +84,7 @@ export function operatorCommand(): Command {
     .addOption(presetFlag("--health-address <HOST:PORT>", "of /healthz and /readyz; 0 is off", parseAddress, ":8081"))
     .addOption(presetFlag("--metrics-address <HOST:PORT>", "of /metrics; 0 is off", parseAddress, ":8080"))
     .addOption(listFlag("--ambient-credentials-namespaces <globs>", lent, parseGlobs))
+    .addOption(listFlag(denyAccounts.flag.usage, denyAccounts.flag.help))
     .option("--watch-hive", "serve Hive's ClusterDeprovisions too")
     .option("--hive-dry-run", "only plan Hive's ClusterDeprovisions, and write the plans as events")
     .addOption(logLevelFlag())
@@ -110,7 +116,15 @@ async function operate(flags: Flags): Promise<never> {
       metricsAddress: flags.metricsAddress || undefined,
       log,
       signal: stop.signal,
-      deprovision: { concurrency, runner, job, ambientNamespaces, hive, logEvent },
+      deprovision: {
+        concurrency,
+        runner,
+        job,
+        ambientNamespaces,
+        hive,
+        logEvent,
+        denyAccounts: deniedAccounts(flags.denyAccount),
+      },
     });
   } catch (error) {
     log.error(messageOf(error));

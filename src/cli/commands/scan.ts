@@ -6,7 +6,7 @@ import { definitionOf } from "../../platforms/registry.js";
 import { finish, reportOf } from "../execute.js";
 import { addOutputFlags, valueFlag } from "../flags.js";
 import { addOptionFlags, optionsOf } from "../option-flags.js";
-import { type ScanResult, scanLines } from "../output/scan.js";
+import type { ScanResult } from "../output/scan.js";
 import { addPlatformFlags, flagNamer, type PlatformFlags, siteOf } from "../platform-flags.js";
 import type { Session } from "../session.js";
 
@@ -32,7 +32,10 @@ export function scanCommand(): Command {
       const session = new (await import("../session.js")).Session(flags);
       const result = await scanSite(flags, session).catch((error: unknown) => emptyScan(reportOf(error)));
       session.close();
-      return finish(result, scanLines(result), flags.output, session.cancelledCode);
+      const { scanLines } = await import("../output/scan.js");
+      return finish(result, scanLines(result, flags.logLevel === "debug"), flags.output, {
+        cancelledCode: session.cancelledCode,
+      });
     });
 }
 

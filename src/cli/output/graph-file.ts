@@ -1,10 +1,10 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { dirname, extname } from "node:path";
+import { extname } from "node:path";
 import { Failure, messageOf } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
 import type { Report } from "../../engine/report.js";
 import { toDot } from "./graph.js";
+import { checkWritable } from "./writable.js";
 
 /**
  * Refuses a path that cannot be written, while nothing has been deleted yet. The function that it returns draws the
@@ -12,15 +12,9 @@ import { toDot } from "./graph.js";
  */
 export function graphFile(path: string): (report: Report, plan: Plan | undefined, dryRun: boolean) => Promise<Report> {
   const extension = extname(path).toLowerCase();
-  try {
-    if (path === "-") throw new Error("stdout is for the result; name a file");
-    if (!["", ".dot", ".gv", ".svg"].includes(extension)) throw new Error("its name must end in .svg, .dot or .gv");
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (existing?.isDirectory()) throw new Error("it is a directory");
-    accessSync(existing ? path : dirname(path), constants.W_OK);
-  } catch (error) {
-    throw new Failure("InvalidInput", `--graph ${path} cannot be written: ${messageOf(error)}.`);
-  }
+  if (!["", ".dot", ".gv", ".svg"].includes(extension))
+    throw new Failure("InvalidInput", `--graph ${path} cannot be written: its name must end in .svg, .dot or .gv.`);
+  checkWritable("--graph", path);
   return async (report, plan, dryRun) => {
     if (!plan && report.planned.length + report.remaining.length === 0 && report.outcome !== "NothingFound")
       return report;

@@ -3,8 +3,8 @@
 import type { Plan } from "../../engine/events.js";
 import { remember } from "../../engine/lists.js";
 import { keyOf, type Ref } from "../../engine/model.js";
+import { printable } from "../../engine/printable.js";
 import { type Entry, label, type Report } from "../../engine/report.js";
-import { printable } from "./text.js";
 
 const MOST_NAMED = 5;
 const LONGEST_LINE = 56;

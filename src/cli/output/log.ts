@@ -1,11 +1,11 @@
 import { type Logger, pino } from "pino";
 import { messageOf } from "../../engine/errors.js";
 import type { RunEvent } from "../../engine/events.js";
+import { printable } from "../../engine/printable.js";
 import { describe } from "../../engine/report.js";
 import { EXIT_CODES, exitWith } from "../exit.js";
 import type { LogLevel } from "../flags.js";
 import { logStraysTo } from "./strays.js";
-import { printable } from "./text.js";
 
 /** Writes one JSON object a line on stderr, for a log collector. That holds for the last words of a crash too. */
 export function serviceLogger(level: LogLevel): Logger {
@@ -17,11 +17,15 @@ export function serviceLogger(level: LogLevel): Logger {
   return log;
 }
 
-/** Hands `write` one plain line a message. */
-export function plainLogger(level: LogLevel, write: (line: string) => void): Logger {
+/** Hands `write` one plain line a message, and the parts of that. */
+export function plainLogger(level: LogLevel, write: (line: string, level: LogLevel, message: string) => void): Logger {
   return loggerTo(level, (record) => {
-    const entry = JSON.parse(record) as { time: string; level: string; msg?: string };
-    write(printable(`${entry.time.slice(0, 19)}Z ${entry.level.padEnd(5)} ${entry.msg ?? ""}`));
+    const entry = JSON.parse(record) as { time: string; level: LogLevel; msg?: string };
+    write(
+      printable(`${entry.time.slice(0, 19)}Z ${entry.level.padEnd(5)} ${entry.msg ?? ""}`),
+      entry.level,
+      entry.msg ?? "",
+    );
   });
 }
 

@@ -3,8 +3,8 @@
 import { formatDuration } from "../../engine/duration.js";
 import type { Progress, RunEvent } from "../../engine/events.js";
 import { keyOf } from "../../engine/model.js";
+import { printable } from "../../engine/printable.js";
 import { describe, type Entry } from "../../engine/report.js";
-import { printable } from "./text.js";
 
 const BAR_WIDTH = 24;
 const MOST_SHOWN = 6;
@@ -65,6 +65,10 @@ export class Activity {
   }
 }
 
+/** Half an ID could pass for a whole one, so a line ends with its last whole word. */
+const fit = (line: string, columns: number): string =>
+  line.length <= columns ? line : line.slice(0, columns + 1).replace(/ *\S*$/, "");
+
 /** Lines at the foot of stderr that are redrawn in place, while others scroll above them. */
 export class Footer {
   private lines: readonly string[] = [];
@@ -72,12 +76,12 @@ export class Footer {
   show(lines: readonly string[], above = ""): void {
     const erase = this.lines.length === 0 ? "" : `\x1b[${this.lines.length}F\x1b[J`;
     // With wrapping off, each line takes one row whatever the width of its characters.
-    const foot = lines.map((line) => `\x1b[?7l${printable(line).slice(0, process.stderr.columns || 80)}\x1b[?7h\n`);
+    const foot = lines.map((line) => `\x1b[?7l${fit(printable(line), process.stderr.columns || 80)}\x1b[?7h\n`);
     this.lines = lines;
     process.stderr.write(erase + above + foot.join(""));
   }
 
-  writeAbove(line: string): void {
-    this.show(this.lines, `${line}\n`);
+  writeAbove(text: string): void {
+    this.show(this.lines, text);
   }
 }

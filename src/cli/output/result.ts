@@ -1,7 +1,8 @@
 /** A report as text for a person. */
 
 import type { Plan } from "../../engine/events.js";
-import { remember } from "../../engine/lists.js";
+import { partition, pluck } from "../../engine/lists.js";
+import type { Permission } from "../../engine/model.js";
 import {
   describe,
   type Entry,
@@ -12,9 +13,10 @@ import {
   type Report,
   type Unchecked,
 } from "../../engine/report.js";
-import { table } from "./text.js";
+import { countsLine, dataLines, plannedLines } from "./plan.js";
+import { section, table } from "./text.js";
 
-/** The rest of a group is counted. `--output json` has them all. */
+/** The rest of a group is counted, unless every line is asked for. */
 const MOST_IN_GROUP = 10;
 const MOST_GROUPS = 40;
 
@@ -23,61 +25,117 @@ const NEXT_STEP: Partial<Record<Report["outcome"], string>> = {
   Cancelled: "Run the same command again to go on.",
 };
 
-export function section(title: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : ["", `${title}:`, ...lines.map((line) => `  ${line}`)];
+export interface View {
+  readonly dryRun?: boolean;
+  /** Every resource has its line. */
+  readonly full?: boolean;
+  /** The cluster and where it is, once that is known. */
+  readonly subject?: string;
 }
 
-function evidenceLines(entries: readonly Entry[]): string[] {
-  const sorted = entries.toSorted((a, b) => a.kind.localeCompare(b.kind) || a.id.localeCompare(b.id));
-  return table(sorted.map((entry) => [entry.kind, label(entry), entry.evidence]));
+type Explained = Entry & Pick<Remaining, "reason"> & Partial<Remaining>;
+
+/** What is held by another resource ends its reason with that one's. */
+function causeIn(reason: string, reasons: ReadonlySet<string>): string {
+  const endings = [...reason.matchAll(/: /g)].map(({ index }) => reason.slice(index + 2));
+  return endings.findLast((ending) => reasons.has(ending)) ?? reason;
 }
 
-/** One group a reason, in the report's order, which puts causes first. */
-function reasonLines(entries: readonly (Entry & Pick<Remaining, "reason"> & Partial<Remaining>)[]): string[] {
-  const groups = new Map<string, (typeof entries)[number][]>();
-  for (const entry of entries) remember(groups, entry.reason, () => []).push(entry);
-  const unshown = [...groups.values()].slice(MOST_GROUPS).flat().length;
-  const lines = [...groups].slice(0, MOST_GROUPS).flatMap(([reason, group]) => {
-    const blockers = [...new Set(group.flatMap(({ blockedBy = [] }) => blockedBy.map(describe)))];
-    const rows = group.slice(0, MOST_IN_GROUP).map((entry) => [entry.kind, label(entry)]);
+function groupLines(group: readonly Explained[], most: number): string[] {
+  const rows = group.slice(0, most).map((entry) => [entry.kind, label(entry)]);
+  return [...table(rows, "    "), ...(group.length > most ? [`    and ${group.length - most} more`] : [])];
+}
+
+/** One group a cause, in the report's order, which puts causes first. */
+function reasonLines(entries: readonly Explained[], full = false): string[] {
+  const reasons = new Set(pluck(entries, "reason"));
+  const causeOf = ({ reason }: Explained): string => causeIn(reason, reasons);
+  const groups = partition(entries, causeOf);
+  const [mostGroups, most] = full ? [Infinity, Infinity] : [MOST_GROUPS, MOST_IN_GROUP];
+  const unshown = groups.slice(mostGroups).flat().length;
+  const lines = groups.slice(0, mostGroups).flatMap((group) => {
+    const cause = causeOf(group[0]);
+    const direct = group.filter(({ reason }) => reason === cause);
+    const held = group.filter(({ reason }) => reason !== cause);
+    const blockers = [...new Set(direct.flatMap(({ blockedBy = [] }) => blockedBy.map(describe)))];
     return [
-      `${group.length === 1 ? `${group[0]?.kind} ` : ""}${labelFirst(group)}: ${reason}.`,
-      ...(group.length > 1 ? table(rows, "    ") : []),
-      ...(group.length > rows.length ? [`    and ${group.length - rows.length} more`] : []),
-      ...(blockers.length > 1 ? [`  Held by ${firstOf(blockers, MOST_GROUPS)}.`] : []),
+      `${direct.length === 1 ? `${direct[0]?.kind} ` : ""}${labelFirst(direct)}: ${cause}.`,
+      ...(direct.length > 1 ? groupLines(direct, most) : []),
+      ...(blockers.length > 1 ? [`  Held by ${firstOf(blockers, mostGroups)}.`] : []),
+      ...(held.length > 0 ? [`  That holds ${held.length} more: ${countsLine(held)}.`] : []),
+      // Blocked data goes once it is free, so a reviewer must see it.
+      ...groupLines(full ? held : held.filter(({ category }) => category === "data"), Infinity),
     ];
   });
   return unshown > 0 ? [...lines, `And ${unshown} more, which --output json lists.`] : lines;
 }
 
 export function uncheckedLines(unchecked: readonly (Unchecked & { readonly region?: string })[]): string[] {
-  const lines = unchecked.map(({ kind, region, reason }) => `${kind}${region ? ` in ${region}` : ""}: ${reason}`);
+  const lines = partition(unchecked, ({ reason }) => reason).map((same) => {
+    const kinds = same.map(({ kind, region }) => `${kind}${region ? ` in ${region}` : ""}`);
+    return `${kinds.join(", ")}: ${same[0].reason}`;
+  });
   return section("Not checked", lines);
 }
 
-function doubtLines({ related, unchecked }: Pick<Plan, "related" | "unchecked">): string[] {
-  return [...section("Related, but not provably the cluster's", reasonLines(related)), ...uncheckedLines(unchecked)];
+function permissionLines(permissions: readonly Permission[] = []): string[] {
+  return partition(permissions, ({ reason }) => reason).map(
+    (same) => `${pluck(same, "action").join(", ")}: ${same[0].reason}.`,
+  );
 }
 
-export function planLines(plan: Omit<Plan, "edges">): string[] {
+function doubtLines({ related, unchecked }: Pick<Plan, "related" | "unchecked">, full?: boolean): string[] {
   return [
-    ...section("To delete", evidenceLines(plan.planned)),
-    ...section("To keep", reasonLines(plan.kept)),
-    ...section("Blocked", reasonLines(plan.remaining)),
-    ...doubtLines(plan),
+    ...section("Related, but not provably the cluster's", reasonLines(related, full)),
+    ...uncheckedLines(unchecked),
   ];
 }
 
-export function reportLines(report: Report, dryRun: boolean): string[] {
-  const { outcome, message, planned, kept, remaining, warnings } = report;
-  const details = dryRun
-    ? planLines(report)
-    : [...section("Left", reasonLines(remaining)), ...section("Kept", reasonLines(kept)), ...doubtLines(report)];
+export function planLines(plan: Omit<Plan, "edges">, full = false): string[] {
+  return [
+    ...plannedLines(plan.planned, full),
+    ...section("To keep", reasonLines(plan.kept, full)),
+    ...section("Blocked", reasonLines(plan.remaining, full)),
+    ...doubtLines(plan, full),
+  ];
+}
+
+export function reportLines(report: Report, { dryRun, full, subject }: View = {}): string[] {
+  const { outcome, message, planned, kept, remaining, warnings, permissions, unapproved, planID } = report;
+  const asLeft = (): string[] => [
+    ...section("Left", reasonLines(remaining, full)),
+    ...section("Kept", reasonLines(kept, full)),
+    ...doubtLines(report, full),
+  ];
+  const details = [
+    ...(unapproved
+      ? section("Not in the approved plan", dataLines(unapproved))
+      : dryRun
+        ? planLines(report, full)
+        : asLeft()),
+    ...section("Denied actions", permissionLines(permissions?.lacking)),
+    ...section("Not checked for permission", permissionLines(permissions?.unknown)),
+  ];
   // A long plan scrolls the first line out of sight.
   const last =
     outcome === "Planned"
       ? `${planned.length} to delete. This was a dry run, so nothing was changed.`
       : NEXT_STEP[outcome];
   const next = details.length > 0 && last;
-  return [`${outcome}: ${message}`, ...details, ...section("Warnings", warnings), ...(next ? ["", next] : [])];
+  return [
+    `${outcome}: ${message}`,
+    ...(subject ? [`Cluster: ${subject}`] : []),
+    ...(planID ? [`Plan: ${planID}`] : []),
+    ...details,
+    ...section("Warnings", warnings),
+    ...(next ? ["", next] : []),
+  ];
+}
+
+/** Every ID that these lines may show. */
+export function idsIn({ planned, kept, remaining, related }: Omit<Plan, "edges">): string[] {
+  return pluck(
+    [...planned, ...kept, ...remaining, ...related, ...remaining.flatMap(({ blockedBy }) => blockedBy)],
+    "id",
+  );
 }

@@ -1,12 +1,5 @@
 /** Names and tags from a cloud are data. Whatever is written for a person or a program passes through here. */
-
-/** Control characters (C1 and newline included), line separators, and the marks that reorder text. */
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu;
-
-/** One line that a terminal shows as it is. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
+import { printable } from "../../engine/printable.js";
 
 export function printableLines(lines: readonly string[]): string {
   return lines.map((line) => `${printable(line)}\n`).join("");
@@ -25,6 +18,10 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
     for (const [column, { length }] of row.entries())
       widths[column] = Math.max(widths[column] ?? 0, Math.min(length, 60));
   }
-  const padded = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
+  const padded = cells.map((row) => row.flatMap((cell, column) => (widths[column] ? cell.padEnd(widths[column]) : [])));
   return padded.map((row) => indent + row.join("  ").trimEnd());
+}
+
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : ["", `${title}:`, ...lines.map((line) => `  ${line}`)];
 }

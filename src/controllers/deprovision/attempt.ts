@@ -1,4 +1,6 @@
 /** One attempt at one request. The operator and a Job both run this, so the same rules hold in both. */
+
+import type { Logger } from "pino";
 import * as z from "zod";
 import { findingsSchema, pinSchema } from "../../api/clusterdeprovision.js";
 import { platformOf, specSchema } from "../../api/deprovision-spec.js";
@@ -6,11 +8,14 @@ import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
 import { FAILURES, type Report, SUCCESSES } from "../../engine/report.js";
 import type { RunOptions } from "../../engine/run.js";
-import { destroyNaming } from "../../operations/destroy/index.js";
+import type { Extras } from "../../operations/destroy/controlled.js";
+import { destroyWith } from "../../operations/destroy/index.js";
 import { accessOf } from "../tenancy/access.js";
 import type { Inputs } from "../tenancy/inputs.js";
+import { isApproved, isManual } from "./approval.js";
 import { clip, findingsOf, progressOf } from "./findings.js";
 import { optionNameIn, runOptionsOf } from "./options.js";
+import { deletionsSchema } from "./stored/summary.js";
 import { pinOf, resolveTarget } from "./target.js";
 
 /** All that an attempt needs besides its inputs. It holds no secret. */
@@ -18,6 +23,7 @@ export const attemptSpecSchema = z.object({
   spec: specSchema.extend({ ofHive: z.boolean().optional() }),
   pin: pinSchema,
   needsAccount: z.boolean().optional(),
+  denyAccounts: z.array(z.string()).optional(),
   deletedBefore: z.int(),
 });
 
@@ -26,13 +32,18 @@ export const resultSchema = findingsSchema.extend({
   message: z.string(),
   /** Set only if something of the cluster was seen in it. */
   account: z.string().optional(),
+  /** Of a Job. */
+  deletions: deletionsSchema.optional(),
 });
 
 export type AttemptSpec = z.infer<typeof attemptSpecSchema>;
 export type Result = z.infer<typeof resultSchema>;
 
 export interface AttemptOptions
-  extends Pick<RunOptions, "signal" | "beforeWrite" | "beforeRediscovery" | "onEvent" | "approve"> {
+  extends Pick<RunOptions, "signal" | "beforeWrite" | "beforeRediscovery" | "onEvent">,
+    Pick<Extras, "beforeStart" | "rehearsal" | "plan" | "onPlan"> {
+  /** Gets the record, whatever its level. */
+  readonly log: Logger;
   /** Whether this process's own identity may be used. */
   readonly ambient: boolean;
 }
@@ -40,14 +51,16 @@ export interface AttemptOptions
 export const succeeded = ({ outcome }: Pick<Result, "outcome">): boolean => SUCCESSES.some((one) => one === outcome);
 
 /** Everything of the cluster that a discovery saw. */
-export function ownedIn({ planned, kept, remaining }: Plan | Report): Plan["planned"] {
+export function ownedIn({ planned, kept, remaining }: Pick<Plan, "planned" | "kept" | "remaining">): Plan["planned"] {
   return [...planned, ...kept, ...remaining];
 }
 
 /** Throws a `Failure` if the order cannot be tried at all. */
 export async function attempt(order: AttemptSpec, inputs: Inputs, options: AttemptOptions): Promise<Report> {
-  const { spec, pin } = order;
-  const { ambient, ...hooks } = options;
+  const { spec, pin, denyAccounts } = order;
+  const { ambient, log, beforeStart, rehearsal, plan, onPlan, ...hooks } = options;
+  if (isManual(spec) && !spec.dryRun && !isApproved(spec, plan?.id))
+    throw new Failure("Refused", "This request needs an approved plan, and the attempt was given none.");
   const target = resolveTarget(spec, inputs);
   pinOf(target, pin);
   const optionName = (name: string): string => optionNameIn(spec, name);
@@ -63,7 +76,28 @@ export async function attempt(order: AttemptSpec, inputs: Inputs, options: Attem
   // Hive's Secret is the one that the cluster was installed with, and its status has room for no warning.
   const onSwiftDenied = spec.ofHive ? (warning?: string): void => void (unseen = warning) : undefined;
   const access = { ...accessOf(platformOf(spec).block, inputs, ambient), onSwiftDenied };
-  const report = await destroyNaming(optionName, target, { ...runOptionsOf(spec), ...hooks, access, expectAccount });
+  const always = log.child({}, { level: "info" });
+  const sink: Extras["sink"] = {
+    writesOnly: true,
+    append: (record) => always.info({ record }, `Record: ${record.type}`),
+  };
+  const extras = {
+    command: "operator",
+    optionName,
+    beforeStart,
+    rehearsal,
+    plan,
+    onPlan,
+    sink,
+    certain: order.deletedBefore > 0,
+  };
+  const report = await destroyWith(extras, target, {
+    ...runOptionsOf(spec),
+    ...hooks,
+    access,
+    expectAccount,
+    denyAccounts,
+  });
   const judged = judge(report, order, expectAccount);
   return unseen ? { ...judged, message: `${judged.message} ${unseen}` } : judged;
 }

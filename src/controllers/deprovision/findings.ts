@@ -1,7 +1,8 @@
 /** What a run has found, cut down to a size that a status can hold whatever the size of the cluster. */
 import type { Findings, Status } from "../../api/clusterdeprovision.js";
 import type { Plan, Progress } from "../../engine/events.js";
-import type { Ref } from "../../engine/model.js";
+import { partition } from "../../engine/lists.js";
+import { CATEGORIES, type Ref } from "../../engine/model.js";
 import type { Entry } from "../../engine/report.js";
 
 const SAMPLE = 3;
@@ -55,12 +56,20 @@ export function deletedSoFar(before: Status, now: Findings, remaining: number): 
   return progress.deleted + Math.max(0, progress.remaining - remaining - Math.max(0, kept(now) - kept(before)));
 }
 
+/** Data comes first, in the list and in each sample, and has a longer sample. */
 function countsByKind(entries: readonly Entry[]): NonNullable<Findings["plan"]> {
-  const kinds = [...new Set(entries.map(({ kind }) => kind))].sort();
-  return kinds.map((kind) => {
-    const ofKind = entries.filter((entry) => entry.kind === kind);
-    const sample = ofKind.slice(0, SAMPLE).map((entry) => ({ ...brief(entry), evidence: clip(entry.evidence) }));
-    return { kind, count: ofKind.length, sample };
+  const rank = ({ category = "other" }: Entry): number => CATEGORIES.indexOf(category);
+  const sorted = entries.toSorted((a, b) => rank(a) - rank(b) || Number(a.kind > b.kind) - Number(a.kind < b.kind));
+  return partition(sorted, ({ kind }) => kind).map((ofKind) => {
+    const { kind, category } = ofKind[0];
+    const data = ofKind.filter((entry) => entry.category === "data").length;
+    const sample = ofKind.slice(0, Math.max(SAMPLE, Math.min(data, MOST_ENTRIES))).map((entry) => ({
+      ...brief(entry),
+      evidence: clip(entry.evidence),
+      sizeBytes: entry.sizeBytes,
+      pvc: entry.pvc && clip(entry.pvc),
+    }));
+    return { kind, count: ofKind.length, category, sample };
   });
 }
 

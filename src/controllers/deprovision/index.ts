@@ -21,7 +21,7 @@ import { Worker } from "./worker.js";
 const POLL_MS = 2000;
 const POLL_SPACING_MS = 100;
 
-export interface DeprovisionSettings extends Pick<Shared, "runner" | "logEvent"> {
+export interface DeprovisionSettings extends Pick<Shared, "runner" | "logEvent" | "denyAccounts"> {
   readonly concurrency: number;
   readonly job: JobSettings;
   /** Globs. */

@@ -39,7 +39,7 @@ export class Reporter {
     private readonly request: Deprovision,
     private readonly writer: StatusWriter,
     private readonly shared: Shared,
-    private readonly log: Logger,
+    readonly log: Logger,
   ) {
     this.before = writer.status;
     this.deletedBefore = writer.status.progress?.deleted ?? 0;

@@ -1,4 +1,3 @@
-/** A request to destroy a cluster, whichever API it came through. */
 import type { Status } from "../../api/clusterdeprovision.js";
 import type { KubeClient } from "../../kube/client.js";
 import { type KubeObject, NAMESPACES } from "../../kube/objects.js";

@@ -11,6 +11,7 @@ import type { Capacity } from "./pace.js";
 /** What the workers of all requests share. */
 export interface Shared extends ControllerContext {
   readonly runner: NonNullable<Spec["runner"]>;
+  readonly denyAccounts: readonly string[];
   readonly capacity: Capacity;
   readonly jobs: Jobs;
   readonly metrics: Metrics;

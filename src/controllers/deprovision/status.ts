@@ -60,7 +60,9 @@ export class StatusWriter {
     return this.status.conditions?.find(({ type, status }) => type === "DeprovisionFailed" && status === "True");
   }
 
-  note(findings: Findings & Pick<Status, "target" | "startedAt" | "awaiting">): void {
+  note(
+    findings: Findings & Pick<Status, "target" | "startedAt" | "awaiting" | "planID" | "planRef" | "recordRef">,
+  ): void {
     this.status = { ...this.status, ...findings };
   }
 
@@ -76,7 +78,7 @@ export class StatusWriter {
   }
 
   end(result: Result): void {
-    const { outcome: reason, message: text, account, ...findings } = result;
+    const { outcome: reason, message: text, account, deletions: _, ...findings } = result;
     const repeated = this.repeats(result) ? this.failure : undefined;
     const message = repeated?.message ?? text;
     // The blockers of a repeated failure tell of its passing details too.
@@ -85,7 +87,7 @@ export class StatusWriter {
     if (repeated && isDeepStrictEqual(gist(this.status), gist(before))) this.status = before;
     this.pinAccount(account);
     const failed = !succeeded(result);
-    const phase = failed ? "Blocked" : this.request.spec.dryRun ? "Planned" : "Completed";
+    const phase = failed ? "Blocked" : this.request.spec.dryRun || reason === "Planned" ? "Planned" : "Completed";
     this.enter(phase, reason, message);
     this.judge(["Degraded", "DeprovisionFailed"].map((type) => ({ type, status: failed, reason, message })));
     if (phase === "Completed")
@@ -113,20 +115,13 @@ export class StatusWriter {
     return done;
   }
 
-  private async write(): Promise<void> {
-    for (let failures = 1; ; failures++) {
-      this.signal.throwIfAborted();
+  private write(): Promise<void> {
+    return persistently(async () => {
       const status = plain(this.status);
       if (isDeepStrictEqual(status, this.saved)) return;
-      try {
-        await this.request.save(status);
-        this.saved = status;
-        return;
-      } catch (error) {
-        if (!isClass(error, "transient", "throttled")) throw error;
-        await sleep(systemClock, backoff(systemClock, failures, 250, 5000), this.signal);
-      }
-    }
+      await this.request.save(status);
+      this.saved = status;
+    }, this.signal);
   }
 
   private forgetFailures(): void {
@@ -142,6 +137,20 @@ export class StatusWriter {
   judge(verdicts: readonly Verdict[]): void {
     const { conditions, observedGeneration } = this.status;
     this.status = { ...this.status, conditions: setConditions(conditions, verdicts, observedGeneration) };
+  }
+}
+
+/** Does `work` again for as long as the server is away. */
+export async function persistently(work: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+  for (let failures = 1; ; failures++) {
+    signal.throwIfAborted();
+    try {
+      await work();
+      return;
+    } catch (error) {
+      if (!isClass(error, "transient", "throttled")) throw error;
+      await sleep(systemClock, backoff(systemClock, failures, 250, 5000), signal);
+    }
   }
 }
 

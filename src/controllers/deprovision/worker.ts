@@ -19,6 +19,7 @@ import { Reporter } from "./reporter.js";
 import type { Deprovision } from "./request.js";
 import type { Shared } from "./shared.js";
 import { StatusWriter } from "./status.js";
+import { Recorder } from "./stored/recorder.js";
 import { labelOf } from "./target.js";
 
 const RETRY_MS = [5000, 300_000] as const;
@@ -159,7 +160,10 @@ export class Worker {
     }
     this.tellAt = request.eventsOnly ? systemClock.now() + RETELL_MS : Infinity;
     const fine = result.outcome === "Completed" || result.outcome === "Planned";
-    const kinds = request.spec.dryRun && result.plan?.length ? ` The plan: ${planLine(result)}.` : "";
+    const kinds =
+      (request.spec.dryRun || result.outcome === "Planned") && result.plan?.length
+        ? ` The plan: ${planLine(result)}.`
+        : "";
     await this.record(fine ? "Normal" : "Warning", result.outcome, result.message + kinds);
     return succeeded(result);
   }
@@ -204,10 +208,13 @@ export class Worker {
 
   private async follow(job: Job, writer: StatusWriter): Promise<Result> {
     const result = await followJob(job, this.request, writer, this.shared, this.signal);
+    const recorder = new Recorder(this.shared.leadership.client, this.request, writer, this.signal);
+    await recorder.afterJob(result);
+    const recorded = await recorder.close(result);
     this.spentJob = job.metadata.uid;
     this.inputs = originOf(job)?.inputs;
     this.launch = undefined;
-    return result;
+    return recorded;
   }
 
   private record(type: "Normal" | "Warning", reason: string, message: string): Promise<void> {

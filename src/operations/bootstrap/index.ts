@@ -1,10 +1,10 @@
 import type { Naming } from "../../engine/errors.js";
 import type { Report } from "../../engine/report.js";
-import { run } from "../../engine/run.js";
+import { type RunControls, run } from "../../engine/run.js";
 import { connect } from "../../platforms/registry.js";
 import type { Target } from "../../platforms/shared/targets.js";
 import { describeTarget } from "../../target/check.js";
-import { onChecked } from "../destroy/index.js";
+import { controlled } from "../destroy/controlled.js";
 import { BOOTSTRAP_OPTIONS, type BootstrapOptions } from "../options.js";
 import { BootstrapNode } from "./node.js";
 import { awaitBootstrap } from "./readiness.js";
@@ -14,10 +14,13 @@ import { awaitBootstrap } from "./readiness.js";
  * starts when `waitMs` has been waited. It never rejects: the report's `outcome` says how it ended.
  */
 export function destroyBootstrap(target: Target, options: BootstrapOptions = {}): Promise<Report> {
-  return onChecked({ given: target, asked: options, table: BOOTSTRAP_OPTIONS }, removeBootstrap);
+  return controlled(
+    { command: "destroy bootstrap", given: target, asked: options, table: BOOTSTRAP_OPTIONS },
+    removeBootstrap,
+  );
 }
 
-async function removeBootstrap(target: Target, options: BootstrapOptions & Naming): Promise<Report> {
+async function removeBootstrap(target: Target, options: BootstrapOptions & Naming & RunControls): Promise<Report> {
   const readiness = awaitBootstrap(target, options);
   // A refusal becomes a report inside the run.
   await readiness.catch(() => {});
@@ -33,10 +36,9 @@ async function removeBootstrap(target: Target, options: BootstrapOptions & Namin
     },
     {
       ...options,
-      async approve(plan) {
-        const refusal = await options.approve?.(plan);
-        if (!refusal && !options.dryRun) await node?.mark(plan);
-        return refusal;
+      async beforeStart(plan) {
+        if (!options.dryRun) await node?.mark(plan);
+        return undefined;
       },
     },
   );

@@ -37,6 +37,7 @@ export class BootstrapNode {
     });
     const node: Kind<unknown, Node> = {
       name: KIND,
+      category: "machines",
       role: "last",
       list: async (context) => {
         // With no Node to follow, the cluster is not asked again: its API may have run on the machine that is gone.

@@ -6,7 +6,7 @@ import { CloudError, cancelled, clauseOf, Failure, isClass, unless } from "../..
 import { type CallOptions, KubeClient } from "../../kube/client.js";
 import { openKubeConfig } from "../../kube/config.js";
 import { KubeError, NOT_THE_API } from "../../kube/errors.js";
-import { CONFIG_MAPS, type KubeObject, type ResourceType } from "../../kube/objects.js";
+import { CONFIG_MAPS, INFRASTRUCTURES, type KubeObject, type ResourceType } from "../../kube/objects.js";
 import { TUNNEL_REFUSED } from "../../net/agent.js";
 import { REPLY_TOO_LARGE } from "../../net/reply.js";
 import type { Target } from "../../platforms/shared/targets.js";
@@ -21,12 +21,6 @@ const ETCDS: ResourceType = {
   apiVersion: "operator.openshift.io/v1",
   kind: "Etcd",
   plural: "etcds",
-  namespaced: false,
-};
-const INFRASTRUCTURES: ResourceType = {
-  apiVersion: "config.openshift.io/v1",
-  kind: "Infrastructure",
-  plural: "infrastructures",
   namespaced: false,
 };
 const MEMBER_REMOVED = "EtcdBootstrapMemberRemoved";

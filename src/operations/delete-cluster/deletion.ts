@@ -1,6 +1,7 @@
 /** Deletes a Cluster where `locate` says, and tidies up afterwards. */
-import { Failure, unless } from "../../engine/errors.js";
+import { Failure, ifAnswered, unless } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
+import { blemishOf } from "../../engine/locks.js";
 import { keyOf } from "../../engine/model.js";
 import { causeOf, type Entry, type Report } from "../../engine/report.js";
 import { type RunOptions, run } from "../../engine/run.js";
@@ -11,6 +12,7 @@ import { type ClusterApi, type ClusterToDelete, connect } from "../../platforms/
 import { annotation, MOVED_FROM } from "../../platforms/clusterapi/marks.js";
 import { type ClusterName, describe } from "../../platforms/clusterapi/objects.js";
 import { clusterType, findCluster, type StoredCluster } from "../../platforms/clusterapi/types.js";
+import type { RunRecord } from "../audit/record.js";
 import { locate } from "./locate.js";
 import type { Manifest } from "./move/components.js";
 import { External } from "./move/external.js";
@@ -21,6 +23,7 @@ import { asCopied } from "./move/move-set.js";
 import type { Steps } from "./move/objects.js";
 import { Ownership } from "./move/ownership.js";
 import { isLeftPaused, markDeleted, refuseIfManagingOthers, refuseOtherDestination } from "./move/source.js";
+import { hintAtOpenShift } from "./openshift.js";
 
 export interface DeletionInput {
   readonly name: ClusterName;
@@ -28,7 +31,10 @@ export interface DeletionInput {
   readonly external?: KubeConfig;
   readonly components?: readonly Manifest[];
   readonly options: RunOptions;
+  readonly record?: RunRecord;
 }
+
+const INTRODUCTION_MS = 5000;
 
 export class Deletion {
   private readonly source: KubeClient;
@@ -42,18 +48,21 @@ export class Deletion {
   private approved?: Plan;
   /** Applies corrected components to a deletion that is under way in the external cluster. */
   private update?: () => Promise<void>;
+  /** What to do instead, if there is no such Cluster. */
+  private hint?: string;
   private step = "";
   private readonly notes: string[] = [];
 
   constructor(private readonly request: DeletionInput) {
     this.source = KubeClient.from(request.source);
-    this.external = new External(request.name, request.external, request.source);
+    this.external = new External(request.name, request.external, request.source, request.record);
   }
 
   /** The platform on which the engine is to run. For a self-managed Cluster, the move happens in here. */
   async connect(runtime: Runtime): Promise<ClusterApi> {
     const { name, options, components } = this.request;
     const { source, external } = this;
+    await this.introduce();
     const found = await locate({ name, source, external, dryRun: options.dryRun ?? false, runtime });
     switch (found.step) {
       case "inPlace":
@@ -74,17 +83,21 @@ export class Deletion {
     }
   }
 
-  /** The engine's `approve`. The user is asked once, before the first change. */
-  async approve(plan: Plan): Promise<string | undefined> {
-    const { approve, dryRun, skipKinds } = this.request.options;
+  /** The engine's `approved`: a move is approved before it begins, and nobody is asked again. */
+  get approval(): Plan | undefined {
+    return this.request.options.approve && this.approved;
+  }
+
+  /** The engine's `beforeStart`. */
+  async beforeStart(plan: Plan): Promise<string | undefined> {
+    const { dryRun, skipKinds } = this.request.options;
     // Nothing would lift the holds on a kind that is not listed.
     if (skipKinds?.length && this.platform?.hasHolds()) return "A move cannot skip a kind. Nothing was changed.";
-    const refusal = this.approved ? undefined : await approve?.(plan);
-    if (!refusal && !dryRun && this.destination && plan.planned.length > 0) {
+    if (!dryRun && this.destination && plan.planned.length > 0) {
       await this.external.writeReceipt(this.destination);
       await this.update?.();
     }
-    return refusal;
+    return undefined;
   }
 
   async conclude(report: Report): Promise<Report> {
@@ -92,7 +105,7 @@ export class Deletion {
     const { destination, original, external, notes } = this;
     const succeeded = report.outcome === "Completed" || report.outcome === "NothingFound";
     const verified = succeeded && destination !== undefined && !options.dryRun && report.unchecked.length === 0;
-    if (verified && original && (await markDeleted(this.source, original))) {
+    if (verified && original && (await this.markDeleted(original))) {
       notes.push(
         `${this.source.server} still answers, although its Cluster was deleted. Check that its machines are gone.`,
       );
@@ -121,8 +134,28 @@ export class Deletion {
     return { ...this.explain(report), target, warnings: [...report.warnings, ...notes] };
   }
 
+  /** A move writes before the engine has a platform to ask who the caller is. */
+  private async introduce(): Promise<void> {
+    const { record, source, name, options } = this.request;
+    if (!record) return;
+    const known = await ifAnswered(this.source.whoAmI({ signal: options.signal, timeoutMs: INTRODUCTION_MS }));
+    const caller = known ?? `the kubeconfig's user ${source.user?.name ?? "(none)"}`;
+    record.connected({ caller, place: `namespace ${name.namespace} of ${this.source.server}` });
+  }
+
+  /** Resolves to whether the source still answers, as it should not. */
+  private markDeleted(original: StoredCluster): Promise<boolean> {
+    const mark = (): Promise<unknown> => markDeleted(this.source, original);
+    const write = { action: "kubernetes:patch clusters", path: `${this.source.server} ${describe(original)}` };
+    return (this.request.record?.around(write, mark) ?? mark()).then(
+      () => true,
+      () => false,
+    );
+  }
+
   private explain(report: Report): Report {
     const { outcome, message } = report;
+    if (outcome === "NothingFound" && this.hint) return { ...report, message: `${message} ${this.hint}` };
     if (this.approved && !this.platform && outcome !== "Refused") {
       const reason = `its move has not finished: ${this.step}`;
       const { planned, kept } = this.approved;
@@ -181,6 +214,7 @@ export class Deletion {
       (await unless("denied", source.list(type, { fieldSelector: `metadata.name=${name}`, metadataOnly: true })));
     for (const { metadata } of namesakes ?? [])
       runtime.warn(`Namespace ${metadata.namespace} has a Cluster ${name}. --namespace selects it.`);
+    this.hint = await hintAtOpenShift(this.source.until(runtime.signal));
     return this.open(this.source, runtime);
   }
 
@@ -232,10 +266,11 @@ export class Deletion {
 
   /** The plan as the source has it, checked and approved as any other. */
   private async preview(runtime: Runtime, wanted: ClusterToDelete): Promise<Plan> {
-    const { options } = this.request;
+    const { options, record } = this.request;
     let plan: Plan | undefined;
     const { outcome, message } = await run({}, (inner) => connect(this.source, inner, wanted), {
       dryRun: true,
+      locks: true,
       signal: runtime.signal,
       onEvent: (event) => runtime.emit(event),
       approve: async (found) => void (plan = found),
@@ -244,7 +279,9 @@ export class Deletion {
     if (outcome !== "Planned" || !plan) {
       throw new Failure(outcome === "Refused" || outcome === "AuthenticationFailed" ? outcome : "Incomplete", message);
     }
-    const refusal = await options.approve?.(plan);
+    record?.planned(plan);
+    const blemish = options.requireClean && blemishOf(plan, runtime);
+    const refusal = blemish ? `${blemish} Nothing was changed.` : await options.approve?.(plan);
     if (refusal) throw new Failure("Refused", refusal);
     return plan;
   }

@@ -1,5 +1,5 @@
 import { perDiscovery as oncePerContext } from "../../engine/discovery.js";
-import { CloudError, unless } from "../../engine/errors.js";
+import { CloudError, ifAnswered, unless } from "../../engine/errors.js";
 import { remember } from "../../engine/lists.js";
 import type { Claim, Kind, Ref, Resource } from "../../engine/model.js";
 import { chunks, refs } from "../shared/listing.js";
@@ -29,12 +29,21 @@ export interface Aws extends Account {
 /** AWS takes up to 20 minutes to remove the interfaces of what was deleted, and refuses what they use meanwhile. */
 export const RELEASE_MS = 25 * 60_000;
 
+type Conditions = Readonly<Record<string, boolean | undefined>>;
+
 export interface AwsKind<Data = undefined> extends Kind<Aws, Data> {
   /**
    * The IAM actions to list it, and those to delete it besides, reads among them. What it borrows from another kind's
    * listing is declared there. `make generate` writes config/aws/policy.json from these.
    */
-  readonly permissions?: { readonly list?: readonly string[]; readonly delete?: readonly string[] };
+  readonly permissions?: {
+    readonly list?: readonly string[];
+    readonly delete?: readonly string[];
+    /** Of the actions that only some deletions need: whether this one does, or undefined if only the attempt shows it. */
+    when?(resource: Resource<Data>, survivors: readonly Ref[], aws: Aws): Conditions | Promise<Conditions>;
+    /** What a policy sees the action used on. A kind with an `idPrefix` needs none. */
+    arn?(resource: Resource<Data>, aws: Aws, action: string): string | undefined | Promise<string | undefined>;
+  };
   /** In EC2, how its IDs begin. This or its type keeps its resources out of `aws:other`. */
   readonly idPrefix?: string;
   /** Its types in the tagging API, if its name is not one. */
@@ -44,6 +53,19 @@ export interface AwsKind<Data = undefined> extends Kind<Aws, Data> {
   /** It is asked first. */
   readonly slow?: true;
 }
+
+export function arnOf(
+  aws: Aws,
+  service: string,
+  resource: string,
+  { region = aws.region, account = aws.id } = {},
+): string {
+  return ["arn", aws.callerArn.split(":")[1], service, region, account, resource].join(":");
+}
+
+/** Whether a listing has anything. Undefined if it fails. */
+export const hasAny = async (listing: Promise<readonly unknown[]>): Promise<boolean | undefined> =>
+  ifAnswered(listing.then(({ length }) => length > 0));
 
 /** The claim of a part, which counts only if its parent is the cluster's. */
 export function partOf(parents: readonly Ref[], relation = "part of"): Claim[] {

@@ -20,6 +20,7 @@ export const aws: PlatformDefinition = {
           .regex(/^[a-z][a-z0-9-]{0,62}$/, "is not the name of a region, such as us-east-1")
           .refine((region) => !/-\d+[a-z]$/.test(region), "is an availability zone; leave out its last letter"),
       site: true,
+      live: "Infrastructure.status.platformStatus.aws.region",
       flag: { usage: "--region <region>", help: "the region" },
       spec: { help: "Optional with metadata." },
     },
@@ -28,11 +29,13 @@ export const aws: PlatformDefinition = {
     hostedZoneRole: {
       check: (is) => is.optional(is.text.regex(/^arn:[\w-]+:iam::\d+:role\/\S+$/, "is not the ARN of an IAM role")),
       route: true,
+      live: "DNS.spec.platform.aws.privateZoneIAMRole",
       flag: { usage: "--hosted-zone-role <arn>", help: "the role for a private zone in another account" },
       spec: { help: "The role through which a private zone in another account is reached.", max: 2048 },
     },
     serviceEndpoints: {
       check: (is) => is.optional(is.list(is.object({ name: is.text.toLowerCase().min(1, "is empty"), url: is.url }))),
+      live: "Infrastructure.status.platformStatus.aws.serviceEndpoints",
       metadata: { members: ["name", "url"] },
     },
   } satisfies Fields<AwsTarget>,

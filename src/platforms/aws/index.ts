@@ -7,6 +7,7 @@ import { Transport } from "./client/transport.js";
 import type { Aws } from "./context.js";
 import { KINDS, kindsWithReach } from "./kinds/all.js";
 import { BOOTSTRAP_KINDS } from "./kinds/bootstrap/index.js";
+import { checkPermissions } from "./kinds/permissions/index.js";
 import { recordKind } from "./kinds/records/index.js";
 import { OwnershipReader } from "./ownership/index.js";
 import { targetOf } from "./ownership/survey.js";
@@ -15,15 +16,17 @@ import { refuseWrongRegion, regionsOf } from "./ownership/wrong-region.js";
 /** New EC2 resources may stay out of the listings for this long. */
 const LAG_MS = 5000;
 
+type AwsSite = Pick<AwsTarget, "platform" | "region" | "serviceEndpoints">;
+
 async function open(
-  region: string,
+  { region, serviceEndpoints }: AwsSite,
   target: AwsTarget | undefined,
   connection: Connection,
 ): Promise<Omit<ConnectedPlatform<Aws>, "kinds">> {
   const { runtime, scope, access } = connection;
   const transport = new Transport(runtime);
   runtime.signal.addEventListener("abort", () => transport.destroy());
-  const wire = { region, serviceEndpoints: target?.serviceEndpoints, runtime, transport };
+  const wire = { region, serviceEndpoints, runtime, transport };
   const credentials = credentialsFor(wire, access);
   const account = await signIn(wire, credentials);
   const zoneCredentials = target?.hostedZoneRole && assumeRole(wire, credentials, target.hostedZoneRole);
@@ -40,28 +43,32 @@ async function open(
   return {
     context: () => ({ ...aws }),
     account: account.id,
+    otherAccounts: target?.hostedZoneRole?.split(":").slice(4, 5),
+    caller: account.callerArn,
     place: `AWS account ${account.id}, region ${region}`,
     lagMs: LAG_MS,
   };
 }
 
 export async function connect(target: AwsTarget, connection: Connection): Promise<ConnectedPlatform> {
-  const platform = await open(target.region, target, connection);
+  const platform = await open(target, target, connection);
   const kinds = connection.scope === "bootstrap" ? BOOTSTRAP_KINDS : KINDS;
-  return { ...platform, kinds, review: (owned, unlisted) => refuseWrongRegion(platform.context(), owned, unlisted) };
+  return {
+    ...platform,
+    kinds,
+    review: (owned, unlisted) => refuseWrongRegion(platform.context(), owned, unlisted),
+    checkPermissions,
+  } satisfies ConnectedPlatform<Aws>;
 }
 
-export async function survey(
-  { region }: Pick<AwsTarget, "platform" | "region">,
-  connection: Connection,
-): Promise<Survey> {
-  const platform = await open(region, undefined, connection);
+export async function survey(site: AwsSite, connection: Connection): Promise<Survey> {
+  const platform = await open(site, undefined, connection);
   return {
     ...platform,
     // A record has no tags, so it says nothing of a cluster that is not known yet.
     kinds: KINDS.filter((kind) => kind !== recordKind),
     globalKinds: kindsWithReach("global"),
-    targetOf: (cluster, found) => targetOf(region, cluster, found),
+    targetOf: (cluster, found) => targetOf(site.region, cluster, found),
     regions: () => regionsOf(platform.context()),
   };
 }

@@ -1,4 +1,5 @@
 /** The annotations in which a move keeps its state, since there is no local one. */
+import { PROTECT_TAG } from "../../engine/locks.js";
 import type { KubeObject } from "../../kube/objects.js";
 
 /** On the source's Cluster, set in the write that pauses it: the identity of the external cluster. */
@@ -19,3 +20,7 @@ export function annotation(object: KubeObject | undefined, key: string): string 
 export function isCompleteCopy(cluster: KubeObject | undefined): boolean {
   return annotation(cluster, MOVED_FROM) !== undefined && annotation(cluster, MOVE) === "complete";
 }
+
+/** Whether it has `teardown.dev/protect` as a label or an annotation. */
+export const isLocked = (object: KubeObject): boolean =>
+  (object.metadata.labels?.[PROTECT_TAG] ?? annotation(object, PROTECT_TAG)) !== undefined;

@@ -1,4 +1,5 @@
 import type { ConnectedPlatform } from "../../engine/model.js";
+import { label } from "../../engine/report.js";
 import type { Connection, Survey } from "../shared/connection.js";
 import type { OpenStackTarget } from "../shared/targets.js";
 import { Client } from "./client/client.js";
@@ -10,11 +11,13 @@ import { INSTALLER_KEYS, OwnershipReader } from "./ownership/index.js";
 /** Its connections close when the run ends. */
 function platformOf(context: Context): ConnectedPlatform<Context> {
   const { client, ownership } = context;
-  const { project, catalog } = client;
+  const { project, user, catalog } = client;
   return {
     kinds: KINDS[ownership.scope],
     context: () => ({ ...context }),
     account: project.id,
+    otherAccounts: [project.name],
+    caller: user && label(user),
     place: `OpenStack project ${project.name} (${project.id}), region ${catalog.region}`,
     lagMs: 0,
   };

@@ -21,6 +21,8 @@ export interface Field<Value = unknown> {
     /** Old files lack it, so the flag, its variable or the spec may supply it. */
     readonly mayLack?: true;
   };
+  /** Where a running OpenShift cluster has it: a path that begins with `Infrastructure` or `DNS`. */
+  readonly live?: string;
   /** Platforms may share a flag. `env` supplies it where no file is read. */
   readonly flag?: { readonly usage: string; readonly help: string; readonly env?: string };
   /** It is immutable there. */

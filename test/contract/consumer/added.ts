@@ -1,9 +1,15 @@
 /** A program that uses what has been added since version 0.1.0. It is compiled and never run. */
-import { deleteCluster, destroy, type Entry, type Related } from "teardown";
+import { type Category, deleteCluster, destroy, type Entry, type Permission, type Related } from "teardown";
 import { aws, is } from "./released.js";
 
 const report = await destroy(aws, {
   ownerTags: ["a=b"],
+  exact: true,
+  requireClean: true,
+  checkPermissions: true,
+  denyAccounts: ["1"],
+  record: "record.jsonl",
+  reason: "CHG-1042",
   async beforeRediscovery() {},
   access: { ambient: false, onSwiftDenied: (warning) => is<string | undefined>()(warning) },
   onEvent(event) {
@@ -14,5 +20,7 @@ const report = await destroy(aws, {
 });
 is<readonly Related[]>()(report.related);
 is<readonly (Entry & { reason: string })[]>()(report.related);
+is<readonly { category?: Category; sizeBytes?: number; pvc?: string }[] | undefined>()(report.unapproved);
+is<readonly Permission[] | undefined>()(report.permissions?.lacking);
 
 await deleteCluster("", { providerComponents: ["core.yaml", "aws.yaml"] as const });

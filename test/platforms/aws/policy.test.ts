@@ -60,7 +60,9 @@ test("it is what `make generate` writes from the kinds", () => {
 });
 
 test("its Discover statement allows all the reads and no write", () => {
-  expect(shippedPolicy("Discover")).toEqual(shippedPolicy().filter((action) => /:(Describe|List|Get)/.test(action)));
+  expect(shippedPolicy("Discover")).toEqual(
+    shippedPolicy().filter((action) => /:(Describe|List|Get|Simulate)/.test(action)),
+  );
 });
 
 test("it fits into a managed policy", () => {

@@ -24,7 +24,7 @@ export async function startProxy(intercept, tls) {
     const [, region, service] = /Credential=[^/]+\/\d+\/([^/]+)\/([^/]+)/.exec(headers.authorization ?? "") ?? [];
     const action = headers["x-amz-target"]?.split(".")[1] ?? /(?:^|&)Action=(\w+)/.exec(body)?.[1];
     const write = action
-      ? !/^(Describe|List|Get|AssumeRole)/.test(action)
+      ? !/^(Describe|List|Get|AssumeRole|Simulate)/.test(action)
       : !/GET|HEAD/.test(method) && !/\/tags\/\w+$/.test(url);
     const call = { service, region, action, method, url, write, body: body.toString() };
     seen.push(call);

@@ -5,26 +5,10 @@ import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
 import { startAws } from "../../support/aws.js";
 import { start, teardown, until } from "../../support/command.js";
-import { startKube } from "../../support/kube.js";
+import { schemalessCrd, startKube } from "../../support/kube.js";
 
 const SMALL = ["--zones", "1", "--workers", "1", "--bootstrap"];
 const ID = "demo-x7k2p";
-
-function crd(group, kind, plural) {
-  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
-  const spec = {
-    group,
-    scope: "Cluster",
-    names: { kind, plural },
-    versions: [{ name: "v1", served: true, storage: true, schema }],
-  };
-  return {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: `${plural}.${group}` },
-    spec,
-  };
-}
 
 const progress = (status) => ({
   apiVersion: "v1",
@@ -97,8 +81,8 @@ beforeAll(async () => {
   const started = [startAws().then((one) => (aws = one)), startKube().then((one) => (kube = one))];
   for (const { reason } of await Promise.allSettled(started)) if (reason) throw reason;
   await kube.apply(
-    crd("operator.openshift.io", "Etcd", "etcds"),
-    crd("config.openshift.io", "Infrastructure", "infrastructures"),
+    schemalessCrd("operator.openshift.io", "Etcd", "etcds"),
+    schemalessCrd("config.openshift.io", "Infrastructure", "infrastructures"),
   );
   await kube.kubectl("wait", "--for=condition=Established", "--timeout=120s", "crd", "--all");
 }, 400_000);

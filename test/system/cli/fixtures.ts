@@ -37,10 +37,11 @@ export async function smallCluster(aws, parent, infraID, moreTags = {}) {
 }
 
 /** Starts the built command on a pseudo-terminal. `screen` is all that it has written there so far. */
-export function onTerminal(args, env) {
+export function onTerminal(args, env, columns = 200) {
   const host = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
-  const child = spawn("python3", ["-c", host, process.execPath, MAIN, ...args], {
-    env: { ...SEALED_ENV, TERM: "xterm", ...env },
+  const sized = ["sh", "-c", `stty rows 40 cols ${columns} && exec "$@"`, "sh"];
+  const child = spawn("python3", ["-c", host, ...sized, process.execPath, MAIN, ...args], {
+    env: { ...SEALED_ENV, TERM: "xterm", NO_COLOR: "1", ...env },
   });
   const terminal = {
     screen: "",

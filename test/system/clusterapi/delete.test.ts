@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
 import { teardown, until } from "../../support/command.js";
@@ -108,9 +108,33 @@ describe("delete cluster, in place", () => {
     const { code, report } = await run("--dry-run");
     expect([code, report.outcome]).toEqual([0, "Planned"]);
     expect(names(report.planned)).toEqual(prod.objects);
-    expect(report.planned).toContainEqual({ kind: "DevMachine", id: "prod-cp", evidence: "a part of Machine prod-cp" });
+    expect(report.planned).toContainEqual({
+      kind: "DevMachine",
+      id: "prod-cp",
+      evidence: "a part of Machine prod-cp",
+      category: "machines",
+    });
     expect(gateway.writes()).toEqual([]);
     expect(await api.inventory(ns)).toEqual(before);
+  });
+
+  test("the record has the caller, and the one write with all that it takes along", async () => {
+    const file = management.file("");
+    expect((await run("--yes", "--record", file)).code).toBe(0);
+    const [start, write, result] = readFileSync(file, "utf8")
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const user = JSON.parse(await management.kube.kubectl("auth", "whoami", "-o", "json")).status.userInfo.username;
+    expect(start).toMatchObject({ command: "delete cluster", caller: user, planID: expect.stringMatching(/^plan-/) });
+    expect(write.path).toContain(`/namespaces/${ns}/clusters/prod`);
+    expect(names(write.resources[0].takes)).toContain(names([{ kind: "DevMachine", id: "prod-cp" }])[0]);
+    expect(result).toMatchObject({ result: "ok", requestID: expect.stringMatching(/^[\da-f-]{36}$/) });
+  });
+
+  test.each(["labels", "annotations"])("teardown.dev/protect among a Machine's %s locks the Cluster", async (field) => {
+    await api.patch(prod.workers[0], { metadata: { [field]: { "teardown.dev/protect": "true" } } });
+    await expectRefusal(/locked by teardown.dev\/protect on Machine/);
   });
 
   test("takes the namespace from the context, in a kubeconfig saved as UTF-16", async () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "@jest/globals";
 import { parse, stringify } from "yaml";
 import { until } from "../../support/command.js";
@@ -242,6 +243,25 @@ describe("delete cluster, for one that manages itself", () => {
     to.reset();
     const again = await run();
     expect([again.code, again.report.outcome, to.writes()]).toEqual([0, "NothingFound", []]);
+  });
+
+  test("a lock refuses the move, and the record of one has every write on both sides", async () => {
+    const lock = (value) =>
+      source.api.patch(prod.cluster, { metadata: { annotations: { "teardown.dev/protect": value } } });
+    await lock("true");
+    await expectRefusalOfBoth(/locked by teardown.dev\/protect on Cluster prod/);
+    await lock(null);
+    const file = source.file("");
+    const result = await run([...toExternal(), "--record", file]);
+    expect(result.code).toBe(0);
+    const lines = readFileSync(file, "utf8")
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const sent = [...from.writes(), ...to.writes()].filter(({ url }) => !/selfsubjectreviews|dryRun/.test(url));
+    expect(lines.filter(({ type }) => type === "write").length).toBeGreaterThanOrEqual(sent.length);
+    expect(lines.findLast(({ type }) => type === "write").path).toContain("Cluster");
+    expect([lines[0].planID, lines.at(-1).outcome]).toEqual([expect.stringMatching(/^plan-/), "Completed"]);
   });
 
   test("the copy has its owners, finalizers, status and credentials, and nothing unrelated", async () => {

@@ -8,7 +8,7 @@ import { startAws } from "../../support/aws.js";
 import { MAIN, SEALED_ENV, scratch } from "../../support/command.js";
 import { codeBlocks } from "./pages.js";
 
-const PAGES = ["cli", "scan", "migrating", "troubleshooting"].map((name) => `docs/${name}.md`);
+const PAGES = ["cli", "change-control", "scan", "migrating", "troubleshooting"].map((name) => `docs/${name}.md`);
 /** These need another server than the AWS emulator. Their flags are checked with those of the whole manual. */
 const NOT_AWS = /kubectl|--platform (openstack|libvirt)|teardown delete/;
 const blocks = codeBlocks("sh", PAGES).filter(({ text }) => !NOT_AWS.test(text));

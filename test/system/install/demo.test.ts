@@ -11,6 +11,7 @@ test("the demo destroys its cluster, spares the neighbour, and leaves nothing ru
     const env = { ...SEALED_ENV, TMPDIR: dir, AWS_PROFILE: "the-users-own" };
     // It resolves only when every process that holds the script's output has ended.
     const { stdout } = await promisify(execFile)(join(ROOT, "scripts/demo.sh"), { env });
+    expect(stdout).toMatch(/Data to delete[^]*Evidence: tag [^]*used by i-\w+ \(jenkins\)[^]*"approvedPlan":"plan-/);
     expect(stdout).toMatch(/demo +demo-x7k2p +aws +Running/);
     expect(stdout).toMatch(/demo +demo-x7k2p +aws +Completed +[1-9]\d+ +0 /);
     expect(stdout).toContain("its neighbour is whole");

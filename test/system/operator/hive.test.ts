@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { describe, expect, test } from "@jest/globals";
 import { codeBlocks } from "../docs/pages.js";
 import { ROOT, SEALED_ENV, until } from "../../support/command.js";
-import { OPERATOR_NAMESPACE } from "../../support/kube.js";
+import { OPERATOR_NAMESPACE, schemalessCrd } from "../../support/kube.js";
 import { condition, secret, untilStatus } from "../../support/operator.js";
 import { pendingPod, runPod } from "./pod.js";
 import {
@@ -22,25 +22,7 @@ import {
 const apiVersion = "hive.openshift.io/v1";
 const REQUESTS = "clusterdeprovisions.hive.openshift.io";
 
-/** Stands in for Hive's CRD, of which one field is read. */
-const HIVE_CONFIGS = {
-  apiVersion: "apiextensions.k8s.io/v1",
-  kind: "CustomResourceDefinition",
-  metadata: { name: "hiveconfigs.hive.openshift.io" },
-  spec: {
-    group: "hive.openshift.io",
-    names: { kind: "HiveConfig", plural: "hiveconfigs" },
-    scope: "Cluster",
-    versions: [
-      {
-        name: "v1",
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
-      },
-    ],
-  },
-};
+const HIVE_CONFIGS = schemalessCrd("hive.openshift.io", "HiveConfig", "hiveconfigs");
 
 describe("Hive's requests", () => {
   const world = useWorld(async (world) => {
@@ -130,6 +112,32 @@ describe("Hive's requests", () => {
     await ends.running("Succeeded");
     await completed("running");
     await world.expectOnlyNeighbour();
+  });
+
+  test("a manual request is approved through annotations, by a new leader too, and its summary outlives it", async () => {
+    const { kube, aws, ns } = world;
+    const vpc = await world.seedVpc();
+    const first = await world.start("--watch-hive");
+    await request("demo", { annotations: { "teardown.dev/approval": "manual" } });
+    const noted = async () => (await kube.get(REQUESTS, "demo", "-n", ns)).metadata.annotations ?? {};
+    const { message } = await world.event("Planned", "teardown.dev/approvedPlan");
+    const { "teardown.dev/plan-id": planID, "teardown.dev/plan": ref } = await noted();
+    expect(message).toContain(planID);
+    expect((await kube.get("configmap", JSON.parse(ref).name, "-n", ns)).data["plan.json"]).toContain(vpc);
+    expect((await kube.get(REQUESTS, "demo", "-n", ns)).status.completed).toBeFalsy();
+
+    await first.stop();
+    await aws.forgetCalls();
+    await (await world.start("--watch-hive")).logged(planID);
+    expect(await aws.calls()).toEqual([]);
+    await annotate({ "teardown.dev/approved-plan": planID });
+    await completed();
+    await world.expectOnlyNeighbour();
+    const summary = await kube.get("configmap", JSON.parse((await noted())["teardown.dev/record"]).name, "-n", ns);
+    expect(summary.metadata.ownerReferences).toBeUndefined();
+    expect(JSON.parse(summary.data["record.json"]).resources).toContainEqual(
+      expect.objectContaining({ id: vpc, state: "deleted", planID }),
+    );
   });
 
   test("a fake cluster completes, but the annotation spares nothing of a real one", async () => {

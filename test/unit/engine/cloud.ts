@@ -6,7 +6,7 @@
  *   uses, needs    ids; with `reversed`, the listing of the other end tells of them
  *   takes          ids that are deleted along with it
  *   secretlyUses   ids that it uses although no listing says so
- *   keep, protected, denied, passive
+ *   keep, protected, denied, passive, boot
  *   slowMs         how long its deletion takes, in a kind that is polled
  *   staleMs        how long it is still listed once gone
  *   creates        [{ atMs, kind }]: what a machine makes while it lives
@@ -18,10 +18,10 @@ import { seeded, VirtualClock } from "./clock.js";
 
 export const KINDS = {
   machine: { role: "machine", polled: true, batched: true, spares: true },
-  disk: { polled: true, spares: true },
-  net: {},
-  record: { batched: true },
-  tag: { role: "last" },
+  disk: { category: "data", polled: true, spares: true },
+  net: { category: "network" },
+  record: { category: "dns", batched: true },
+  tag: { category: "other", role: "last" },
 };
 
 const US = { by: "us", evidence: "owner tag" };
@@ -165,6 +165,7 @@ export class Cloud {
           state: thing.deleting ? "deleting" : thing.passive ? "passive" : undefined,
           protection: thing.protected ? "deletion protection" : undefined,
           backup: thing.backup,
+          bootDisk: thing.boot,
         };
       });
   }
@@ -185,7 +186,7 @@ export class Cloud {
         return reply;
       });
     const all = [...this.things.values()];
-    const kinds = Object.entries(KINDS).map(([name, { role, polled, batched, spares }]) => {
+    const kinds = Object.entries(KINDS).map(([name, { role, category, polled, batched, spares }]) => {
       const remove = (resources) => call(`${name}:Delete`, true, resources, (things) => this.#delete(things));
       const held = all.filter(({ kind }) => kind === name).flatMap((one) => [...one.uses, ...one.needs, ...one.takes]);
       const poll = (things) =>
@@ -193,11 +194,14 @@ export class Cloud {
       return {
         name,
         role,
+        category,
         batchSize: 3,
         mayUse: held.map((id) => this.things.get(id).kind),
         list: () => call(`${name}:List`, false, [], () => this.#list(name)),
         ...(batched ? { removeAll: (_, resources) => remove(resources) } : { remove: (_, one) => remove([one]) }),
         ...(polled && { poll: (_, resources) => call(`${name}:Poll`, false, resources, poll) }),
+        addTag: (_, one, key, value) =>
+          call(`${name}:Tag`, true, [one], ([thing]) => (thing.tags = { ...thing.tags, [key]: value })),
         unprotect: (_, one) => call(`${name}:Unprotect`, true, [one], ([thing]) => (thing.protected = false)),
         ...(spares && {
           spare: (_, one, survivors) =>

@@ -189,6 +189,132 @@ describe("5. creators stop first", () => {
   });
 });
 
+describe("an approval binds", () => {
+  const newcomers = fc.array(
+    fc.record({
+      kind: fc.constantFrom("disk", "disk", "net", "record"),
+      boot: fc.boolean(),
+      atMs: fc.constantFrom(0, 100, 1000, 30_000),
+    }),
+    { maxLength: 3 },
+  );
+  const arbitraries = { world: worlds({ denials: true }), kills, newcomers, exact: fc.boolean(), untag: fc.boolean() };
+  const listedIn = ({ planned, remaining }) => ids([...planned, ...remaining]);
+
+  /** Changes the cloud behind the reviewer's back, and watches what is deleted. */
+  function drift({ cloud, newcomers, untag }) {
+    for (const [index, { kind, boot, atMs }] of newcomers.entries()) {
+      const add = () => cloud.add({ id: `new-${index}`, kind, boot: boot && kind === "disk" });
+      if (atMs === 0) add();
+      else cloud.clock.after(atMs, add);
+    }
+    if (untag) for (const thing of cloud.alive) thing.keep = false;
+  }
+
+  function expectBound({ cloud, exact }, plan) {
+    const gone = [...cloud.things.values()].filter(({ goneAt, deleting }) => goneAt !== undefined || deleting);
+    const unlisted = gone.filter(({ id }) => !listedIn(plan).includes(id));
+    expect(ids(unlisted.filter(({ kind, boot }) => exact || (kind === "disk" && !boot)))).toEqual([]);
+    expect(ids(gone).filter((id) => ids(plan.kept).includes(id))).toEqual([]);
+  }
+
+  holds(
+    "a saved plan, however often it is run, loses no data that it lacks and nothing that it kept",
+    arbitraries,
+    async (world) => {
+      const { cloud, options, kills, exact } = world;
+      const plan = await cloud.destroy({ ...options, dryRun: true });
+      drift(world);
+      for (const killAfter of [...kills, undefined]) {
+        const writes = cloud.writes.length;
+        const { outcome } = await cloud.destroy({ ...options, exact, killAfter, approved: () => plan });
+        if (outcome === "Refused") expect(cloud.writes).toHaveLength(writes);
+        await cloud.pass(1000);
+      }
+      await cloud.pass(1e6);
+      expectBound(world, plan);
+    },
+  );
+
+  holds(
+    "so does an answer, however long it took",
+    { ...arbitraries, ms: fc.constantFrom(0, 500, 60_000) },
+    async (world) => {
+      const { cloud, options, exact, ms } = world;
+      let plan;
+      const approve = async (shown) => {
+        plan = shown;
+        drift(world);
+        await cloud.clock.wait(ms);
+      };
+      const { outcome } = await cloud.destroy({ ...options, exact, approve });
+      if (outcome === "Refused") expect(cloud.writes).toEqual([]);
+      await cloud.pass(1e6);
+      expectBound(world, plan);
+    },
+  );
+
+  holds(
+    "it stands in the way of nothing else",
+    { world: worlds({ bias: { creates: fc.constant([]) } }) },
+    async ({ cloud, options, fate }) => {
+      const plan = await cloud.destroy({ ...options, dryRun: true });
+      for (const thing of [
+        { id: "lb", kind: "net" },
+        { id: "root", kind: "disk", boot: true },
+      ])
+        cloud.add(thing);
+      const { outcome } = await cloud.destroy({ ...options, approved: () => plan });
+      expect(outcome).toBe(fate.stuck.length > 0 ? "Incomplete" : "Completed");
+      expect(
+        [...fate.goes, ...(fate.creatorLives ? [] : ["lb", "root"])].filter((id) => cloud.left.includes(id)),
+      ).toEqual([]);
+    },
+  );
+
+  holds("a plan is no evidence", { world: worlds() }, async ({ things, cloud, options, fate }) => {
+    const forged = { planned: things, remaining: [], kept: [] };
+    await cloud.destroy({ ...options, approved: () => forged });
+    await cloud.pass(1e6);
+    expect([...fate.stays].filter((id) => !cloud.left.includes(id))).toEqual([]);
+  });
+});
+
+describe("the record is whole", () => {
+  const journalOf = (sending) => ({ connected() {}, planned() {}, deleted() {}, sending });
+
+  holds(
+    "it has each write, with its resources, before the cloud does",
+    { world: worlds({ denials: true }), kills },
+    async (world) => {
+      const { cloud, options, kills } = world;
+      const told = [];
+      const journal = journalOf(({ action, resources }) => {
+        told.push({ action, ids: ids(resources), before: cloud.writes.length });
+        return () => {};
+      });
+      await killAndFinish(cloud, { ...options, journal }, kills);
+      expect(told).toEqual(cloud.writes.map(({ action, ids }, before) => ({ action, ids, before })));
+    },
+  );
+
+  holds(
+    "nothing is sent once it cannot be written",
+    { world: worlds(), room: fc.nat(4) },
+    async ({ cloud, options, room }) => {
+      let lines = 0;
+      const journal = journalOf(() => {
+        if (++lines > room) throw new Error("The disk is full.");
+        return () => {};
+      });
+      const { outcome, message } = await cloud.destroy({ ...options, journal });
+      fc.pre(lines > room);
+      expect([outcome, cloud.writes.length]).toEqual(["Incomplete", room]);
+      expect(message).toContain("The disk is full. Nothing more was deleted.");
+    },
+  );
+});
+
 describe("6. it never hangs", () => {
   holds(
     "it ends by itself long before the deadline, explains all that is left, and then is silent",

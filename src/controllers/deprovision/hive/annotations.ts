@@ -31,7 +31,13 @@ function duration(text: string): string {
   return `${Math.ceil(parseDuration(text) / 1000)}s`;
 }
 
-const READERS = { boolean: flag, list, duration, text: String };
+/** One of a few words may be written in any letter case. */
+function word(text: string, { schema }: SpecOption): string {
+  const capitalised = text.charAt(0).toUpperCase() + text.slice(1).toLowerCase();
+  return schema.safeParse(text).success ? text : capitalised;
+}
+
+const READERS = { boolean: flag, list, duration, text: word };
 
 /** Throws `Failure("InvalidInput")`, also for an unknown name: an option that was misspelt may have been a guard. */
 export function optionsOf(annotations: Readonly<Record<string, string>> = {}): Options {

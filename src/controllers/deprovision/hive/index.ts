@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Pin, pinSchema, type Status } from "../../../api/clusterdeprovision.js";
+import { type Pin, pinSchema, type Status, storedSchema } from "../../../api/clusterdeprovision.js";
 import { GROUP } from "../../../api/definition.js";
 import { optionsSchema, type Spec } from "../../../api/deprovision-spec.js";
 import { messageOf } from "../../../engine/errors.js";
@@ -27,6 +27,13 @@ import { controllerOf, HIVE_JOB_SELECTOR, type HiveJob, historyOf, verdictOn } f
 const HIVE = "hive.openshift.io";
 export const HIVE_VERSION = `${HIVE}/v1`;
 const PIN = `${GROUP}/target`;
+/** What Hive's status has no room for, as annotations of the request. */
+const NOTES = {
+  target: PIN,
+  planID: `${GROUP}/plan-id`,
+  planRef: `${GROUP}/plan`,
+  recordRef: `${GROUP}/record`,
+} as const;
 const CONFIG = { name: "hive" };
 const FAILED = "DeprovisionFailed";
 const CONDITIONS = ["AuthenticationFailure", FAILED];
@@ -144,7 +151,7 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
     const obstacle = object && obstacleTo(object, deployment, config);
     if (!object || !deployment || obstacle) return obstacle ?? DELETED;
     const { spec, target, fault } = read(object, deployment);
-    const { namespace, uid, generation } = object.metadata;
+    const { namespace, uid, generation, annotations = {} } = object.metadata;
     const isOwn = (job: HiveJob): boolean => job.metadata.namespace === namespace && controllerOf(job)?.uid === uid;
     const fake = isTrue(deployment.metadata.annotations?.[`${HIVE}/fake-cluster`]);
     const history = historyOf(fake, eventsOnly ? [] : jobs.values().filter(isOwn));
@@ -165,6 +172,9 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
         observedGeneration: generation ?? -1,
         phase: failed ? "Blocked" : undefined,
         target,
+        planID: annotations[NOTES.planID],
+        planRef: parseIfValid(storedSchema, annotations[NOTES.planRef]),
+        recordRef: parseIfValid(storedSchema, annotations[NOTES.recordRef]),
         conditions,
       },
       fault,
@@ -190,13 +200,20 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
   /** Of all that a status says, Hive's has room for `completed` and two conditions. */
   function saver(object: HiveRequest, types: readonly string[]): Deprovision["save"] {
     const { metadata } = object;
-    let pinned = metadata.annotations?.[PIN];
+    const noted: Record<string, string | null | undefined> = { ...metadata.annotations };
     let saved: object | undefined;
-    return async ({ target, completed = false, conditions: all = [] }: Status) => {
-      const pin = target && JSON.stringify(target);
-      if (pin && pin !== pinned) {
-        await client.patch(REQUESTS, metadata, { metadata: { uid: metadata.uid, annotations: { [PIN]: pin } } });
-        pinned = pin;
+    return async (status: Status) => {
+      const { completed = false, conditions: all = [] } = status;
+      const changes = Object.entries(NOTES).flatMap(([field, key]) => {
+        const value = status[field as keyof typeof NOTES];
+        // A pin that cannot be read is the user's to remove.
+        const text = typeof value === "object" ? JSON.stringify(value) : (value ?? (key === PIN ? noted[key] : null));
+        return (text ?? null) === (noted[key] ?? null) ? [] : [[key, text] as const];
+      });
+      if (changes.length > 0) {
+        const annotations = Object.fromEntries(changes);
+        await client.patch(REQUESTS, metadata, { metadata: { uid: metadata.uid, annotations } });
+        Object.assign(noted, annotations);
       }
       const conditions = all
         .filter(({ type }) => types.includes(type))

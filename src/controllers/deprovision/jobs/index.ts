@@ -11,9 +11,10 @@ import { EVENTS, JOBS, type KubeObject, type ObjectName, objectKey, PODS } from 
 import type { ControllerContext } from "../../controller.js";
 import type { Named } from "../../tenancy/inputs.js";
 import type { AttemptSpec } from "../attempt.js";
+import { REQUEST_UID } from "../derived.js";
 import { clip } from "../findings.js";
 import type { Deprovision } from "../request.js";
-import { jobManifest, jobName, originOf, REQUEST_UID } from "./manifest.js";
+import { jobManifest, jobName, originOf, type Supplies } from "./manifest.js";
 import { obstacleTo, obstacleToRemoval } from "./obstacles.js";
 import { equipmentIn, type JobSettings, namedBy } from "./settings.js";
 import {
@@ -86,10 +87,10 @@ export class Jobs {
     return this.client.find<Job>(JOBS, jobName(object));
   }
 
-  async create(request: Deprovision, order: AttemptSpec, inputs: string): Promise<Job> {
+  async create(request: Deprovision, order: AttemptSpec, supplies: Supplies): Promise<Job> {
     this.image ??= this.settings.image ?? (await this.ownImage());
     const equipment = await equipmentIn(this.client, request.object.metadata.namespace, this.settings);
-    const manifest = jobManifest(request, order, inputs, this.image, equipment);
+    const manifest = jobManifest(request, order, supplies, this.image, equipment);
     return this.client.create<Job, typeof manifest>(JOBS, manifest).catch((error: unknown) => {
       const message = `The Job ${manifest.metadata.name} cannot be created: ${clip(messageOf(error), 800)}`;
       // A quota on Jobs, a policy or a webhook.

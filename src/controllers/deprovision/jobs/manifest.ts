@@ -1,18 +1,18 @@
 /** The Job that carries out one attempt. */
 
-import { createHash } from "node:crypto";
 import * as z from "zod";
+import type { Stored } from "../../../api/clusterdeprovision.js";
 import { GROUP } from "../../../api/definition.js";
 import { parseDuration } from "../../../engine/duration.js";
 import { parseIfValid } from "../../../input/parse.js";
 import { CONFIG_MAPS, type Draft, type KubeObject, type ObjectName } from "../../../kube/objects.js";
-import { referencesOf } from "../../tenancy/inputs.js";
+import { type Named, referencesOf } from "../../tenancy/inputs.js";
 import type { AttemptSpec } from "../attempt.js";
+import { derivedName, ownerReferenceTo, REQUEST_UID } from "../derived.js";
 import type { Deprovision } from "../request.js";
+import { partsOf } from "../stored/shelf.js";
 import { type Equipment, environmentOf } from "./settings.js";
 
-/** A label, with the UID of the request. */
-export const REQUEST_UID = `${GROUP}/request-uid`;
 /** An annotation, with a `JobOrigin` as JSON. */
 const ORIGIN = `${GROUP}/attempt`;
 export const CONTAINER = "teardown";
@@ -42,21 +42,28 @@ export const originOf = ({ metadata }: KubeObject): JobOrigin | undefined =>
   parseIfValid(originSchema, metadata.annotations?.[ORIGIN]);
 
 /** One name for each request, so that the API server itself allows only one Job at a time. */
-export function jobName({ metadata: { namespace, name, uid } }: KubeObject): ObjectName {
-  const stem = name.slice(0, 40).replaceAll(".", "-").replace(/-+$/, "");
-  return { namespace, name: `${stem}-teardown-${createHash("sha256").update(uid).digest("hex").slice(0, 8)}` };
+export function jobName(request: KubeObject): ObjectName {
+  return { namespace: request.metadata.namespace, name: derivedName(request, 40, "-teardown") };
+}
+
+/** What a Job is made with, besides its order. */
+export interface Supplies {
+  /** The version of the inputs. */
+  readonly inputs: string;
+  readonly plan?: Stored;
+  readonly summary?: Stored;
 }
 
 export function jobManifest(
   request: Deprovision,
   order: AttemptSpec,
-  inputs: string,
+  { inputs, plan, summary }: Supplies,
   image: string,
   equipment: Equipment = {},
 ): Draft & { spec: object } {
   const { pullSecrets, tolerations, nodeSelector, caBundle } = equipment;
   const { variables, withheld } = environmentOf(equipment);
-  const { apiVersion, kind, metadata } = request.object;
+  const { apiVersion, metadata } = request.object;
   const origin: JobOrigin = { apiVersion, name: metadata.name, revision: request.revision, inputs, withheld };
   const labels = {
     "app.kubernetes.io/name": "teardown",
@@ -64,7 +71,21 @@ export function jobManifest(
     [REQUEST_UID]: metadata.uid,
   };
   const references = referencesOf(order.spec);
-  const mounted = [...references, ...(caBundle ? [{ role: "ca", type: CONFIG_MAPS, ...caBundle }] : [])];
+  // The Job says what is wrong with a plan that is missing, and can do without the summary.
+  const parts = Object.entries({ "plan-part": plan, "record-part": summary }).flatMap(([flag, stored]) =>
+    (stored ? partsOf(stored) : []).map((name, index) => ({
+      flag,
+      role: `${flag}-${index}`,
+      type: CONFIG_MAPS,
+      name,
+      optional: true,
+    })),
+  );
+  const mounted: (Named & { role: string; key?: string; optional?: boolean })[] = [
+    ...references,
+    ...(caBundle ? [{ role: "ca", type: CONFIG_MAPS, ...caBundle }] : []),
+    ...parts,
+  ];
   const container = {
     name: CONTAINER,
     image,
@@ -74,6 +95,7 @@ export function jobManifest(
       "--order",
       JSON.stringify(order).replaceAll("$", "\\u0024"),
       ...references.flatMap(({ role }) => [`--${role}`, `${MOUNTS}/${role}`]),
+      ...parts.flatMap(({ flag, role }) => [`--${flag}`, `${MOUNTS}/${role}`]),
       "--result",
       RESULT_FILE,
     ],
@@ -87,11 +109,11 @@ export function jobManifest(
       { name: "tmp", mountPath: "/tmp" },
     ],
   };
-  const volumes = mounted.map(({ role, type, name, key }) => {
+  const volumes = mounted.map(({ role, type, name, key, optional }) => {
     const items = key === undefined ? undefined : [{ key, path: key }];
     return {
       name: role,
-      ...(type.kind === "Secret" ? { secret: { secretName: name, items } } : { configMap: { name, items } }),
+      ...(type.kind === "Secret" ? { secret: { secretName: name, items } } : { configMap: { name, items, optional } }),
     };
   });
   return {
@@ -99,7 +121,7 @@ export function jobManifest(
       ...jobName(request.object),
       labels,
       annotations: { [ORIGIN]: JSON.stringify(origin) },
-      ownerReferences: [{ apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true }],
+      ownerReferences: [ownerReferenceTo(request.object)],
     },
     spec: {
       // The operator retries, after it has checked the request again.

@@ -6,6 +6,7 @@ import { type KubeObject, NAMESPACES } from "../../../kube/objects.js";
 import { annotation, SOURCE_AUTHORITY } from "../../../platforms/clusterapi/marks.js";
 import type { ClusterName } from "../../../platforms/clusterapi/objects.js";
 import { clusterType } from "../../../platforms/clusterapi/types.js";
+import type { RunRecord } from "../../audit/record.js";
 import { digest } from "./objects.js";
 import { TemporaryCluster } from "./temporary.js";
 
@@ -25,6 +26,7 @@ export class External {
     private readonly name: ClusterName,
     private readonly given: KubeConfig | undefined,
     source: KubeConfig,
+    private readonly record?: RunRecord,
   ) {
     const { caData, caFile, server } = source.cluster;
     this.sourceAuthority = caData ? digest(caData) : undefined;
@@ -56,8 +58,13 @@ export class External {
 
   /** Starts the temporary cluster that `find` did not find. */
   async start(runtime: Runtime): Promise<KubeClient> {
-    if (typeof this.temporary !== "object") throw new Error("There is no temporary cluster to start");
-    return (this.client = KubeClient.from(await this.temporary.open(runtime.signal, true)));
+    const { temporary } = this;
+    if (typeof temporary !== "object") throw new Error("There is no temporary cluster to start");
+    return (this.client = KubeClient.from(await this.recorded("start", () => temporary.open(runtime.signal, true))));
+  }
+
+  private recorded<T>(verb: string, work: () => Promise<T>): Promise<T> {
+    return this.record?.around({ action: `local:${verb} cluster`, path: this.description }, work) ?? work();
   }
 
   /** Two self-managed Clusters may have one name, and so one temporary cluster. */
@@ -91,7 +98,8 @@ export class External {
         const type = await clusterType(client);
         if (type && (await client.list(type, { metadataOnly: true })).length > 0)
           return `${kept}, which manages another Cluster.`;
-        await temporary.remove(AbortSignal.any([AbortSignal.timeout(REMOVAL_MS), ...(signal ? [signal] : [])]));
+        const patience = AbortSignal.any([AbortSignal.timeout(REMOVAL_MS), ...(signal ? [signal] : [])]);
+        await this.recorded("delete", () => temporary.remove(patience));
         return undefined;
       } catch (error) {
         return `${kept}, which is no longer needed: ${messageOf(error)} Remove it with: ${temporary.removalCommand}`;

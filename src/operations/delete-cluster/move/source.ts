@@ -72,8 +72,8 @@ export async function isLeftPaused(source: KubeClient, { type, metadata }: Store
   return cluster?.spec?.paused === true;
 }
 
-/** Keeps a later run from moving it again. Resolves to whether the source still answers, as it should not. */
-export async function markDeleted(source: KubeClient, { type, metadata }: StoredCluster): Promise<boolean> {
+/** Keeps a later run from moving it again. It rejects unless the source still answers. */
+export function markDeleted(source: KubeClient, { type, metadata }: StoredCluster): Promise<unknown> {
   const mark = { metadata: { uid: metadata.uid, annotations: { [MOVE]: "deleted" } } };
-  return (await ifAnswered(source.patch(type, metadata, mark, { timeoutMs: FAREWELL_MS }))) !== undefined;
+  return source.patch(type, metadata, mark, { timeoutMs: FAREWELL_MS });
 }

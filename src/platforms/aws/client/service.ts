@@ -43,7 +43,13 @@ const PERMISSIONS: Readonly<Record<string, string>> = {
   "s3:DeleteObjects": "s3:DeleteObject",
 };
 
-export const isRead = (action: string): boolean => /:(Describe|List|Get|AssumeRole)/.test(action);
+export const isRead = (action: string): boolean => /:(Describe|List|Get|AssumeRole|Simulate)/.test(action);
+
+/** Of a reply or an error. EC2 puts that of an error in its body alone. */
+function requestIdOf(answer: unknown): string | undefined {
+  const { $metadata, RequestID } = Object(answer) as { $metadata?: { requestId?: string }; RequestID?: string };
+  return $metadata?.requestId ?? RequestID;
+}
 
 /** One AWS service in one region. Every request passes the run's gate, and fails with a `CloudError`. */
 export class Service {
@@ -55,14 +61,23 @@ export class Service {
   async send<Input, Output>(Command: Action<Input, Output>, input: NoInfer<Input>): Promise<Output> {
     const { runtime, scope, attempts, onRejected, movedTo } = this.setting;
     const action = this.actionOf(Command);
-    const write = !isRead(action);
-    const request = { action, write, limit: limitFor(scope, action, write), attempts, onRejected: onRejected(action) };
+    const write = !isRead(action) && !(action.startsWith("ec2:") && (input as { DryRun?: boolean }).DryRun);
+    const request = {
+      action,
+      write,
+      limit: limitFor(scope, action, !isRead(action)),
+      attempts,
+      onRejected: onRejected(action),
+    };
     let nonAnswers = 0;
     try {
-      return await runtime.call(request, async (abortSignal) => {
+      return await runtime.call(request, async (abortSignal, onRequestID) => {
         try {
-          return (await this.client.send(new Command(input as never) as never, { abortSignal })) as Output;
+          const output = await this.client.send(new Command(input as never) as never, { abortSignal });
+          onRequestID(requestIdOf(output));
+          return output as Output;
         } catch (thrown) {
+          onRequestID(requestIdOf(thrown));
           const error = sortError(PERMISSIONS[action] ?? action, thrown);
           const lasts = hasCode(error, NO_ANSWER) && ++nonAnswers >= MOST_NON_ANSWERS;
           throw lasts ? new CloudError("fatal", error.message) : error;

@@ -12,10 +12,13 @@ export function kindsWithReach(...wanted: AwsKind["reach"][]): string[] {
   return KINDS.filter(({ reach }) => wanted.includes(reach)).map(({ name }) => name);
 }
 
-/** The text of config/aws/policy.json. The regions are listed for a scan, and to notice a wrong one. */
+/**
+ * The text of config/aws/policy.json. The regions are listed for a scan, and to notice a wrong one. The simulation
+ * checks permissions.
+ */
 export function policyFile(): string {
-  const needed = KINDS.flatMap(({ permissions }) => Object.values(permissions ?? {}).flat());
-  const actions = [...new Set(["ec2:DescribeRegions", ...needed])].sort();
+  const needed = KINDS.flatMap(({ permissions }) => [permissions?.list ?? [], permissions?.delete ?? []].flat());
+  const actions = [...new Set(["ec2:DescribeRegions", "iam:SimulatePrincipalPolicy", ...needed])].sort();
   const Statement = [
     { Sid: "Discover", Effect: "Allow", Action: actions.filter(isRead), Resource: "*" },
     { Sid: "Delete", Effect: "Allow", Action: actions.filter((action) => !isRead(action)), Resource: "*" },

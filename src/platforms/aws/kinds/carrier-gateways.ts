@@ -5,6 +5,7 @@ import { orFromIndex } from "../listings/tag-index.js";
 /** A VPC has at most one, so a region has only a few. */
 export const carrierGatewayKind = orFromIndex({
   name: "ec2:carrier-gateway",
+  category: "network",
   idPrefix: "cagw-",
   permissions: { list: ["ec2:DescribeCarrierGateways"], delete: ["ec2:DeleteCarrierGateway"] },
   mayUse: ["ec2:vpc"],

@@ -10,6 +10,7 @@ const hosts = source(DescribeHostsCommand, (page) => notIn(page.Hosts, "released
 
 export const dedicatedHostKind = orFromIndex({
   name: "ec2:dedicated-host",
+  category: "machines",
   idPrefix: "h-",
   permissions: { list: ["ec2:DescribeHosts"], delete: ["ec2:ReleaseHosts"] },
   list: async (aws) =>

@@ -7,6 +7,7 @@ const options = source(DescribeDhcpOptionsCommand, (page) => page.DhcpOptions);
 /** Any VPC of the region may use a set of options. */
 export const dhcpOptionsKind: AwsKind = {
   name: "ec2:dhcp-options",
+  category: "network",
   idPrefix: "dopt-",
   permissions: { list: ["ec2:DescribeDhcpOptions"], delete: ["ec2:DeleteDhcpOptions"] },
   async list(aws) {

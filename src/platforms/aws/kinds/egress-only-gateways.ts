@@ -8,6 +8,7 @@ const gateways = source(DescribeEgressOnlyInternetGatewaysCommand, (page) => pag
 /** These cannot be filtered by VPC, and a region has only a few. */
 export const egressOnlyGatewayKind = orFromIndex({
   name: "ec2:egress-only-internet-gateway",
+  category: "network",
   idPrefix: "eigw-",
   permissions: { list: ["ec2:DescribeEgressOnlyInternetGateways"], delete: ["ec2:DeleteEgressOnlyInternetGateway"] },
   mayUse: ["ec2:vpc"],

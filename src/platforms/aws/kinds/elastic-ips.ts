@@ -35,6 +35,7 @@ async function untagged(aws: Aws, known: readonly Address[], held: Iterable<stri
 /** An address outlives whatever held it, so only its own tag makes it the cluster's. */
 export const elasticIpKind: AwsKind<string> = {
   name: "ec2:elastic-ip",
+  category: "network",
   idPrefix: "eipalloc-",
   permissions: { list: ["ec2:DescribeAddresses"], delete: ["ec2:ReleaseAddress"] },
   patienceMs: RELEASE_MS,

@@ -1,6 +1,6 @@
 import * as api from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
-import { type Aws, refs, tagged } from "../context.js";
+import { type Aws, hasAny, refs, tagged } from "../context.js";
 import { balancerRef } from "../listings/balancers.js";
 import { source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
@@ -18,10 +18,14 @@ async function connected(aws: Aws, id: string, state: string): Promise<string[]>
 /** All are listed, since a foreign one may stand in front of an owned load balancer. A live connection is a user. */
 export const endpointServiceKind = orFromIndex({
   name: "ec2:vpc-endpoint-service",
+  category: "network",
   idPrefix: "vpce-svc-",
   permissions: {
     list: ["ec2:DescribeVpcEndpointConnections", "ec2:DescribeVpcEndpointServiceConfigurations"],
     delete: ["ec2:DeleteVpcEndpointServiceConfigurations", "ec2:RejectVpcEndpointConnections"],
+    when: async ({ id }, _, aws) => ({
+      "ec2:RejectVpcEndpointConnections": await hasAny(connected(aws, id, "pendingacceptance")),
+    }),
   },
   mayUse: ["elbv2:load-balancer"],
   async list(aws) {

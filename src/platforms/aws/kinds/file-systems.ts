@@ -1,24 +1,34 @@
-import { DeleteFileSystemCommand, DescribeFileSystemsCommand } from "@aws-sdk/client-efs";
+import { DeleteFileSystemCommand, DescribeFileSystemsCommand, TagResourceCommand } from "@aws-sdk/client-efs";
 import { unless } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, gather, orNone, perDiscovery, tagged } from "../context.js";
+import { type Aws, type AwsKind, arnOf, gather, orNone, perDiscovery, tagged } from "../context.js";
 import { orFromIndex } from "../listings/tag-index.js";
 import { asBackup } from "../ownership/backups.js";
+
+export const tagInEfs: AwsKind["addTag"] = ({ efs }, { id }, Key, Value) =>
+  efs.send(TagResourceCommand, { ResourceId: id, Tags: [{ Key, Value }] });
 
 const found = orFromIndex({
   name: "efs:file-system",
   indexTypes: ["elasticfilesystem:file-system"],
-  permissions: { list: ["elasticfilesystem:DescribeFileSystems"], delete: ["elasticfilesystem:DeleteFileSystem"] },
+  permissions: {
+    list: ["elasticfilesystem:DescribeFileSystems"],
+    delete: ["elasticfilesystem:DeleteFileSystem", "elasticfilesystem:TagResource"],
+    when: () => ({ "elasticfilesystem:TagResource": false }),
+    arn: ({ id }, aws) => arnOf(aws, "elasticfilesystem", `file-system/${id}`),
+  },
   async list(aws) {
     const all = await aws.efs.all(DescribeFileSystemsCommand, { MaxItems: 1000 }, (page) => page.FileSystems);
     return all
       .filter(({ LifeCycleState }) => LifeCycleState !== "deleted")
-      .map(({ FileSystemId, Tags, CreationTime, LifeCycleState }) => ({
+      .map(({ FileSystemId, Tags, CreationTime, LifeCycleState, SizeInBytes }) => ({
         ...tagged(aws, FileSystemId, Tags),
         createdAt: CreationTime,
+        sizeBytes: SizeInBytes?.Value,
         state: LifeCycleState === "deleting" ? "deleting" : undefined,
       }));
   },
   remove: ({ efs }, { id }) => efs.send(DeleteFileSystemCommand, { FileSystemId: id }),
+  addTag: tagInEfs,
   poll: ({ efs }, batch) =>
     gather(batch, async ({ id }) => {
       const reply = await unless("gone", efs.send(DescribeFileSystemsCommand, { FileSystemId: id }));

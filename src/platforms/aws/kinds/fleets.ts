@@ -56,6 +56,7 @@ function listing(type: string, key: string, read: (aws: Aws, ids: string[]) => P
 
 export const fleetKind: AwsKind = {
   name: "ec2:fleet",
+  category: "machines",
   idPrefix: "fleet-",
   permissions: { list: ["ec2:DescribeFleets"], delete: ["ec2:DeleteFleets"] },
   mayUse: MAY_USE,
@@ -72,6 +73,7 @@ export const fleetKind: AwsKind = {
 
 export const spotFleetKind: AwsKind = {
   name: "ec2:spot-fleet",
+  category: "machines",
   idPrefix: "sfr-",
   permissions: { list: ["ec2:DescribeSpotFleetRequests"], delete: ["ec2:CancelSpotFleetRequests"] },
   mayUse: MAY_USE,

@@ -27,6 +27,11 @@ export const imageKind: AwsKind = {
       "ec2:DescribeImageAttribute",
       "ec2:DisableImageDeregistrationProtection",
     ],
+    when: ({ protection }) => ({
+      "ec2:CreateTags": undefined,
+      "ec2:DescribeImageAttribute": false,
+      "ec2:DisableImageDeregistrationProtection": protection !== undefined,
+    }),
   },
   mayUse: ["ec2:snapshot"],
   async list(aws) {

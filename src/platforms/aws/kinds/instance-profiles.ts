@@ -13,10 +13,13 @@ function claimsByName(aws: Aws, profile: api.InstanceProfile, known: readonly Id
 
 export const instanceProfileKind: AwsKind = {
   name: "iam:instance-profile",
+  category: "identity",
   reach: "global",
   permissions: {
     list: ["ec2:DescribeIamInstanceProfileAssociations", "iam:GetInstanceProfile", "iam:ListInstanceProfiles"],
     delete: ["iam:DeleteInstanceProfile", "iam:RemoveRoleFromInstanceProfile"],
+    when: ({ uses = [] }) => ({ "iam:RemoveRoleFromInstanceProfile": uses.length > 0 }),
+    arn: async ({ id }, aws) => (await profiles(aws)).find((one) => one.InstanceProfileName === id)?.Arn,
   },
   mayUse: ["iam:role"],
   async list(aws) {

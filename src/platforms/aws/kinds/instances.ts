@@ -112,6 +112,12 @@ export const instanceKind: AwsKind<Data> = {
       "ec2:ModifyNetworkInterfaceAttribute",
       "ec2:TerminateInstances",
     ],
+    when: ({ data }, survivors) => ({
+      "ec2:CreateTags": survivors.length > 0 ? undefined : false,
+      "ec2:ModifyInstanceAttribute":
+        Boolean(data?.protections.length) || pluck(survivors, "kind").includes("ec2:volume"),
+      "ec2:ModifyNetworkInterfaceAttribute": pluck(survivors, "kind").includes("ec2:network-interface"),
+    }),
   },
   role: "machine",
   async list(aws) {

@@ -9,10 +9,15 @@ const name = "ec2:internet-gateway";
 /** Detaching cuts an untagged gateway off from its evidence, so it gets the owner tag first. */
 export const internetGatewayKind: AwsKind = {
   name,
+  category: "network",
   idPrefix: "igw-",
   permissions: {
     list: ["ec2:DescribeInternetGateways"],
     delete: ["ec2:CreateTags", "ec2:DeleteInternetGateway", "ec2:DetachInternetGateway"],
+    when: ({ claims, uses = [] }) => ({
+      "ec2:CreateTags": !claims.some(({ by }) => by === "us"),
+      "ec2:DetachInternetGateway": uses.length > 0,
+    }),
   },
   mayUse: ["ec2:vpc"],
   patienceMs: RELEASE_MS,

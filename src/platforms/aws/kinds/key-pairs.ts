@@ -8,6 +8,7 @@ const pairs = source(DescribeKeyPairsCommand, (page) => page.KeyPairs);
 /** An instance has its own copy of the key, so none depends on the pair. */
 export const keyPairKind = orFromIndex({
   name: "ec2:key-pair",
+  category: "identity",
   idPrefix: "key-",
   permissions: { list: ["ec2:DescribeKeyPairs"], delete: ["ec2:DeleteKeyPair"] },
   list: async (aws) =>

@@ -28,6 +28,7 @@ async function dependants(aws: Aws): Promise<Map<string | undefined, Ref[]>> {
 
 export const launchTemplateKind = orFromIndex({
   name: "ec2:launch-template",
+  category: "machines",
   idPrefix: "lt-",
   permissions: { list: ["ec2:DescribeLaunchTemplates"], delete: ["ec2:DeleteLaunchTemplate"] },
   async list(aws) {

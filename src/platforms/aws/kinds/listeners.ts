@@ -40,10 +40,15 @@ async function residents(aws: Aws): Promise<Resource<string>[]> {
 /** Listeners and listener rules. */
 export const listenerKind: AwsKind<string> = {
   name: "elbv2:listener",
+  category: "network",
   indexTypes: INDEX_TYPES,
   permissions: {
     list: ["elasticloadbalancing:DescribeListeners", "elasticloadbalancing:DescribeRules"],
     delete: ["elasticloadbalancing:DeleteListener", "elasticloadbalancing:DeleteRule"],
+    when: ({ id }) => ({
+      [`elasticloadbalancing:Delete${id.startsWith("listener-rule/") ? "Listener" : "Rule"}`]: false,
+    }),
+    arn: ({ data }) => data,
   },
   mayUse: ["elbv2:target-group", "elbv2:load-balancer"],
   list: (aws) => gather([guests, residents], (list) => list(aws)),

@@ -1,7 +1,18 @@
 import { DeleteLoadBalancerCommand as DeleteClassicCommand } from "@aws-sdk/client-elastic-load-balancing";
 import * as api from "@aws-sdk/client-elastic-load-balancing-v2";
 import { unless } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, ifListed, orNone, pluck, type Ref, type Resource, refs, tagged } from "../context.js";
+import {
+  type Aws,
+  type AwsKind,
+  arnOf,
+  ifListed,
+  orNone,
+  pluck,
+  type Ref,
+  type Resource,
+  refs,
+  tagged,
+} from "../context.js";
 import { type Balancer, classicBalancers, v2Balancers } from "../listings/balancers.js";
 import { isOn, onOwnBalancers } from "../listings/listeners.js";
 import { foreignMachines } from "../listings/machines.js";
@@ -33,10 +44,12 @@ async function servedBy(aws: Aws, { ref, Tags }: Balancer): Promise<Ref[]> {
 
 export const classicLoadBalancerKind: AwsKind<string> = {
   name: "elb:load-balancer",
+  category: "network",
   slow: true,
   permissions: {
     list: ["elasticloadbalancing:DescribeLoadBalancers", "elasticloadbalancing:DescribeTags"],
     delete: ["elasticloadbalancing:DeleteLoadBalancer"],
+    arn: ({ id }, aws) => arnOf(aws, "elasticloadbalancing", `loadbalancer/${id}`),
   },
   mayUse: ["ec2:subnet", "ec2:security-group"],
   list: async (aws) =>
@@ -52,6 +65,7 @@ export const classicLoadBalancerKind: AwsKind<string> = {
 /** Its listeners go with it. Its interfaces stay a while longer, and hold its subnets and addresses meanwhile. */
 export const loadBalancerKind: AwsKind<string> = {
   name: "elbv2:load-balancer",
+  category: "network",
   indexTypes: ["elasticloadbalancing:loadbalancer"],
   slow: true,
   permissions: {
@@ -61,6 +75,8 @@ export const loadBalancerKind: AwsKind<string> = {
       "elasticloadbalancing:DescribeTags",
     ],
     delete: ["elasticloadbalancing:DeleteLoadBalancer", "elasticloadbalancing:ModifyLoadBalancerAttributes"],
+    when: ({ protection }) => ({ "elasticloadbalancing:ModifyLoadBalancerAttributes": protection !== undefined }),
+    arn: ({ data }) => data,
   },
   mayUse: ["ec2:subnet", "ec2:security-group", "elbv2:target-group"],
   list: async (aws) =>

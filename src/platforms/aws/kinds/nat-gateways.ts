@@ -5,6 +5,7 @@ import { gatewaysByVpc, natGateways } from "../listings/ec2.js";
 /** A NAT gateway keeps its address and subnet until it is `deleted`, about a minute after the call. */
 export const natGatewayKind: AwsKind = {
   name: "ec2:nat-gateway",
+  category: "network",
   idPrefix: "nat-",
   slow: true,
   permissions: { list: ["ec2:DescribeNatGateways"], delete: ["ec2:DeleteNatGateway"] },

@@ -6,6 +6,7 @@ const acls = source(DescribeNetworkAclsCommand, (page) => page.NetworkAcls);
 
 export const networkAclKind: AwsKind<"builtIn"> = {
   name: "ec2:network-acl",
+  category: "network",
   idPrefix: "acl-",
   permissions: { list: ["ec2:DescribeNetworkAcls"], delete: ["ec2:DeleteNetworkAcl"] },
   mayUse: ["ec2:vpc"],

@@ -123,6 +123,7 @@ function belonging(
 /** Whatever runs in a network has an interface there, so these show every user of a subnet, group or address. */
 export const networkInterfaceKind: AwsKind = {
   name: "ec2:network-interface",
+  category: "network",
   idPrefix: "eni-",
   permissions: { list: ["ec2:DescribeNetworkInterfaces"], delete: ["ec2:DeleteNetworkInterface"] },
   mayUse: ["ec2:subnet", "ec2:security-group", "ec2:elastic-ip"],

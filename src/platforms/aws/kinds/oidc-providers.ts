@@ -1,5 +1,5 @@
 import { DeleteOpenIDConnectProviderCommand } from "@aws-sdk/client-iam";
-import { type AwsKind, orNone, pluck, refs, tagged } from "../context.js";
+import { type Aws, type AwsKind, arnOf, orNone, pluck, refs, tagged } from "../context.js";
 import { roles } from "../listings/identities.js";
 import { issuerOf, providers, trustedBy } from "../listings/issuers.js";
 import { orFromIndex } from "../listings/tag-index.js";
@@ -12,20 +12,23 @@ function bucketOf(issuer: string): string | undefined {
   return inHost ?? inPath;
 }
 
+const providerArn = ({ id }: { readonly id: string }, aws: Aws): string =>
+  arnOf(aws, "iam", `oidc-provider/${id}`, { region: "" });
+
 const found = orFromIndex(
   {
     name,
+    category: "identity",
     reach: "global",
     permissions: {
       list: ["iam:GetOpenIDConnectProvider", "iam:ListOpenIDConnectProviders"],
       delete: ["iam:DeleteOpenIDConnectProvider"],
+      arn: providerArn,
     },
     list: async (aws) =>
       (await providers(aws)).map(({ name: id, Tags, createdAt }) => ({ ...tagged(aws, id, Tags), createdAt })),
-    remove: ({ iam, callerArn, id: account }, { id }) =>
-      iam.send(DeleteOpenIDConnectProviderCommand, {
-        OpenIDConnectProviderArn: `arn:${callerArn.split(":")[1]}:iam::${account}:oidc-provider/${id}`,
-      }),
+    remove: (aws, provider) =>
+      aws.iam.send(DeleteOpenIDConnectProviderCommand, { OpenIDConnectProviderArn: providerArn(provider, aws) }),
   },
   ({ arn }) => issuerOf(arn),
 );

@@ -27,10 +27,15 @@ async function end({ ec2 }: Aws, VpcPeeringConnectionId: string, incoming?: Inco
 
 export const peeringConnectionKind = orFromIndex<Incoming>({
   name: "ec2:vpc-peering-connection",
+  category: "network",
   idPrefix: "pcx-",
   permissions: {
     list: ["ec2:DescribeVpcPeeringConnections"],
     delete: ["ec2:DeleteVpcPeeringConnection", "ec2:RejectVpcPeeringConnection"],
+    when: ({ data: incoming }) => ({
+      "ec2:DeleteVpcPeeringConnection": incoming?.ownAccount ? undefined : incoming === undefined,
+      "ec2:RejectVpcPeeringConnection": incoming?.ownAccount ? undefined : incoming !== undefined,
+    }),
   },
   mayUse: ["ec2:vpc"],
   async list(aws) {

@@ -12,6 +12,7 @@ async function nameOf(aws: Aws, id: string): Promise<string | undefined> {
 /** A group is deleted by name. AWS refuses while it has an instance, so failing to list those costs only their names. */
 export const placementGroupKind = orFromIndex({
   name: "ec2:placement-group",
+  category: "machines",
   idPrefix: "pg-",
   permissions: { list: ["ec2:DescribePlacementGroups"], delete: ["ec2:DeletePlacementGroup"] },
   async list(aws) {

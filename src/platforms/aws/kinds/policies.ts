@@ -3,7 +3,18 @@ import { unless } from "../../../engine/errors.js";
 import { pluck } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
 import { sharedListing } from "../client/shared-listing.js";
-import { type Aws, type AwsKind, gather, orNone, perRun, refs, removeEach, tagged, tiedTo } from "../context.js";
+import {
+  type Aws,
+  type AwsKind,
+  gather,
+  hasAny,
+  orNone,
+  perRun,
+  refs,
+  removeEach,
+  tagged,
+  tiedTo,
+} from "../context.js";
 import { type Identity, roles, users } from "../listings/identities.js";
 import { ifAllowed } from "../listings/reads.js";
 import { entriesOfType } from "../listings/tag-index.js";
@@ -49,13 +60,21 @@ async function candidates(aws: Aws): Promise<string[]> {
   return [...new Set([...indexed, ...pluck(held, "arn"), ...named])];
 }
 
+const oldVersions = ({ iam }: Aws, PolicyArn: string | undefined): Promise<api.PolicyVersion[]> =>
+  iam.all(api.ListPolicyVersionsCommand, { PolicyArn }, (page) =>
+    page.Versions?.filter((one) => !one.IsDefaultVersion),
+  );
+
 /** A managed policy is the cluster's only by its own tag, never for being attached to one of its roles. */
 export const policyKind: AwsKind<string> = {
   name: "iam:policy",
+  category: "identity",
   reach: "global",
   permissions: {
     list: ["iam:GetPolicy", "iam:ListEntitiesForPolicy", "iam:ListPolicies"],
     delete: ["iam:DeletePolicy", "iam:DeletePolicyVersion", "iam:ListPolicyVersions"],
+    when: async ({ data }, _, aws) => ({ "iam:DeletePolicyVersion": await hasAny(oldVersions(aws, data)) }),
+    arn: ({ data }) => data,
   },
   list: async (aws) =>
     gather(await candidates(aws), async (PolicyArn) => {
@@ -67,12 +86,10 @@ export const policyKind: AwsKind<string> = {
       const resource = tiedTo(tagged(aws, policy.PolicyName, policy.Tags), sole, "only the cluster had it attached");
       return [{ ...resource, createdAt: policy.CreateDate, usedBy, data: PolicyArn }];
     }),
-  async remove({ iam }, { data: PolicyArn }) {
-    await removeEach(
-      iam.all(api.ListPolicyVersionsCommand, { PolicyArn }, (page) =>
-        page.Versions?.filter((one) => !one.IsDefaultVersion),
-      ),
-      ({ VersionId }) => iam.send(api.DeletePolicyVersionCommand, { PolicyArn, VersionId }),
+  async remove(aws, { data: PolicyArn }) {
+    const { iam } = aws;
+    await removeEach(oldVersions(aws, PolicyArn), ({ VersionId }) =>
+      iam.send(api.DeletePolicyVersionCommand, { PolicyArn, VersionId }),
     );
     await iam.send(api.DeletePolicyCommand, { PolicyArn });
   },

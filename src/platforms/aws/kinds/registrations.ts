@@ -1,7 +1,8 @@
 /** The cluster's machines as targets of load balancers that stay. They come out before the machines stop. */
+
 import { DeregisterInstancesFromLoadBalancerCommand } from "@aws-sdk/client-elastic-load-balancing";
 import { DeregisterTargetsCommand, type TargetDescription } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { type Aws, type AwsKind, gather, listEach, partOf, type Resource, refs } from "../context.js";
+import { type Aws, type AwsKind, arnOf, gather, listEach, partOf, type Resource, refs } from "../context.js";
 import { classicBalancers, type Member, targetGroups } from "../listings/balancers.js";
 import { answersTo, ownInstances } from "../listings/machines.js";
 import { targetsIn } from "../listings/targets.js";
@@ -33,9 +34,11 @@ async function registrations<T extends Member>(
 
 export const targetRegistrationKind: AwsKind<Registration> = {
   name: "elbv2:target",
+  category: "network",
   permissions: {
     list: ["elasticloadbalancing:DescribeTargetHealth"],
     delete: ["elasticloadbalancing:DeregisterTargets"],
+    arn: ({ data }) => data?.handle,
   },
   list: (aws) =>
     registrations(aws, targetGroups, async (group) =>
@@ -47,7 +50,11 @@ export const targetRegistrationKind: AwsKind<Registration> = {
 
 export const classicRegistrationKind: AwsKind<Registration> = {
   name: "elb:target",
-  permissions: { delete: ["elasticloadbalancing:DeregisterInstancesFromLoadBalancer"] },
+  category: "network",
+  permissions: {
+    delete: ["elasticloadbalancing:DeregisterInstancesFromLoadBalancer"],
+    arn: ({ data }, aws) => arnOf(aws, "elasticloadbalancing", `loadbalancer/${data?.handle}`),
+  },
   list: (aws) => registrations(aws, classicBalancers, async ({ instances }) => instances.map((Id) => ({ Id }))),
   remove: ({ elb }, { data }) =>
     elb.send(DeregisterInstancesFromLoadBalancerCommand, {

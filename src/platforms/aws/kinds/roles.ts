@@ -1,6 +1,7 @@
 import * as api from "@aws-sdk/client-iam";
 import { keyOf } from "../../../engine/model.js";
-import { type Aws, type AwsKind, orNone, removeEach, type TagList, tagged } from "../context.js";
+import type { Service } from "../client/service.js";
+import { type Aws, type AwsKind, hasAny, orNone, removeEach, type TagList, tagged } from "../context.js";
 import { allProfiles, inUseByCaller, profileUsers, roles, users } from "../listings/identities.js";
 import { providers, trustedBy } from "../listings/issuers.js";
 
@@ -19,9 +20,17 @@ async function rivalPrincipals(aws: Aws): Promise<Set<string>> {
   return new Set((await Promise.all(lists)).flat());
 }
 
+const inlinePolicies = (iam: Service, RoleName: string): Promise<string[]> =>
+  iam.all(api.ListRolePoliciesCommand, { RoleName }, (page) => page.PolicyNames);
+const attachedPolicies = (iam: Service, RoleName: string): Promise<api.AttachedPolicy[]> =>
+  iam.all(api.ListAttachedRolePoliciesCommand, { RoleName }, (page) => page.AttachedPolicies);
+const profilesWith = (iam: Service, RoleName: string): Promise<api.InstanceProfile[]> =>
+  iam.all(api.ListInstanceProfilesForRoleCommand, { RoleName }, (page) => page.InstanceProfiles);
+
 /** Its managed policies are only detached, and a profile that is not the cluster's only loses the role. */
 export const roleKind: AwsKind = {
   name: "iam:role",
+  category: "identity",
   reach: "global",
   permissions: {
     list: ["iam:GetAccountAuthorizationDetails", "iam:GetRole", "iam:ListRoles"],
@@ -34,6 +43,14 @@ export const roleKind: AwsKind = {
       "iam:ListRolePolicies",
       "iam:RemoveRoleFromInstanceProfile",
     ],
+    when: async ({ id }, _, { iam }) => ({
+      "iam:DeleteRolePolicy": await hasAny(inlinePolicies(iam, id)),
+      "iam:DetachRolePolicy": await hasAny(attachedPolicies(iam, id)),
+      // The cluster's own profiles have let go of it by then.
+      "iam:RemoveRoleFromInstanceProfile": (await hasAny(profilesWith(iam, id))) && undefined,
+    }),
+    arn: async ({ id }, aws, action) =>
+      action.endsWith("FromInstanceProfile") ? undefined : (await roles(aws)).find(({ name }) => name === id)?.Arn,
   },
   mayUse: ["iam:oidc-provider"],
   async list(aws) {
@@ -62,18 +79,14 @@ export const roleKind: AwsKind = {
   },
   async remove({ iam }, { id: RoleName }) {
     await Promise.all([
-      removeEach(
-        iam.all(api.ListRolePoliciesCommand, { RoleName }, (page) => page.PolicyNames),
-        (PolicyName) => iam.send(api.DeleteRolePolicyCommand, { RoleName, PolicyName }),
+      removeEach(inlinePolicies(iam, RoleName), (PolicyName) =>
+        iam.send(api.DeleteRolePolicyCommand, { RoleName, PolicyName }),
       ),
-      removeEach(
-        iam.all(api.ListAttachedRolePoliciesCommand, { RoleName }, (page) => page.AttachedPolicies),
-        ({ PolicyArn }) => iam.send(api.DetachRolePolicyCommand, { RoleName, PolicyArn }),
+      removeEach(attachedPolicies(iam, RoleName), ({ PolicyArn }) =>
+        iam.send(api.DetachRolePolicyCommand, { RoleName, PolicyArn }),
       ),
-      removeEach(
-        iam.all(api.ListInstanceProfilesForRoleCommand, { RoleName }, (page) => page.InstanceProfiles),
-        ({ InstanceProfileName }) =>
-          iam.send(api.RemoveRoleFromInstanceProfileCommand, { RoleName, InstanceProfileName }),
+      removeEach(profilesWith(iam, RoleName), ({ InstanceProfileName }) =>
+        iam.send(api.RemoveRoleFromInstanceProfileCommand, { RoleName, InstanceProfileName }),
       ),
     ]);
     await iam.send(api.DeleteRoleCommand, { RoleName });

@@ -77,8 +77,13 @@ function describe(
 /** A subnet that stays keeps its table, and a table that stays keeps the gateways that it leads to. */
 export const routeTableKind: AwsKind<Data> = {
   name: "ec2:route-table",
+  category: "network",
   idPrefix: "rtb-",
-  permissions: { list: ["ec2:DescribeRouteTables"], delete: ["ec2:DeleteRouteTable", "ec2:DisassociateRouteTable"] },
+  permissions: {
+    list: ["ec2:DescribeRouteTables"],
+    delete: ["ec2:DeleteRouteTable", "ec2:DisassociateRouteTable"],
+    when: ({ data = [] }) => ({ "ec2:DisassociateRouteTable": data.length > 0 }),
+  },
   mayUse: [
     "ec2:vpc",
     "ec2:nat-gateway",

@@ -16,6 +16,7 @@ async function peerTables(aws: Aws, own: readonly string[]): Promise<RouteTable[
 /** A route in somebody else's table that will lead nowhere. It is theirs, so it is only ever named. */
 export const routeKind: AwsKind = {
   name: "ec2:route",
+  category: "network",
   async list(aws) {
     const own = await ownVpcs(aws);
     const found = await Promise.all([

@@ -4,6 +4,7 @@ import { groups } from "../listings/ec2.js";
 
 export const securityGroupKind: AwsKind<"builtIn"> = {
   name: "ec2:security-group",
+  category: "network",
   idPrefix: "sg-",
   permissions: { list: ["ec2:DescribeSecurityGroups"], delete: ["ec2:DeleteSecurityGroup"] },
   mayUse: ["ec2:vpc"],

@@ -88,25 +88,29 @@ async function elsewhere(aws: Aws): Promise<Borrowed[]> {
   ]);
 }
 
+/** The IDs for which each action is needed. The tagging API also needs each service's own right to untag. */
+const UNTAGGING: Readonly<Record<string, RegExp>> = {
+  "ec2:DeleteTags": /^[a-z-]+-[\da-f]+\//,
+  "elasticfilesystem:DeleteTags": /^elasticfilesystem:file-system/,
+  "elasticfilesystem:UntagResource": /^elasticfilesystem:/,
+  "elasticloadbalancing:RemoveTags": /^elasticloadbalancing:/,
+  "iam:UntagInstanceProfile": /^instance-profile\//,
+  "iam:UntagOpenIDConnectProvider": /^iam:oidc-provider/,
+  "iam:UntagPolicy": /^iam:policy/,
+  "iam:UntagRole": /^role\//,
+  "iam:UntagUser": /^user\//,
+  "route53:ChangeTagsForResource": /^[\dA-Z]+\//,
+  "s3:PutBucketTagging": /^s3:/,
+  "tag:UntagResources": /^[\w-]+:/,
+};
+
 export const sharedTagKind: AwsKind<() => Promise<unknown>> = {
   name: "aws:shared-tag",
+  category: "other",
   reach: "anyRegion",
-  // The tagging API also needs each service's own right to untag.
   permissions: {
-    delete: [
-      "ec2:DeleteTags",
-      "elasticfilesystem:DeleteTags",
-      "elasticfilesystem:UntagResource",
-      "elasticloadbalancing:RemoveTags",
-      "iam:UntagInstanceProfile",
-      "iam:UntagOpenIDConnectProvider",
-      "iam:UntagPolicy",
-      "iam:UntagRole",
-      "iam:UntagUser",
-      "route53:ChangeTagsForResource",
-      "s3:PutBucketTagging",
-      "tag:UntagResources",
-    ],
+    delete: Object.keys(UNTAGGING),
+    when: ({ id }) => Object.fromEntries(Object.entries(UNTAGGING).map(([action, ids]) => [action, ids.test(id)])),
   },
   role: "last",
   async list(aws) {

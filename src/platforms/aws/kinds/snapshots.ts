@@ -2,6 +2,7 @@ import { DeleteSnapshotCommand, DescribeSnapshotAttributeCommand } from "@aws-sd
 import { except, pluck } from "../../../engine/lists.js";
 import type { Resource } from "../../../engine/model.js";
 import { listEach, refs } from "../../shared/listing.js";
+import { GIB } from "../../shared/volumes.js";
 import { type Aws, type AwsKind, partOf, tagged, tiedTo } from "../context.js";
 import { snapshots, volumes } from "../listings/ec2.js";
 import { imagesBySnapshot, refuseIfShared } from "../listings/images.js";
@@ -20,11 +21,15 @@ async function list(aws: Aws): Promise<Resource<undefined>[]> {
     snapshots.where(aws, "snapshot-id", except(users.keys(), pluck(withTags, "SnapshotId"))),
     forRelated(aws, "untagged snapshots", ofOwnVolumes(aws)),
   ]);
-  return [...taken, ...withTags, ...behind].map(({ SnapshotId = "", VolumeId, Tags, StartTime }) => {
+  return [...taken, ...withTags, ...behind].map(({ SnapshotId = "", VolumeId, VolumeSize, Tags, StartTime }) => {
     const { own = [], foreign = false } = users.get(SnapshotId) ?? {};
     const parents = refs("ec2:image", ...own);
     // One that is behind a foreign image too may as well be that one's.
-    const resource = { ...tagged(aws, SnapshotId, Tags, foreign ? [] : partOf(parents)), createdAt: StartTime };
+    const resource = {
+      ...tagged(aws, SnapshotId, Tags, foreign ? [] : partOf(parents)),
+      createdAt: StartTime,
+      sizeBytes: VolumeSize && VolumeSize * GIB,
+    };
     return foreign
       ? tiedTo(resource, parents, "it is behind an image of the cluster and a foreign one")
       : tiedTo(resource, refs("ec2:volume", VolumeId), "it was taken of a volume of the cluster");
@@ -34,7 +39,11 @@ async function list(aws: Aws): Promise<Resource<undefined>[]> {
 const found = orFromIndex({
   name: "ec2:snapshot",
   idPrefix: "snap-",
-  permissions: { list: ["ec2:DescribeSnapshots"], delete: ["ec2:DeleteSnapshot", "ec2:DescribeSnapshotAttribute"] },
+  permissions: {
+    list: ["ec2:DescribeSnapshots"],
+    delete: ["ec2:DeleteSnapshot", "ec2:DescribeSnapshotAttribute"],
+    when: () => ({ "ec2:DescribeSnapshotAttribute": false }),
+  },
   list,
   async remove(aws, { id: SnapshotId }) {
     const attribute = aws.ec2.send(DescribeSnapshotAttributeCommand, {

@@ -16,6 +16,7 @@ const requests = source(DescribeSpotInstanceRequestsCommand, (page) =>
 /** A persistent request replaces its instance, so it goes first. Cancelling it may end an instance that must stay. */
 export const spotRequestKind = orFromIndex({
   name: "ec2:spot-request",
+  category: "machines",
   idPrefix: "sir-",
   indexTypes: [TYPE],
   permissions: { list: ["ec2:DescribeSpotInstanceRequests"], delete: ["ec2:CancelSpotInstanceRequests"] },

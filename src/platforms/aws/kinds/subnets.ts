@@ -6,6 +6,7 @@ import { gatewaysBySubnet } from "./route-tables.js";
 
 export const subnetKind: AwsKind = {
   name: "ec2:subnet",
+  category: "network",
   idPrefix: "subnet-",
   reach: "home",
   permissions: { list: ["ec2:DescribeSubnets"], delete: ["ec2:DeleteSubnet"] },

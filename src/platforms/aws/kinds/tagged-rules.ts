@@ -3,16 +3,18 @@ import { lastPart } from "../client/partitions.js";
 import { type AwsKind, tagged } from "../context.js";
 import { groups, ownVpcs, source } from "../listings/ec2.js";
 import { entriesOfType } from "../listings/tag-index.js";
+import { toRevoke } from "./security-group-rules/revoke.js";
 
 const rules = source(api.DescribeSecurityGroupRulesCommand, (page) => page.SecurityGroupRules);
 
 /** A rule with the owner tag in a group that is not the cluster's. Those in its own groups go with them. */
 export const taggedRuleKind: AwsKind<api.SecurityGroupRule> = {
   name: "ec2:tagged-rule",
+  category: "network",
   idPrefix: "sgr-",
   permissions: {
     list: ["ec2:DescribeSecurityGroupRules"],
-    delete: ["ec2:RevokeSecurityGroupEgress", "ec2:RevokeSecurityGroupIngress"],
+    ...toRevoke<api.SecurityGroupRule>(({ IsEgress }) => IsEgress),
   },
   async list(aws) {
     const ids = (await entriesOfType(aws, "ec2:security-group-rule")).map(({ arn }) => lastPart(arn));

@@ -5,6 +5,7 @@ import { servedByGroup } from "../listings/targets.js";
 
 export const targetGroupKind: AwsKind<string> = {
   name: "elbv2:target-group",
+  category: "network",
   indexTypes: ["elasticloadbalancing:targetgroup"],
   permissions: {
     list: [
@@ -13,6 +14,7 @@ export const targetGroupKind: AwsKind<string> = {
       "elasticloadbalancing:DescribeTargetHealth",
     ],
     delete: ["elasticloadbalancing:DeleteTargetGroup"],
+    arn: ({ data }) => data,
   },
   // Only its targets show whom a load balancer serves.
   mayUse: ["elbv2:load-balancer"],

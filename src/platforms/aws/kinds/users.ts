@@ -1,22 +1,41 @@
 import * as api from "@aws-sdk/client-iam";
 import { isClass, unless } from "../../../engine/errors.js";
 import type { Service } from "../client/service.js";
-import { type AwsKind, removeEach, tagged } from "../context.js";
+import { type AwsKind, hasAny, removeEach, tagged } from "../context.js";
 import { inUseByCaller, users } from "../listings/identities.js";
+
+const inlinePolicies = (iam: Service, UserName: string): Promise<string[]> =>
+  iam.all(api.ListUserPoliciesCommand, { UserName }, (page) => page.PolicyNames);
+const accessKeys = (iam: Service, UserName: string): Promise<api.AccessKeyMetadata[]> =>
+  iam.all(api.ListAccessKeysCommand, { UserName }, (page) => page.AccessKeyMetadata);
 
 /** All that the cluster gives its users. */
 function usualSteps(iam: Service, UserName: string): Promise<unknown>[] {
   return [
-    removeEach(
-      iam.all(api.ListUserPoliciesCommand, { UserName }, (page) => page.PolicyNames),
-      (PolicyName) => iam.send(api.DeleteUserPolicyCommand, { UserName, PolicyName }),
+    removeEach(inlinePolicies(iam, UserName), (PolicyName) =>
+      iam.send(api.DeleteUserPolicyCommand, { UserName, PolicyName }),
     ),
-    removeEach(
-      iam.all(api.ListAccessKeysCommand, { UserName }, (page) => page.AccessKeyMetadata),
-      ({ AccessKeyId }) => iam.send(api.DeleteAccessKeyCommand, { UserName, AccessKeyId }),
+    removeEach(accessKeys(iam, UserName), ({ AccessKeyId }) =>
+      iam.send(api.DeleteAccessKeyCommand, { UserName, AccessKeyId }),
     ),
   ];
 }
+
+const RARE_ACTIONS = [
+  "iam:DeactivateMFADevice",
+  "iam:DeleteLoginProfile",
+  "iam:DeleteSSHPublicKey",
+  "iam:DeleteServiceSpecificCredential",
+  "iam:DeleteSigningCertificate",
+  "iam:DetachUserPolicy",
+  "iam:ListAttachedUserPolicies",
+  "iam:ListGroupsForUser",
+  "iam:ListMFADevices",
+  "iam:ListSSHPublicKeys",
+  "iam:ListServiceSpecificCredentials",
+  "iam:ListSigningCertificates",
+  "iam:RemoveUserFromGroup",
+];
 
 /** What people add by hand. */
 function rareSteps(iam: Service, UserName: string): Promise<unknown>[] {
@@ -52,29 +71,24 @@ function rareSteps(iam: Service, UserName: string): Promise<unknown>[] {
 
 export const userKind: AwsKind = {
   name: "iam:user",
+  category: "identity",
   reach: "global",
   permissions: {
     list: ["iam:GetAccountAuthorizationDetails", "iam:GetUser", "iam:ListUsers"],
     delete: [
-      "iam:DeactivateMFADevice",
       "iam:DeleteAccessKey",
-      "iam:DeleteLoginProfile",
-      "iam:DeleteSSHPublicKey",
-      "iam:DeleteServiceSpecificCredential",
-      "iam:DeleteSigningCertificate",
       "iam:DeleteUser",
       "iam:DeleteUserPolicy",
-      "iam:DetachUserPolicy",
       "iam:ListAccessKeys",
-      "iam:ListAttachedUserPolicies",
-      "iam:ListGroupsForUser",
-      "iam:ListMFADevices",
-      "iam:ListSSHPublicKeys",
-      "iam:ListServiceSpecificCredentials",
-      "iam:ListSigningCertificates",
       "iam:ListUserPolicies",
-      "iam:RemoveUserFromGroup",
+      ...RARE_ACTIONS,
     ],
+    when: async ({ id }, _, { iam }) => ({
+      ...Object.fromEntries(RARE_ACTIONS.map((action) => [action, undefined])),
+      "iam:DeleteAccessKey": await hasAny(accessKeys(iam, id)),
+      "iam:DeleteUserPolicy": await hasAny(inlinePolicies(iam, id)),
+    }),
+    arn: async ({ id }, aws) => (await users(aws)).find(({ name }) => name === id)?.Arn,
   },
   mayUse: ["iam:role"],
   list: async (aws) =>

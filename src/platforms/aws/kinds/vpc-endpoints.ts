@@ -18,6 +18,7 @@ async function clientsOf(
 
 export const vpcEndpointKind: AwsKind = {
   name: "ec2:vpc-endpoint",
+  category: "network",
   idPrefix: "vpce-",
   permissions: { list: ["ec2:DescribeVpcEndpoints"], delete: ["ec2:DeleteVpcEndpoints"] },
   mayUse: ["ec2:vpc"],

@@ -14,9 +14,14 @@ async function vpnGatewayOf({ ec2 }: Aws, id: string): Promise<string | undefine
 
 export const vpcKind: AwsKind = {
   name: "ec2:vpc",
+  category: "network",
   idPrefix: "vpc-",
   reach: "home",
-  permissions: { list: ["ec2:DescribeVpcs"], delete: ["ec2:DeleteVpc", "ec2:DescribeVpnGateways"] },
+  permissions: {
+    list: ["ec2:DescribeVpcs"],
+    delete: ["ec2:DeleteVpc", "ec2:DescribeVpnGateways"],
+    when: () => ({ "ec2:DescribeVpnGateways": false }),
+  },
   mayUse: ["ec2:dhcp-options"],
   patienceMs: RELEASE_MS,
   list: async (aws) =>

@@ -33,6 +33,10 @@ export const clusterTags = perDiscovery((aws) => {
   return readTags(aws, "key", [...sharedKeys, ...identifiers.flatMap((pairs) => Object.keys(pairs))]);
 });
 
+/** The `addTag` of a kind of EC2's. */
+export const tagInEc2 = ({ ec2 }: Aws, { id }: Pick<Ref, "id">, Key: string, Value: string): Promise<unknown> =>
+  ec2.send(CreateTagsCommand, { Resources: [id], Tags: [{ Key, Value }] });
+
 /**
  * Gives the owner tag to those of `parts` that nobody claims, so that a later run finds them once their parent is gone.
  * `parentTags` say which of the cluster's identifiers to use.

@@ -12,6 +12,7 @@ import { entriesOfType } from "./tag-index.js";
 
 export interface Identity {
   readonly name: string;
+  readonly Arn?: string;
   readonly Tags?: TagList;
   readonly CreateDate?: Date;
   /** A role's trust policy. */
@@ -25,6 +26,7 @@ export interface Identity {
 interface Listed {
   readonly RoleName?: string;
   readonly UserName?: string;
+  readonly Arn?: string;
   readonly Tags?: TagList;
   readonly CreateDate?: Date;
   readonly AssumeRolePolicyDocument?: string;
@@ -33,6 +35,7 @@ interface Listed {
 
 const identityOf = (listed: Listed): Identity => ({
   name: listed.RoleName ?? listed.UserName ?? "",
+  Arn: listed.Arn,
   Tags: listed.Tags,
   CreateDate: listed.CreateDate,
   trust: listed.AssumeRolePolicyDocument,

@@ -5,7 +5,7 @@ import type { Account } from "../client/account.js";
 import { lastPart } from "../client/partitions.js";
 import type { Service } from "../client/service.js";
 import { sharedListing } from "../client/shared-listing.js";
-import { type Aws, chunks, gather, ifListed, perDiscovery, pluck, type TagList } from "../context.js";
+import { type Aws, arnOf, chunks, gather, ifListed, perDiscovery, pluck, type TagList } from "../context.js";
 import { isWithin, plain } from "./dns-names.js";
 import { type Indexed, ownIndex, searchIndex } from "./tag-index.js";
 
@@ -89,3 +89,6 @@ export const zones = perDiscovery(async (aws): Promise<Zone[]> => {
   const found = await Promise.all([zonesOf(aws, aws, ownIndex(aws)), zonesBehindRole(aws)]);
   return [...new Map(found.flat().map((zone) => [zone.id, zone])).values()];
 });
+
+export const zoneArn = (aws: Aws, { id }: Pick<Zone, "id">): string =>
+  arnOf(aws, "route53", `hostedzone/${id}`, { region: "", account: "" });

@@ -1,6 +1,6 @@
 import { isClass } from "../../../engine/errors.js";
 import type { Kind } from "../../../engine/model.js";
-import { isCompleteCopy } from "../marks.js";
+import { isCompleteCopy, isLocked } from "../marks.js";
 import type { Member } from "../members.js";
 import type { Summary } from "../objects.js";
 import type { Listing, Tracker } from "../tracker.js";
@@ -16,6 +16,7 @@ const awaitsHandover = (cluster: Summary): boolean => cluster.paused && isComple
 export function clusterKind(type: ApiType, tracker: Tracker): Kind<Promise<Listing>, Member> {
   return {
     name: type.name,
+    category: "other",
     async list(listing) {
       const { cluster, members, failures } = await listing;
       if (failures.has(type)) throw failures.get(type);
@@ -23,7 +24,9 @@ export function clusterKind(type: ApiType, tracker: Tracker): Kind<Promise<Listi
       if (!member) return [];
       const { name, deletionTimestamp } = cluster.metadata;
       const state = deletionTimestamp && !awaitsHandover(cluster) ? "deleting" : undefined;
-      return [{ id: name, claims: [{ by: "us", evidence: member.evidence }], state, data: member }];
+      return [
+        { id: name, claims: [{ by: "us", evidence: member.evidence }], state, locked: isLocked(cluster), data: member },
+      ];
     },
     async remove(_, { data }) {
       if (!data) return;

@@ -1,14 +1,27 @@
-import type { Kind, Resource } from "../../../engine/model.js";
+import type { Category, Kind, Resource } from "../../../engine/model.js";
+import { isLocked } from "../marks.js";
 import type { Member } from "../members.js";
 import { isOrphan, ORPHANED } from "../stalls.js";
 import type { Listing, Tracker } from "../tracker.js";
 import { type ApiType, isOfType } from "../types.js";
 
+/** An object describes what its controller makes. Only one that stands for a volume holds data itself. */
+const CATEGORIES: readonly (readonly [Category, RegExp])[] = [
+  ["data", /^(PersistentVolumeClaim|DataVolume|VolumeSnapshot)$/],
+  ["machines", /Machine|ControlPlane/],
+  ["identity", /^Secret$|Identity/],
+];
+
 /** Any other object of the Cluster. Its controllers delete it, in their own order, so it is only followed. */
 export function memberKind(type: ApiType, tracker: Tracker, beforeMove: boolean): Kind<Promise<Listing>, Member> {
   function resourceOf(member: Member, listing: Listing): Resource<Member> {
     const { object, evidence, fate, parents, coOwner } = member;
-    const common = { id: object.metadata.name, claims: [{ by: "us", evidence }], data: member } as const;
+    const common = {
+      id: object.metadata.name,
+      claims: [{ by: "us", evidence }],
+      locked: isLocked(object),
+      data: member,
+    } as const;
     if (beforeMove && type.dependent) {
       const { finalizers = [] } = object.metadata;
       const risk =
@@ -38,6 +51,7 @@ export function memberKind(type: ApiType, tracker: Tracker, beforeMove: boolean)
 
   return {
     name: type.name,
+    category: CATEGORIES.find(([, kinds]) => kinds.test(type.kind))?.[0] ?? "other",
     // What cannot be listed may be another Cluster's or marked to be kept, and would go unseen.
     mayUse: ["Cluster"],
     async list(pending) {

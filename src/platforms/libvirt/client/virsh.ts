@@ -109,7 +109,9 @@ export class Virsh {
   private call(command: string, options: Options, request: Omit<Call, "action">): Promise<string> {
     const flags = Object.entries(options).map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`));
     const send = (): Promise<string> =>
-      this.runtime.call({ action: `virsh:${command}`, ...request }, (signal) => this.run(command, flags, signal));
+      this.runtime.call({ action: `virsh:${command}`, path: flags.join(" "), ...request }, (signal) =>
+        this.run(command, flags, signal),
+      );
     const reply = Promise.resolve(this.lanes.shift()).then(send);
     this.lanes.push(reply.catch(() => {}));
     return reply;

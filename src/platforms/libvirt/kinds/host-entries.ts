@@ -24,6 +24,7 @@ function tiedTo({ cluster }: Context, machines: readonly Ref[]): { uses: Ref[]; 
 /** The machine API reserves an address in whichever network a MachineSet names, and never frees it. */
 export const dhcpHostKind: LibvirtKind<HostEntry> = {
   name: DHCP_HOST,
+  category: "network",
   async list(context) {
     const { reservations } = await findEntries(context);
     return byAddress(reservations).flatMap(({ id, same, data }) => {
@@ -54,6 +55,7 @@ function domainOf(own: Network | undefined): string | undefined {
 /** An entry in a network that outlives the cluster is the cluster's only if its names and its address both are. */
 export const dnsHostKind: LibvirtKind<HostEntry> = {
   name: DNS_HOST,
+  category: "dns",
   mayUse: [NETWORK, DHCP_HOST],
   async list(context) {
     const { own, others, isMachine, isOwnAddress, ownReservations, reservations } = await findEntries(context);

@@ -9,6 +9,7 @@ import { claimsOfBareName, isOwnName, lookAlike } from "../ownership/index.js";
 /** libvirt stops a network under the guests that are on it. */
 export const networkKind: LibvirtKind<string> = {
   name: NETWORK,
+  category: "network",
   async list(context) {
     const all = await listNetworks(context);
     const own = all.find(({ id }) => isOwnName(context, id));

@@ -31,7 +31,7 @@ export const volumeKind: LibvirtKind<{ pool: string; vol: string } | undefined> 
     const sharing = refsTo(DOMAIN, own ? domains.filter(({ folders }) => folders.includes(own.path)) : []);
     const found = await Promise.all(
       all.map(async (volume) => {
-        const { id, name, path, pool, createdAt } = volume;
+        const { id, name, path, pool, createdAt, sizeBytes } = volume;
         const evidence = await evidenceOf(volume);
         const ours = evidence.claims.some(({ by }) => by === "us");
         // The cluster's bare name is that of its pool's folder, as a pool above it lists that.
@@ -44,6 +44,7 @@ export const volumeKind: LibvirtKind<{ pool: string; vol: string } | undefined> 
           usedBy: [...usersOf(path), ...(pool === own ? sharing : [])],
           related: attached.get(path) ?? alike,
           createdAt,
+          sizeBytes,
           data: { pool: pool.uuid, vol: name },
         };
       }),

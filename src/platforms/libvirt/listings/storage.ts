@@ -22,6 +22,7 @@ export interface Volume extends Image {
   readonly pool: Pool;
   readonly path: string;
   readonly createdAt?: Date;
+  readonly sizeBytes?: number;
 }
 
 const FILE_POOLS = ["dir", "fs", "netfs", "vstorage"];
@@ -73,6 +74,7 @@ export async function describeVolume(
     ...(path && { path }),
     backing: plain(textAt(xml, "backingStore/path")) || undefined,
     changedAt: time("ctime") || undefined,
+    sizeBytes: Number(textAt(xml, "capacity")) || undefined,
     createdAt: born ? new Date(born * 1000) : undefined,
   };
 }

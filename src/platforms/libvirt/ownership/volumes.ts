@@ -11,7 +11,7 @@ import { claimsOfName, DEFAULT, fitsAnother, hasOwnFolder, isOwnPool } from "./i
 import { findCustomMachines, machinesOf } from "./machines.js";
 import { clusterOfVolume, machineOfVolume } from "./names.js";
 
-type Evidence = Pick<Resource, "claims" | "uses" | "needs">;
+type Evidence = Pick<Resource, "claims" | "uses" | "needs" | "bootDisk">;
 
 const stem = (file: string): string => file.replace(/\.[^.]*$/, "");
 
@@ -69,7 +69,9 @@ export async function volumeEvidence(context: Context): Promise<(volume: Volume)
   return async (volume) => {
     const cluster = clusterOfVolume(volume.name);
     const ofMachine = await ofCustomMachine(volume);
-    if (ofMachine) return ofMachine;
-    return cluster === undefined ? (ofSnapshot(volume) ?? ofPool(volume)) : ofGeneratedName(cluster, volume);
+    if (ofMachine) return { ...ofMachine, bootDisk: true };
+    if (cluster === undefined) return ofSnapshot(volume) ?? ofPool(volume);
+    const bootDisk = clusterOfMachine(machineOfVolume(volume.name)) !== undefined;
+    return { ...(await ofGeneratedName(cluster, volume)), bootDisk };
   };
 }

@@ -59,6 +59,7 @@ interface Session {
 /** Requests to the services of one project in one region. */
 export class Client {
   readonly project: Token["project"];
+  readonly user: Token["user"];
   private session: Promise<Session>;
   /** The microversions that were refused, each after its service's name. */
   private readonly lacking = new Set<string>();
@@ -71,6 +72,7 @@ export class Client {
     readonly catalog: Catalog,
   ) {
     this.project = token.project;
+    this.user = token.user;
     this.session = Promise.resolve(this.sessionOf(token));
   }
 
@@ -89,20 +91,24 @@ export class Client {
     const { service, path, label = path, versions = VERSIONS[service] ?? [] } = collection;
     const { at = [], query = {}, body, check } = call;
     const action = `${service}:${method} ${label}`;
-    const request = { action, write: method !== "GET", timeoutMs: REQUEST_TIMEOUT_MS };
     const search = Object.entries(query).flatMap(([name, values]) =>
       [values].flat().map((value) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`),
     );
     const segments = [...(path ? [path] : []), ...at.map(encodeURIComponent)].map((segment) => `/${segment}`);
     const target = segments.join("") + (search.length > 0 ? `?${search.join("&")}` : "");
+    const request = { action, write: method !== "GET", path: target, timeoutMs: REQUEST_TIMEOUT_MS };
     const base = this.catalog.urlOf(service);
     for (let renewals = 0; ; ) {
       const { token } = await this.current();
       const [version, fallback] = versions.filter((one) => !this.lacking.has(service + one));
       const headers = { "x-auth-token": token.id, ...versionHeader(service, version), ...call.headers };
       try {
-        return await this.runtime.call(request, async (signal) => {
-          const reply = await exchange(this.agents, { action, method, base, path: target, headers, body }, signal);
+        return await this.runtime.call(request, async (signal, onRequestID) => {
+          const reply = await exchange(
+            this.agents,
+            { action, method, base, path: target, headers, body, onRequestID },
+            signal,
+          );
           if (check) check(reply);
           else if (request.write) confirmWrite(reply, Object.keys(body ?? {})[0]);
           return reply;

@@ -23,6 +23,7 @@ export interface Exchange {
   readonly headers?: Readonly<Record<string, string>>;
   /** Text is sent as it is, and anything else as JSON. */
   readonly body?: unknown;
+  readonly onRequestID?: (id: string | undefined) => void;
 }
 
 export interface Reply {
@@ -54,6 +55,7 @@ export async function exchange(agents: Agents, sent: Exchange, signal: AbortSign
     const request = send(base, { method, path, headers, signal, agent: agents.for(base) });
     request.on("error", () => {}).end(typeof body === "string" ? body : JSON.stringify(body));
     [response] = (await once(request, "response")) as [IncomingMessage];
+    sent.onRequestID?.(REQUEST_IDS.map((name) => response.headers[name]?.toString()).find(Boolean));
     text = (await readReply(response, base, agents)).toString();
   } catch (error) {
     throw connectionError(action, error);

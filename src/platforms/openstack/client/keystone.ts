@@ -12,6 +12,7 @@ type Auth = CloudConfig["auth"];
 export interface Token {
   readonly id: string;
   readonly project: { readonly id: string; readonly name: string };
+  readonly user?: Token["project"];
   readonly endpoints: readonly Endpoint[];
   /** On Keystone's clock, which may differ from ours. */
   readonly lifetimeMs: number;
@@ -68,6 +69,8 @@ function requestV2(auth: Auth): Pick<Exchange, "method" | "body"> {
 }
 
 const project = z.object({ id: z.string().min(1), name: z.string().default("") }).optional();
+/** Only the record names the user, so a run can do without. */
+const user = project.catch(undefined);
 const time = z.string().optional();
 const label = z.string().nullish();
 const catalogOf = <T>(endpoint: z.ZodType<T>) =>
@@ -76,6 +79,7 @@ const catalogOf = <T>(endpoint: z.ZodType<T>) =>
 const replyV3 = z.object({
   token: z.object({
     project,
+    user,
     issued_at: time,
     expires_at: time,
     catalog: catalogOf(z.object({ url: z.string(), interface: z.string(), region: label, region_id: label })),
@@ -85,6 +89,7 @@ const replyV3 = z.object({
 const replyV2 = z.object({
   access: z.object({
     token: z.object({ id: z.string(), tenant: project }),
+    user,
     serviceCatalog: catalogOf(z.object({ region: label, publicURL: label, internalURL: label, adminURL: label })),
   }),
 });
@@ -92,18 +97,18 @@ const replyV2 = z.object({
 type Issued = Omit<Token, "project"> & Partial<Pick<Token, "project">>;
 
 function tokenV3(reply: Reply): Issued {
-  const { project, issued_at = "", expires_at = "", catalog } = read(replyV3, reply).token;
+  const { project, user, issued_at = "", expires_at = "", catalog } = read(replyV3, reply).token;
   const endpoints = catalog.flatMap(({ type, endpoints }) =>
     endpoints.map((one) => ({ ...one, type, region: one.region_id ?? one.region ?? "" })),
   );
   const lifetimeMs = Date.parse(expires_at) - Date.parse(issued_at) || Infinity;
   const id = String(reply.headers["x-subject-token"] ?? "");
   if (project && !id) throw notOfApi(reply, "X-Subject-Token");
-  return { id, project, endpoints, lifetimeMs };
+  return { id, project, user, endpoints, lifetimeMs };
 }
 
 function tokenV2(reply: Reply): Issued {
-  const { token, serviceCatalog } = read(replyV2, reply).access;
+  const { token, user, serviceCatalog } = read(replyV2, reply).access;
   const endpoints = serviceCatalog.flatMap(({ type, endpoints }) =>
     endpoints.flatMap((one) =>
       (["public", "internal", "admin"] as const).flatMap((name) => {
@@ -112,7 +117,7 @@ function tokenV2(reply: Reply): Issued {
       }),
     ),
   );
-  return { id: token.id, project: token.tenant, endpoints, lifetimeMs: Infinity };
+  return { id: token.id, project: token.tenant, user, endpoints, lifetimeMs: Infinity };
 }
 
 export async function authenticate(config: CloudConfig, agents: Agents, runtime: Runtime): Promise<Token> {

@@ -9,6 +9,7 @@ import { isContested } from "../ownership/items.js";
 /** Its association is a kind of its own, so that keeping an address does not keep the network behind it. */
 export const floatingIpKind: OpenStackKind = {
   name: "neutron:floating-ip",
+  category: "network",
   mayUse: ["neutron:port", "neutron:network", "neutron:router-interface", "octavia:load-balancer"],
   list: async (context) =>
     (await floatingIps(context)).map(
@@ -40,6 +41,7 @@ function claimsOf(address: Address): readonly Claim[] {
 /** That a floating IP points at a port. The user's own address loses only this. */
 export const floatingIpAssociationKind: OpenStackKind<{ address: string; port: string }> = {
   name: "neutron:floating-ip-association",
+  category: "network",
   mayUse: ["neutron:floating-ip", "neutron:port", "neutron:router-interface"],
   async list(context) {
     const [all, interfacesOf] = await Promise.all([floatingIps(context), interfacesFor(context)]);

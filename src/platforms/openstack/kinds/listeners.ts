@@ -10,6 +10,7 @@ import { foreignMembers } from "../listings/members.js";
 /** The cluster's on a balancer that it has borrowed, and whatever a cascade must not take from one that it owns. */
 export const listenerKind: OpenStackKind = {
   name: "octavia:listener",
+  category: "network",
   mayUse: ["octavia:load-balancer", "octavia:tag"],
   patienceMs: OCTAVIA_PATIENCE_MS,
   list: async (context) =>
@@ -31,6 +32,7 @@ export const listenerKind: OpenStackKind = {
 /** On a borrowed balancer. Its members and monitor go with it, and it goes before the listener that leads to it. */
 export const poolKind: OpenStackKind = {
   name: "octavia:pool",
+  category: "network",
   mayUse: ["octavia:listener", "octavia:tag"],
   patienceMs: OCTAVIA_PATIENCE_MS,
   async list(context) {

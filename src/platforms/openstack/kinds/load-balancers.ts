@@ -27,6 +27,7 @@ async function inFrontOfCluster(context: Context, all: readonly Balancer[]) {
 /** Its listeners, pools and members go with it, and so does its port unless it was given one. */
 export const loadBalancerKind: OpenStackKind = {
   name: "octavia:load-balancer",
+  category: "network",
   mayUse: ["neutron:port", "neutron:subnet", "neutron:network", "neutron:router-interface", "neutron:floating-ip"],
   patienceMs: OCTAVIA_PATIENCE_MS,
   async list(context) {

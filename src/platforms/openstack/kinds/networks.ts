@@ -5,12 +5,14 @@ import { NETWORKS, networks, SUBNETS, subnets } from "../listings/networks.js";
 /** Its DHCP and metadata ports go with it. */
 export const networkKind: OpenStackKind = {
   name: "neutron:network",
+  category: "network",
   list: async (context) => (await networks(context)).map(({ entry }) => entry),
   remove: ({ client }, { id }) => client.delete(NETWORKS, id),
 };
 
 export const subnetKind: OpenStackKind = {
   name: "neutron:subnet",
+  category: "network",
   mayUse: ["neutron:network"],
   async list(context) {
     const owned = idsOfOurs(await networks(context));

@@ -9,6 +9,7 @@ import { markPartsOfPort } from "./mark-parts.js";
 /** Neutron would delete a port from under its server, so only the graph protects one. */
 export const portKind: OpenStackKind<Port> = {
   name: "neutron:port",
+  category: "network",
   mayUse: ["neutron:network", "neutron:subnet", "neutron:security-group", "neutron:router-interface", "neutron:router"],
   async list(context) {
     const [all, interfacesOf, groups, knownServers] = await Promise.all([

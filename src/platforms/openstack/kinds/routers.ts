@@ -6,6 +6,7 @@ import { interfaces, routers } from "../listings/routing.js";
 /** Its gateway goes with it. */
 export const routerKind: OpenStackKind = {
   name: "neutron:router",
+  category: "network",
   list: async (context) => (await routers(context)).map(({ entry }) => entry),
   remove: ({ client }, { id }) => client.delete(ROUTERS, id),
 };
@@ -25,6 +26,7 @@ function claimsOf({ port, router, subnet }: Interface, { ownership }: Context): 
 /** Neutron deletes neither a router nor a subnet while this joins them. */
 export const routerInterfaceKind: OpenStackKind<{ router: string; subnet_id: string }> = {
   name: "neutron:router-interface",
+  category: "network",
   mayUse: ["neutron:router", "neutron:subnet"],
   list: async (context) =>
     (await interfaces(context)).map((one) => {

@@ -45,6 +45,7 @@ async function strayRoutes(context: Context): Promise<Resource<never>[]> {
 /** A static route pins the interface that leads to its next hop, and cannot exist without it. */
 export const routeKind: OpenStackKind<{ router: string; destination: string; nexthop: string }> = {
   name: "neutron:route",
+  category: "network",
   mayUse: ["neutron:router-interface"],
   async list(context) {
     const all = await interfaces(context);

@@ -19,6 +19,7 @@ const RULES = {
 /** Groups that name each other need no order: Neutron removes the rules that name a group along with it. */
 export const securityGroupKind: OpenStackKind = {
   name: "neutron:security-group",
+  category: "network",
   async list(context) {
     const groups = await securityGroups(context);
     const own = idsOfOurs(groups);
@@ -45,6 +46,7 @@ export const securityGroupKind: OpenStackKind = {
 /** The cluster's groups on a port that the user brought. It goes before the port's server, which is its evidence. */
 export const securityGroupMembershipKind: OpenStackKind<{ port: string; groups: readonly string[] }> = {
   name: "neutron:security-group-membership",
+  category: "network",
   mayUse: ["neutron:security-group"],
   async list(context) {
     const own = idsOfOurs(await securityGroups(context));

@@ -20,6 +20,7 @@ const clusterOf = (name: string): string | undefined =>
 /** A group carries no mark but its name. Nova would delete it even with members. */
 export const serverGroupKind: OpenStackKind = {
   name: "nova:server-group",
+  category: "machines",
   async list(context) {
     // After the servers, so that no member had gone when they were listed.
     const own = idsOfOurs(await orNone(servers(context)));

@@ -10,7 +10,15 @@ import { type Context, type OpenStackKind, ref, refs } from "../context.js";
 import { id, idsOfOurs, text } from "../listings/fields.js";
 import { unlessRefused } from "../listings/optional.js";
 import { servers } from "../listings/servers.js";
-import { backupMark, findStored, madeFrom, pollStored, STORAGE_PATIENCE_MS, store } from "../listings/storage.js";
+import {
+  backupMark,
+  findStored,
+  madeFrom,
+  pollStored,
+  STORAGE_PATIENCE_MS,
+  store,
+  tagStored,
+} from "../listings/storage.js";
 import { partOf } from "../ownership/items.js";
 
 const SHARES = store("manila", "shares", z.object({ snapshot_id: text, share_group_id: text }));
@@ -72,6 +80,7 @@ export const shareKind: OpenStackKind<{ group: string }> = {
   },
   remove: ({ client }, { id, data }) => client.delete(SHARES, id, data?.group ? { share_group_id: data.group } : {}),
   poll: pollStored(SHARES),
+  addTag: tagStored(SHARES),
 };
 
 const SNAPSHOTS = store("manila", "snapshots", z.object({ share_id: id }));

@@ -25,6 +25,7 @@ const loansOf = (collection: Collection, items: readonly Item[], keep?: string) 
 /** The cluster's tag on a network or port that the user brought. It is how those are found, so it goes last. */
 export const tagKind: OpenStackKind<{ collection: Collection; at: string[] }> = {
   name: "neutron:tag",
+  category: "other",
   role: "last",
   async list(context) {
     const [allNetworks, allPorts] = await Promise.all([networks(context), ports(context)]);
@@ -43,6 +44,7 @@ export const tagKind: OpenStackKind<{ collection: Collection; at: string[] }> = 
 /** The tags of the cluster's Services on a balancer that it has borrowed. They would block its owner's teardown. */
 export const balancerTagKind: OpenStackKind<{ balancer: string; tags: readonly string[] }> = {
   name: "octavia:tag",
+  category: "other",
   role: "last",
   patienceMs: OCTAVIA_PATIENCE_MS,
   list: async (context) =>

@@ -13,6 +13,7 @@ const TRUNKS = {
 /** A trunk goes after the server on its parent port, and before all of its ports. */
 export const trunkKind: OpenStackKind = {
   name: "neutron:trunk",
+  category: "network",
   mayUse: ["neutron:port"],
   async list(context) {
     const portOf = byId(await ports(context));

@@ -12,6 +12,7 @@ import {
   pollStored,
   STORAGE_PATIENCE_MS,
   store,
+  tagStored,
   VOLUMES,
   volumes,
 } from "../listings/storage.js";
@@ -48,6 +49,7 @@ export const volumeKind: OpenStackKind = {
   },
   remove: ({ client }, { id }) => client.delete(VOLUMES, id),
   poll: pollStored(VOLUMES),
+  addTag: tagStored(VOLUMES),
 };
 
 const SNAPSHOTS = store("cinder", "snapshots", z.object({ volume_id: id }));

@@ -4,6 +4,7 @@ import { perDiscovery } from "../../../engine/discovery.js";
 import type { Lingering, Ref, Resource } from "../../../engine/model.js";
 import { orNone } from "../../shared/listing.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
+import { GIB, pvcIn } from "../../shared/volumes.js";
 import { type Listing, listAll } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { type Item, type Marks, partOf } from "../ownership/items.js";
@@ -25,6 +26,8 @@ const common = z.object({
   description: text,
   status: text,
   metadata,
+  /** In GiB. */
+  size: z.number().nullish().catch(undefined),
   created_at: date,
   project_id: z.string().nullish(),
 });
@@ -51,7 +54,8 @@ export async function findStored<Raw extends Common>(
     const cure = status.startsWith("awaiting") ? "cancel the transfer" : "have an administrator reset its state";
     const obstacle = STUCK.test(status) ? `it is ${status}; ${cure}, then run again` : undefined;
     const state = DELETING.includes(status) ? "deleting" : undefined;
-    return { ...raw, ...item, entry: { ...item.entry, state, obstacle } };
+    const contents = { sizeBytes: raw.size ? raw.size * GIB : undefined, pvc: pvcIn(raw.metadata) };
+    return { ...raw, ...item, entry: { ...item.entry, ...contents, state, obstacle } };
   });
 }
 
@@ -69,6 +73,12 @@ export function backupMark({ name, description, metadata }: Common): string | un
 export function madeFrom(to: readonly Ref[], command: string): Resource["related"] {
   const reason = `a copy of the cluster's data, which on Ceph may keep its source from being deleted; to remove it: ${command}`;
   return { reason, to };
+}
+
+/** The `addTag` of a volume or a share. The call leaves its other metadata as it is. */
+export function tagStored(listing: Listing<Common>) {
+  return ({ client }: Context, { id }: Resource, key: string, value: string): Promise<unknown> =>
+    client.send("POST", listing, { at: [id, "metadata"], body: { metadata: { [key]: value } } });
 }
 
 /** A deletion that the back end gives up on ends in `error_deleting`, or back in `available`. */
@@ -93,9 +103,11 @@ export const VOLUMES = store(
   }),
 );
 
+const clusterOfRoot = (name: string): string | undefined => clusterOfMachine(name.replace(/-root$/, ""));
+
 function clusterOfVolume(name: string): string | undefined {
   const claimed = /^(.+)-dynamic-pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[1];
-  return claimed ?? clusterOfMachine(name.replace(/-root$/, ""));
+  return claimed ?? clusterOfRoot(name);
 }
 
 /** It lists after the servers, so that no attachment names a server that had gone when it was listed. */
@@ -108,8 +120,18 @@ export const volumes = perDiscovery(async (context: Context) => {
     generatedFor: clusterOfVolume(name),
     bootstrap: { suffix: /^bootstrap(-root)?$/ },
   }));
+  const imaged = new Set(all.filter((one) => one.volume_image_metadata && !one.entry.pvc).map(({ id }) => id));
+  // Nova does not say which volume a server boots from, so it must have no image, and only one that could be.
+  const roots = new Set(
+    owners.flatMap(({ image, volumes }) => {
+      const bootable = volumes.filter(({ id }) => imaged.has(id));
+      return !image && bootable.length === 1 ? bootable.map(({ id }) => id) : [];
+    }),
+  );
   return all.map((volume) => {
     const server = takers.get(volume.id);
-    return server ? partOf(volume, ref("nova:server", server), `set to be deleted with ${server}`) : volume;
+    const bootDisk = imaged.has(volume.id) && (roots.has(volume.id) || clusterOfRoot(volume.name) !== undefined);
+    const item = { ...volume, entry: { ...volume.entry, bootDisk } };
+    return server ? partOf(item, ref("nova:server", server), `set to be deleted with ${server}`) : item;
   });
 });

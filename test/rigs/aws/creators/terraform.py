@@ -84,7 +84,8 @@ class Install:
         c = self.c
         for index, zone in enumerate(c.zones):
             pv = f"pvc-{uuid.uuid4()}"
-            csi = {"ebs.csi.aws.com/cluster": "true", "CSIVolumeName": pv, "kubernetes.io/created-for/pv/name": pv}
+            csi = {"ebs.csi.aws.com/cluster": "true", "CSIVolumeName": pv, "kubernetes.io/created-for/pv/name": pv,
+                   "kubernetes.io/created-for/pvc/name": f"data-postgres-{index}", "kubernetes.io/created-for/pvc/namespace": "shop"}
             volume = c.ec2.create_volume(AvailabilityZone=zone, Size=10, VolumeType="gp3", **tagging(self.tags(f"dynamic-{pv}", csi), "volume"))["VolumeId"]
             if index < len(c.workers):
                 c.ec2.attach_volume(VolumeId=volume, InstanceId=c.workers[index]["InstanceId"], Device="/dev/xvdaa")

@@ -1,7 +1,7 @@
 import type { IpPermission } from "@aws-sdk/client-ec2";
 import type { AwsKind } from "../../context.js";
 import { groups } from "../../listings/ec2.js";
-import { type Rules, rangesOf, revoke } from "../security-group-rules/revoke.js";
+import { type Rules, rangesOf, revoke, toRevoke } from "../security-group-rules/revoke.js";
 
 const DESCRIPTION = "Bootstrap SSH Access";
 
@@ -17,7 +17,8 @@ function bootstrapSources(all: readonly IpPermission[]): IpPermission[] {
 /** With Cluster API the bootstrap machine has no group of its own, only this rule in the control plane's. */
 export const bootstrapSshRuleKind: AwsKind<Rules> = {
   name: "ec2:bootstrap-ssh-rule",
-  permissions: { delete: ["ec2:RevokeSecurityGroupIngress"] },
+  category: "network",
+  permissions: toRevoke(({ egress }) => egress),
   list: async (aws) =>
     (await groups.tagged(aws)).flatMap(({ GroupId, Tags, IpPermissions: all = [] }) => {
       const IpPermissions = aws.ownership.marks(Tags) ? bootstrapSources(all) : [];

@@ -1,7 +1,13 @@
-import { DeleteBucketCommand, GetBucketTaggingCommand, ListBucketsCommand } from "@aws-sdk/client-s3";
-import { isClass, unless } from "../../../../engine/errors.js";
+import {
+  DeleteBucketCommand,
+  GetBucketTaggingCommand,
+  GetBucketVersioningCommand,
+  ListBucketsCommand,
+  ListObjectVersionsCommand,
+} from "@aws-sdk/client-s3";
+import { ifAnswered, isClass, unless } from "../../../../engine/errors.js";
 import { sharedListing } from "../../client/shared-listing.js";
-import { type Aws, type AwsKind, gather, pluck, type TagList, tagged } from "../../context.js";
+import { type Aws, type AwsKind, arnOf, gather, pluck, type TagList, tagged } from "../../context.js";
 import { entriesOfType, index } from "../../listings/tag-index.js";
 import { asBackup } from "../../ownership/backups.js";
 import { emptyBucket } from "./empty.js";
@@ -59,6 +65,23 @@ export const bucketKind: AwsKind = {
       "s3:ListBucketMultipartUploads",
       "s3:ListBucketVersions",
     ],
+    async when({ id: Bucket }, _, { s3, id: ExpectedBucketOwner }) {
+      const [versioning, page] = await Promise.all([
+        ifAnswered(s3.send(GetBucketVersioningCommand, { Bucket, ExpectedBucketOwner })),
+        ifAnswered(s3.send(ListObjectVersionsCommand, { Bucket, ExpectedBucketOwner, MaxKeys: 1 })),
+      ]);
+      const filled = page && Boolean(page.Versions?.length || page.DeleteMarkers?.length);
+      const versioned = !versioning || Boolean(versioning.Status);
+      return {
+        "s3:AbortMultipartUpload": false,
+        "s3:DeleteObject": !versioned && filled,
+        "s3:DeleteObjectVersion": versioned && filled,
+        "s3:GetBucketVersioning": false,
+        "s3:ListBucketMultipartUploads": false,
+      };
+    },
+    arn: ({ id }, aws, action) =>
+      arnOf(aws, "s3", action.includes("Object") ? `${id}/*` : id, { region: "", account: "" }),
   },
   list: async (aws) =>
     gather(await candidates(aws), async ({ Name: Bucket, CreationDate }) => {

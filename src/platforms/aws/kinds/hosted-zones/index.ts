@@ -1,15 +1,19 @@
 import { DeleteHostedZoneCommand } from "@aws-sdk/client-route-53";
 import { unless } from "../../../../engine/errors.js";
-import { type AwsKind, listEach, tagged } from "../../context.js";
+import { type AwsKind, hasAny, listEach, tagged } from "../../context.js";
 import { deleteRecords, isBuiltIn, listRecords } from "../../listings/record-sets.js";
 import { ownZones } from "../../listings/zone-contents.js";
-import { type Zone, zones } from "../../listings/zones.js";
+import { type Zone, zoneArn, zones } from "../../listings/zones.js";
 import { UNTAGGED } from "../../ownership/hints.js";
 import { usersOf } from "./users.js";
+
+const ownRecords = async (zone: Zone): ReturnType<typeof listRecords> =>
+  (await listRecords(zone)).filter((record) => !isBuiltIn(record, zone));
 
 /** An owned zone goes with all its records. */
 export const hostedZoneKind: AwsKind<Zone> = {
   name: "route53:hosted-zone",
+  category: "dns",
   indexTypes: ["route53:hostedzone"],
   reach: "global",
   permissions: {
@@ -21,6 +25,10 @@ export const hostedZoneKind: AwsKind<Zone> = {
       "route53:ListTagsForResources",
     ],
     delete: ["route53:ChangeResourceRecordSets", "route53:DeleteHostedZone"],
+    when: async ({ data: zone }) => ({
+      "route53:ChangeResourceRecordSets": zone && (await hasAny(ownRecords(zone))),
+    }),
+    arn: (zone, aws) => zoneArn(aws, zone),
   },
   async list(aws) {
     const [all, own] = await listEach(aws, zones, ownZones);
@@ -40,8 +48,7 @@ export const hostedZoneKind: AwsKind<Zone> = {
   },
   async remove(_, { data: zone }) {
     if (!zone) return;
-    const records = (await listRecords(zone)).filter((record) => !isBuiltIn(record, zone));
-    await unless("gone", deleteRecords(zone, records));
+    await unless("gone", deleteRecords(zone, await ownRecords(zone)));
     await zone.route53.send(DeleteHostedZoneCommand, { Id: zone.id });
   },
 };

@@ -32,6 +32,7 @@ async function describe(aws: Aws, target: api.MountTargetDescription): Promise<R
 /** Those of the cluster's file systems. One of a foreign file system shows through its interface. */
 export const mountTargetKind: AwsKind<string> = {
   name: "efs:mount-target",
+  category: "network",
   permissions: { list: ["elasticfilesystem:DescribeMountTargets"], delete: ["elasticfilesystem:DeleteMountTarget"] },
   mayUse: ["efs:file-system"],
   list: async (aws) =>

@@ -7,7 +7,7 @@ import { clusterDomainOf, isWithin, plain } from "../../listings/dns-names.js";
 import { forRelated } from "../../listings/reads.js";
 import { deleteRecords, isBuiltIn, targetsOf } from "../../listings/record-sets.js";
 import { recordId as idOf, recordName, recordsOf } from "../../listings/zone-contents.js";
-import { type Zone, zones } from "../../listings/zones.js";
+import { type Zone, zoneArn, zones } from "../../listings/zones.js";
 import { type Proof, Prover } from "./proofs.js";
 import { strayRecords } from "./strays.js";
 
@@ -76,8 +76,13 @@ async function recordsIn(aws: Aws, zone: Zone, domain: string, prover: Prover): 
 /** The cluster's records in zones that stay: the public parent, and a private zone that it borrows. */
 export const recordKind: AwsKind<Data> = {
   name,
+  category: "dns",
   reach: "anyRegion",
-  permissions: { list: ["route53:ListResourceRecordSets"], delete: ["route53:ChangeResourceRecordSets"] },
+  permissions: {
+    list: ["route53:ListResourceRecordSets"],
+    delete: ["route53:ChangeResourceRecordSets"],
+    arn: ({ data }, aws) => data && zoneArn(aws, data.zone),
+  },
   mayUse: ["route53:hosted-zone", "elb:load-balancer", "elbv2:load-balancer", "ec2:elastic-ip"],
   batchSize: 1000,
   async list(aws) {

@@ -29,13 +29,25 @@ const onGroup = (call: Promise<unknown>): Promise<unknown> =>
     throw isGone ? new CloudError("gone", error.message, error.code) : error;
   });
 
+const groupNamed = async (aws: Aws, id: string | undefined): Promise<api.AutoScalingGroup | undefined> =>
+  (await scalingGroups(aws)).find((group) => group.AutoScalingGroupName === id);
+
 /** A group goes after its machines, and never by force, which would end them whatever protects them. */
 export const scalingGroupKind: AwsKind = {
   name,
+  category: "machines",
   indexTypes: ["autoscaling:autoScalingGroup"],
   permissions: {
     list: ["autoscaling:DescribeAutoScalingGroups", "ec2:DescribeLaunchTemplateVersions"],
     delete: ["autoscaling:DeleteAutoScalingGroup", "autoscaling:DeleteWarmPool", "autoscaling:UpdateAutoScalingGroup"],
+    async when({ id, protection }, _, aws) {
+      const group = await groupNamed(aws, id);
+      return {
+        "autoscaling:DeleteWarmPool": group?.WarmPoolConfiguration !== undefined,
+        "autoscaling:UpdateAutoScalingGroup": Boolean(protection ?? group?.DesiredCapacity),
+      };
+    },
+    arn: async ({ id }, aws) => (await groupNamed(aws, id))?.AutoScalingGroupARN,
   },
   mayUse: ["ec2:instance", "ec2:launch-template", "ec2:subnet", "elb:load-balancer", "elbv2:target-group"],
   // It notices that a machine has ended only at its next health check, and then runs its lifecycle hooks.
@@ -87,7 +99,11 @@ export const scalingGroupKind: AwsKind = {
 /** A group's launching of machines, which is suspended before they stop. It must go on letting go of those that end. */
 export const launchProcessKind: AwsKind<string> = {
   name: "autoscaling:launch-process",
-  permissions: { delete: ["autoscaling:SuspendProcesses"] },
+  category: "machines",
+  permissions: {
+    delete: ["autoscaling:SuspendProcesses"],
+    arn: async ({ data }, aws) => (await groupNamed(aws, data))?.AutoScalingGroupARN,
+  },
   async list(aws) {
     const [found, machinesOf] = await listEach(aws, ownScalingGroups, machinesByGroup);
     return found
@@ -110,6 +126,7 @@ export const launchProcessKind: AwsKind<string> = {
 /** It takes no tags, so it is only ever named. */
 export const launchConfigurationKind: AwsKind = {
   name: "autoscaling:launch-configuration",
+  category: "machines",
   list: async (aws) =>
     (await ownScalingGroups(aws)).flatMap(({ AutoScalingGroupName: group, LaunchConfigurationName: id }) =>
       id ? [tiedTo({ id, claims: [] }, refs(name, group), `the cluster's group ${group} launched from it`)] : [],

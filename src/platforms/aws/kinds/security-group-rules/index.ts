@@ -2,7 +2,7 @@ import type { IpPermission, SecurityGroup } from "@aws-sdk/client-ec2";
 import { type Aws, type AwsKind, gather, orNone, partOf, pluck, type Resource, refs } from "../../context.js";
 import { groups, ownVpcs } from "../../listings/ec2.js";
 import { allowListRules, balancerRules } from "./by-address.js";
-import { type Rules, revoke } from "./revoke.js";
+import { type Rules, revoke, toRevoke } from "./revoke.js";
 
 const rulesOf = (holder: SecurityGroup, egress: boolean): IpPermission[] =>
   (egress ? holder.IpPermissionsEgress : holder.IpPermissions) ?? [];
@@ -42,7 +42,8 @@ async function groupRules(aws: Aws): Promise<Resource<Rules>[]> {
 
 export const securityGroupRuleKind: AwsKind<Rules> = {
   name: "ec2:security-group-rule",
-  permissions: { delete: ["ec2:RevokeSecurityGroupEgress", "ec2:RevokeSecurityGroupIngress"] },
+  category: "network",
+  permissions: toRevoke(({ egress }) => egress),
   mayUse: ["ec2:security-group", "elbv2:load-balancer"],
   list: (aws) =>
     gather(aws.scope === "cluster" ? [groupRules, balancerRules, allowListRules] : [groupRules], (list) => list(aws)),

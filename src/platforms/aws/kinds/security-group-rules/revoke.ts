@@ -1,12 +1,23 @@
 /** Taking rules out of a security group that may stay. */
 import * as api from "@aws-sdk/client-ec2";
 import { unless } from "../../../../engine/errors.js";
-import type { Aws } from "../../context.js";
+import { type Aws, type AwsKind, arnOf } from "../../context.js";
 
 export interface Rules {
   readonly GroupId: string | undefined;
   readonly egress: boolean;
   readonly IpPermissions: api.IpPermission[];
+}
+
+/** The `permissions` of a kind of rule, given how it tells a rule's direction. */
+export function toRevoke<Data extends Pick<Partial<Rules>, "GroupId">>(
+  isEgress: (data: Data) => boolean | undefined,
+): AwsKind<Data>["permissions"] {
+  return {
+    delete: ["ec2:RevokeSecurityGroupEgress", "ec2:RevokeSecurityGroupIngress"],
+    when: ({ data }) => ({ [`ec2:RevokeSecurityGroup${data && isEgress(data) ? "Ingress" : "Egress"}`]: false }),
+    arn: ({ data }, aws) => arnOf(aws, "ec2", `security-group/${data?.GroupId}`),
+  };
 }
 
 export async function revoke({ ec2 }: Aws, { GroupId, egress, IpPermissions }: Rules): Promise<void> {
