@@ -11,6 +11,7 @@ const COMMON = [
   "engine/report",
   "operations/options",
   "operations/scan/report",
+  "operations/sweep/report",
   "platforms/registry",
 ];
 /**

@@ -5,6 +5,7 @@ import { catchStrays } from "./cli/output/strays.js";
 import { program } from "./cli/program.js";
 import { emptyReport } from "./engine/report.js";
 import { emptyScan } from "./operations/scan/report.js";
+import { emptySweep } from "./operations/sweep/report.js";
 
 catchStrays();
 // A reader that goes away, as `head` does, must not stop a teardown halfway.
@@ -14,7 +15,8 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 function fail(error: unknown): Promise<never> {
   const json = /\0(--output[=\0]|-o\0?)json\0/i.test(`${process.argv.join("\0")}\0`);
   const report = error instanceof CommanderError ? emptyReport("InvalidInput", usageMessage(error)) : reportOf(error);
-  const result = process.argv[2] === "scan" ? emptyScan(report) : report;
+  const [, , command] = process.argv;
+  const result = command === "scan" ? emptyScan(report) : command === "sweep" ? emptySweep(report) : report;
   return finish(result, [`${report.outcome}: ${report.message}`], json ? "json" : "text");
 }
 

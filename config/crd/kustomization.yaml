@@ -4,3 +4,4 @@ kind: Kustomization
 resources:
   - teardown.dev_clusterdeprovisions.yaml
   - teardown.dev_provisionings.yaml
+  - teardown.dev_sweeps.yaml

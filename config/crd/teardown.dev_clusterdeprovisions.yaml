@@ -286,6 +286,34 @@ spec:
                   type: string
                   maxLength: 253
                   description: The status.planID that is to be carried out. It implies Manual.
+                sweep:
+                  type: object
+                  properties:
+                    olderThan:
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+$
+                      description: Spares a cluster that is younger, such as 2d.
+                    includeUndated:
+                      type: boolean
+                      description: Counts remains that carry no date as old.
+                    excludeTags:
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                      description: Spares a cluster that has any of these tags, each K or K=V.
+                    deleteData:
+                      type: boolean
+                      description: Also takes a cluster of which only data is left.
+                    needsMark:
+                      type: boolean
+                      description: Spares a cluster that lacks teardown.dev/sweep-after.
+                  required:
+                    - olderThan
+                  description: "Set by a Sweep: each attempt checks this again, and leaves marked data."
               required:
                 - platform
               x-kubernetes-validations:

@@ -5,5 +5,6 @@ resources:
   - leader-election.yaml
   - deprovision.yaml
   - hive.yaml
+  - sweep.yaml
   - provisioning.yaml
   - cluster-operator.yaml

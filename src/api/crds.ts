@@ -2,8 +2,9 @@ import { stringify } from "yaml";
 import { clusterDeprovisionDefinition } from "./clusterdeprovision.js";
 import { GROUP, toCrd } from "./definition.js";
 import { provisioningDefinition } from "./provisioning.js";
+import { sweepDefinition } from "./sweep.js";
 
-const definitions = [clusterDeprovisionDefinition, provisioningDefinition];
+const definitions = [clusterDeprovisionDefinition, provisioningDefinition, sweepDefinition];
 
 /** The files of config/crd, by name. */
 export function crdFiles(): Record<string, string> {

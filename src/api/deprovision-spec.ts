@@ -34,37 +34,62 @@ export interface PlatformSpec extends Readonly<Record<string, unknown>> {
   readonly credentialsAssumeRole?: z.infer<typeof role>;
 }
 
-function blockOf({
-  fields,
-  access: { credentials, certificates, assumeRole },
-}: PlatformDefinition): z.ZodType<PlatformSpec> {
-  const texts = Object.entries(fields).flatMap(([name, { spec }]) =>
-    spec ? [[name, text(spec.help, spec.max)] as const] : [],
-  );
+/** With `siteOnly`, it says only where to look, and may change. */
+function blockOf(
+  { fields, access: { credentials, certificates, assumeRole } }: PlatformDefinition,
+  siteOnly = false,
+): z.ZodType<PlatformSpec> {
+  const texts = Object.entries(fields).flatMap(([name, { spec, site }]) => {
+    if (!spec || (siteOnly && !site)) return [];
+    return [[name, siteOnly ? text("Where to look.", spec.max).unwrap() : text(spec.help, spec.max)] as const];
+  });
   const shape: z.ZodRawShape = {
     ...Object.fromEntries(texts),
     credentialsSecretRef: reference.describe(credentials).optional(),
     ...(certificates && { certificatesSecretRef: reference.describe(certificates).optional() }),
     ...(assumeRole && { credentialsAssumeRole: role.describe(assumeRole).optional() }),
   };
-  return z.object(shape).meta(cel(...immutable(...texts.map(([name]) => name))));
+  return siteOnly ? z.object(shape) : z.object(shape).meta(cel(...immutable(...texts.map(([name]) => name))));
 }
 
+const blocksOf = (siteOnly: boolean): Record<string, z.ZodOptional<z.ZodType<PlatformSpec>>> =>
+  Object.fromEntries(PLATFORMS.map((definition) => [definition.name, blockOf(definition, siteOnly).optional()]));
+
+export const siteBlocks = blocksOf(true);
+
+export const exactlyOnePlatform: Rule = {
+  rule: `[${PLATFORMS.map(({ name }) => `has(self.${name})`).join(", ")}].exists_one(given, given)`,
+  message: `set exactly one of ${platformNames("and")}`,
+};
+
 const platform = z
-  .object(Object.fromEntries(PLATFORMS.map((definition) => [definition.name, blockOf(definition).optional()])))
+  .object(blocksOf(false))
   .describe("Exactly one.")
   .meta(
-    cel(
-      {
-        rule: `[${PLATFORMS.map(({ name }) => `has(self.${name})`).join(", ")}].exists_one(given, given)`,
-        message: `set exactly one of ${platformNames("and")}`,
-      },
-      {
-        rule: PLATFORMS.map(({ name }) => `has(self.${name}) == has(oldSelf.${name})`).join(" && "),
-        message: `the platform ${IMMUTABLE}`,
-      },
-    ),
+    cel(exactlyOnePlatform, {
+      rule: PLATFORMS.map(({ name }) => `has(self.${name}) == has(oldSelf.${name})`).join(" && "),
+      message: `the platform ${IMMUTABLE}`,
+    }),
   );
+
+/** Unlike a timeout, it is often some days. */
+export const ageSchema = z
+  .string()
+  .max(32)
+  .regex(/^([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+$/);
+
+/** What a Sweep and each of its requests check before they delete. */
+export const sparingSchema = z.object({
+  olderThan: ageSchema.describe("Spares a cluster that is younger, such as 2d."),
+  includeUndated: z.boolean().describe("Counts remains that carry no date as old.").optional(),
+  excludeTags: z
+    .array(z.string().min(1).max(512))
+    .max(64)
+    .describe("Spares a cluster that has any of these tags, each K or K=V.")
+    .optional(),
+  deleteData: z.boolean().describe("Also takes a cluster of which only data is left.").optional(),
+  needsMark: z.boolean().describe("Spares a cluster that lacks teardown.dev/sweep-after.").optional(),
+});
 
 const SCHEMA_OF_TYPE = {
   boolean: z.boolean(),
@@ -113,11 +138,14 @@ export const SPEC_OPTIONS: Readonly<Record<string, SpecOption>> = {
   approvedPlan: { type: "text", schema: text("The status.planID that is to be carried out. It implies Manual.") },
 };
 
-/** Those that the operator reads itself. It hands the others on. */
+/** Those that the operator or a Sweep reads itself. It hands the others on. */
 export interface Options {
   readonly dryRun: boolean;
   readonly suspend: boolean;
+  readonly keep?: string[];
   readonly ownerTags?: string[];
+  readonly skipKinds?: string[];
+  readonly liftProtection?: boolean;
   readonly expectAccount?: string;
   readonly timeout: string;
   readonly runner?: z.infer<typeof runner>;
@@ -154,6 +182,7 @@ export const specSchema = z
     metadataJSONSecretRef: metadataReference.describe("A Secret with the installer's metadata.json.").optional(),
     platform,
     ...optionsSchema.shape,
+    sweep: sparingSchema.describe("Set by a Sweep: each attempt checks this again, and leaves marked data.").optional(),
   })
   .meta(
     cel(

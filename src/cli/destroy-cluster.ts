@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../engine/errors.js";
 import type { Report } from "../engine/report.js";
-import { destroyWith } from "../operations/destroy/index.js";
+import { destroyWith } from "../operations/destroy/cluster.js";
 import { DESTROY_OPTIONS, type DestroyOptions } from "../operations/options.js";
 import { checkFileOf } from "../operations/plan/agreement.js";
 import type { SavedPlan } from "../operations/plan/format.js";
@@ -34,10 +34,15 @@ export async function destroyCluster(flags: Flags, session: Session): Promise<Re
 
   const save = flags.out === undefined ? undefined : await planWriter(flags.out, session.options);
   let made: SavedPlan | undefined;
-  const report = await route(flags, session, (target, { ask, ...extras } = {}) => {
+  const report = await route(flags, session, (target, { ask, account, ...extras } = {}) => {
     session.cluster = nameOf(target);
     const approve = ask && !flags.yes && !flags.dryRun ? session.confirmation(session.cluster) : undefined;
-    const options = { ...optionsOf<DestroyOptions>(DESTROY_OPTIONS, flags), ...session.options, approve };
+    const options = {
+      ...optionsOf<DestroyOptions>(DESTROY_OPTIONS, flags),
+      ...session.options,
+      approve,
+      ...(account && { expectAccount: account }),
+    };
     return destroyWith({ ...extras, onPlan: save && ((plan) => (made = plan)) }, target, options);
   });
   return save?.(report, made) ?? report;
@@ -50,15 +55,17 @@ async function route(flags: Flags, session: Session, destroy: Destroy): Promise<
   if (!plan && !(flags.dir ?? flags.metadata) && (flags.platform ?? flags.infraId ?? flags.clusterName))
     return destroy(targetFromFlags(flags), { ask: true });
 
-  const target = plan ? withFlags(plan.target, flags, "the plan") : await targetFromFile(metadata, flags, session);
+  const { target, account } = plan
+    ? { target: withFlags(plan.target, flags, "the plan"), account: undefined }
+    : await targetFromFile(metadata, flags, session);
   if (plan) {
     // A run that has completed may have removed the directory's file.
     if (!flags.metadata && !(flags.dir && existsSync(metadata))) return destroy(target, { plan });
     const planned = new Map(Object.entries(target));
-    checkFileOf(plan, await readMetadata(metadata, (name) => planned.get(name), session), metadata);
+    checkFileOf(plan, (await readMetadata(metadata, (name) => planned.get(name), session)).target, metadata);
   }
   if (!flags.metadata && !flags.dryRun) session.copy = installerLog(dir);
-  const report = await destroy(target, { plan });
+  const report = await destroy(target, { plan, account });
   const allGone = report.outcome === "Completed" && report.kept.length + report.unchecked.length === 0;
   if (!allGone || flags.keepFiles || flags.metadata) return report;
   const warning = await clearInstallDir(dir, target);

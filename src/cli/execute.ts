@@ -15,14 +15,23 @@ export async function finish(
   result: Pick<Report, "outcome">,
   lines: readonly string[],
   output: OutputFlags["output"],
-  { cancelledCode = EXIT_CODES.Cancelled, ids }: { cancelledCode?: number; ids?: readonly string[] } = {},
+  {
+    cancelledCode = EXIT_CODES.Cancelled,
+    ids,
+    csv,
+  }: { cancelledCode?: number; ids?: readonly string[]; csv?: string } = {},
 ): Promise<never> {
   const { outcome } = result;
   const { render } = await import("./output/terminal.js");
   const code = outcome === "Cancelled" ? cancelledCode : EXIT_CODES[outcome];
   const failed = ["InvalidInput", "AuthenticationFailed", "Refused", "Error"].includes(outcome);
-  if (failed) process.stderr.write(render(output === "json" ? lines.slice(0, 1) : lines, process.stderr, ids));
-  return exitWith(code, output === "json" ? printableJson(result) : failed ? "" : render(lines, process.stdout, ids));
+  // A table has no room for what went wrong.
+  if (failed || csv !== undefined)
+    process.stderr.write(render(output === "json" ? lines.slice(0, 1) : lines, process.stderr, ids));
+  return exitWith(
+    code,
+    output === "json" ? printableJson(result) : failed ? "" : (csv ?? render(lines, process.stdout, ids)),
+  );
 }
 
 /** Runs `work`, prints its report (or that of what it throws), draws the graph, and exits. */

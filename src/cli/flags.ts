@@ -6,7 +6,7 @@ export type LogLevel = "debug" | "info" | "warn" | "error";
 
 /** What commander gives an action: each flag's value under its attribute name. Those of options are read by `optionsOf`. */
 export interface OutputFlags extends Readonly<Record<string, unknown>> {
-  readonly output: "text" | "json";
+  readonly output: "text" | "json" | "csv";
   readonly logLevel: LogLevel;
   readonly graph?: string;
   /** Milliseconds. */
@@ -63,13 +63,22 @@ export function logLevelFlag(flags = "--log-level <level>"): Option {
 }
 
 /** Adds `--output` and `--log-level`, and with `graph` that flag too. */
-export function addOutputFlags(command: Command, { graph }: { graph: boolean }): Command {
+export function addOutputFlags(command: Command, { graph, csv }: { graph: boolean; csv?: boolean }): Command {
   command.optionsGroup("Running:");
   if (graph) command.addOption(valueFlag("--graph <file>", "draw the plan or the remains in a .svg or .dot file"));
   return command
-    .addOption(choiceFlag("-o, --output <format>", "the result on stdout", ["text", "json"]).default("text"))
+    .addOption(
+      choiceFlag("-o, --output <format>", "the result on stdout", ["text", "json", ...(csv ? ["csv"] : [])]).default(
+        "text",
+      ),
+    )
     .addOption(logLevelFlag());
 }
 
 /** The name under which commander gives a flag's value. */
 export const attributeOf = ({ usage }: { readonly usage: string }): string => new Option(usage).attributeName();
+
+export function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,5}$/.test(text.trim())) throw new Failure("InvalidInput", "Write a whole number, 1 or more.");
+  return Number(text);
+}

@@ -3,19 +3,13 @@ import { type Command, Option as Flag } from "commander";
 import { DEFAULT_TIMEOUT_MS, parseDuration } from "../engine/duration.js";
 import { Failure } from "../engine/errors.js";
 import { DESTROY_OPTIONS, type Option, type OptionTable } from "../operations/options.js";
-import { parseTag } from "../platforms/shared/identifiers.js";
-import { attributeOf, listFlag, type OutputFlags, valueFlag } from "./flags.js";
+import { parseKeyOrTag } from "../platforms/shared/identifiers.js";
+import { attributeOf, listFlag, type OutputFlags, parseCount, valueFlag } from "./flags.js";
 
 function parseTimeout(text: string): number {
   const ms = parseDuration(text);
   if (ms === 0) throw new Failure("InvalidInput", "Every run has a deadline, so it must be more than 0.");
   return ms;
-}
-
-function parseKeyOrTag(text: string): { key: string; value?: string } {
-  const [key, value] = text.includes("=") ? parseTag(text) : [text];
-  if (key === "") throw new Failure("InvalidInput", "Write KEY or KEY=VALUE.");
-  return { key, value };
 }
 
 function flagOf(option: Option): Flag {
@@ -24,6 +18,7 @@ function flagOf(option: Option): Flag {
   if (option === DESTROY_OPTIONS.timeoutMs)
     return valueFlag(usage, help, parseTimeout).default(DEFAULT_TIMEOUT_MS, "1h");
   if (type === "boolean") return new Flag(usage, help);
+  if (type === "count") return valueFlag(usage, help, parseCount);
   if (type === "text" || type === "duration")
     return valueFlag(usage, help, type === "text" ? normalise : parseDuration);
   return listFlag(usage, help, type === "tags" ? parseKeyOrTag : normalise);

@@ -3,7 +3,7 @@
 import type { Command } from "commander";
 import { Failure } from "../engine/errors.js";
 import { pluck } from "../engine/lists.js";
-import { longFlag } from "../operations/options.js";
+import { longFlag, type Option } from "../operations/options.js";
 import { definitionOf, PLATFORMS, platformNames } from "../platforms/registry.js";
 import type { Target } from "../platforms/shared/targets.js";
 import type { Stated } from "../target/merge.js";
@@ -21,10 +21,16 @@ const FLAGS = PLATFORMS.flatMap((platform) =>
 
 const sharersOf = (flag: { usage: string }): typeof FLAGS => FLAGS.filter((one) => longFlag(one) === longFlag(flag));
 
-/** Adds `--platform` and the flags of the sites, and with `all` those of the other fields too. */
-export function addPlatformFlags(command: Command, { all }: { all: boolean }): Command {
+/** Adds `--platform` and the flags of the sites, and with `all` those of the other fields too. One that `table` has is left to that. */
+export function addPlatformFlags(
+  command: Command,
+  { all, table = {} }: { all: boolean; table?: Readonly<Record<string, Option>> },
+): Command {
+  const taken = Object.values(table).map(({ flag }) => longFlag(flag));
   command.addOption(choiceFlag("--platform <name>", "the platform", pluck(PLATFORMS, "name")));
-  for (const flag of FLAGS.filter((one) => (all || one.site) && sharersOf(one)[0] === one)) {
+  for (const flag of FLAGS.filter(
+    (one) => (all || one.site) && sharersOf(one)[0] === one && !taken.includes(longFlag(one)),
+  )) {
     const helps = sharersOf(flag).map(
       ({ platform, help, env }) => `${platform.title}: ${help}${env ? ` (default: $${env})` : ""}`,
     );

@@ -1,4 +1,5 @@
 /** The tree of commands. A command's file declares its flags, and imports what does the work only when it runs. */
+
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { awsTagDeprovisionCommand } from "./commands/aws-tag-deprovision.js";
@@ -8,6 +9,7 @@ import { destroyClusterCommand } from "./commands/destroy-cluster.js";
 import { operatorCommand } from "./commands/operator.js";
 import { runJobCommand } from "./commands/run-job.js";
 import { scanCommand } from "./commands/scan.js";
+import { sweepCommand } from "./commands/sweep.js";
 
 const DESTROY_EXAMPLES = `
 Examples:
@@ -19,6 +21,7 @@ Examples:
   teardown destroy cluster --dir ./demo --dry-run
   teardown destroy cluster --dir ./demo
   teardown scan --platform aws --all-regions
+  teardown sweep --platform aws --all-regions --match 'ci-*' --older-than 2d
 
 Exit codes:
   0  verified gone, planned, or nothing found    3  something is left or unchecked
@@ -35,6 +38,7 @@ export function program(): Command {
   root.addCommand(destroy);
   root.addCommand(deleteCommand());
   root.addCommand(scanCommand());
+  root.addCommand(sweepCommand());
   root.addCommand(awsTagDeprovisionCommand());
   root.addCommand(operatorCommand());
   root.addCommand(runJobCommand(), { hidden: true });

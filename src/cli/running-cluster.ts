@@ -3,7 +3,7 @@ import type { Report } from "../engine/report.js";
 import { Runtime } from "../engine/runtime.js";
 import { KubeClient } from "../kube/client.js";
 import { openKubeConfig } from "../kube/config.js";
-import type { DestroyExtras } from "../operations/destroy/index.js";
+import type { DestroyExtras } from "../operations/destroy/cluster.js";
 import { retainedBy } from "../operations/destroy/retained.js";
 import { targetOfCluster } from "../operations/destroy/running-cluster.js";
 import type { Target } from "../platforms/shared/targets.js";
@@ -18,7 +18,7 @@ interface Flags extends TargetFlags {
 }
 
 /** Destroys `target`. With `ask`, it shows the plan and asks first, unless the flags say not to. */
-export type Destroy = (target: Target, extras?: DestroyExtras & { ask?: boolean }) => Promise<Report>;
+export type Destroy = (target: Target, extras?: DestroyExtras & { ask?: boolean; account?: string }) => Promise<Report>;
 
 export async function destroyRunning(flags: Flags, session: Session, destroy: Destroy): Promise<Report> {
   const { signal, timeoutMs } = session.options;

@@ -20,14 +20,15 @@ export async function metadataWriter(dir: string): Promise<(report: ScanReport) 
     const warnings = [...report.warnings];
     let { outcome, message } = report;
     for (const cluster of report.clusters) {
-      const { infraID, region, target, withheld } = cluster;
+      const { infraID, account, region, target, withheld } = cluster;
       const path = join(dir, infraID, "metadata.json");
-      let skipped =
-        clusters.at(-1)?.infraID === infraID ? "a file names one region, and more of it is in another" : withheld;
+      const again = clusters.at(-1)?.infraID === infraID && clusters.at(-1)?.account === account;
+      let skipped = again ? "a file names one region, and more of it is in another" : withheld;
       // The ID comes from a tag, which may hold anything.
       if (!/^[^./\\][^/\\]*$/.test(infraID)) skipped ??= "that cannot be the name of a directory";
       try {
-        if (target) skipped ??= await writeNew(path, formatMetadata(target));
+        if (target)
+          skipped ??= await writeNew(path, formatMetadata(target, account ?? undefined), formatMetadata(target));
       } catch (error) {
         skipped = messageOf(error);
         if (outcome === "Completed") [outcome, message] = ["Incomplete", `${message} Not every file could be written.`];
@@ -39,14 +40,19 @@ export async function metadataWriter(dir: string): Promise<(report: ScanReport) 
   };
 }
 
-/** A file that is there may be the installer's own, which knows more. Resolves to why nothing was written, if so. */
-async function writeNew(path: string, text: string): Promise<string | undefined> {
+/**
+ * A file that is there may be the installer's own, which knows more. Resolves to why nothing was written, if so.
+ * `alike` is the same file as a version wrote it that named no account.
+ */
+async function writeNew(path: string, text: string, alike: string): Promise<string | undefined> {
   await mkdir(dirname(path), { recursive: true });
   try {
     await writeFile(path, text, { flag: "wx" });
     return undefined;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-    return (await readFile(path, "utf8")) === text ? undefined : `${path} is there already, with other contents`;
+    return [text, alike].includes(await readFile(path, "utf8"))
+      ? undefined
+      : `${path} is there already, with other contents`;
   }
 }

@@ -1,10 +1,13 @@
 /** The terminal's side of one run: signals, the log, progress and questions. */
+
 import { createInterface } from "node:readline";
 import type { Logger } from "pino";
 import { cancelled, Failure } from "../engine/errors.js";
 import type { Plan, RunEvent } from "../engine/events.js";
+import { remember } from "../engine/lists.js";
 import type { RunOptions } from "../engine/run.js";
 import type { RuntimeOptions } from "../engine/runtime.js";
+import type { SweepOptions } from "../operations/options.js";
 import { exit } from "./exit.js";
 import type { OutputFlags } from "./flags.js";
 import { logEvent, plainLogger } from "./output/log.js";
@@ -99,9 +102,28 @@ export class Session {
       if (plan.planned.length === 0 && plan.remaining.length === 0 && plan.unchecked.length === 0) return undefined;
       const freed = plan.remaining.length > 0 ? `, and up to ${plan.remaining.length} more if they come free` : "";
       const question = `Destroy ${what} in ${this.place}? ${plan.planned.length} to delete${freed}, with no way back.`;
-      const yes = await this.ask([...planLines(plan, this.full), ""], question);
-      return yes ? undefined : "The answer was not yes, so nothing was changed.";
+      return this.consent([...planLines(plan, this.full), ""], question);
     };
+  }
+
+  /** `ask`, as an `approve` option answers. */
+  async consent(lines: readonly string[], question: string): Promise<string | undefined> {
+    return (await this.ask(lines, question)) ? undefined : "The answer was not yes, so nothing was changed.";
+  }
+
+  /** `options`, for runs that go side by side. Their progress is added up, and each line of the log names its cluster. */
+  optionsForMany(): Pick<SweepOptions, "signal" | "timeoutMs" | "onEvent"> {
+    const logs = new Map<string, Logger>();
+    const onEvent: SweepOptions["onEvent"] = (event, cluster) => {
+      if (cluster === undefined) return this.see(event);
+      this.activity.see(event, cluster);
+      if (event.type !== "connected")
+        logEvent(
+          remember(logs, cluster, () => this.log.child({}, { msgPrefix: `${cluster}: ` })),
+          event,
+        );
+    };
+    return { ...this.options, onEvent };
   }
 
   close(): void {

@@ -7,7 +7,7 @@ import { RANDOM_END } from "../platforms/shared/names.js";
 import type { Target } from "../platforms/shared/targets.js";
 import { domainOf } from "../target/check.js";
 import { mergeTarget, targetFromNames } from "../target/merge.js";
-import { METADATA_LIMIT_BYTES, parseMetadata } from "../target/metadata.js";
+import { accountIn, agreedAccount, METADATA_LIMIT_BYTES, parseMetadata } from "../target/metadata.js";
 import { attributeOf } from "./flags.js";
 import { fieldsOf, flagNamer, type PlatformFlags, siteOf } from "./platform-flags.js";
 import type { Session } from "./session.js";
@@ -37,8 +37,16 @@ export function targetFromFlags(flags: TargetFlags): Target {
 }
 
 /** `-` is stdin. Flags may change how the file's cluster is reached, and add to what is known of it. */
-export async function targetFromFile(path: string, flags: TargetFlags, session: Session): Promise<Target> {
-  return withFlags(await readMetadata(path, (_, field) => givenFor(flags)(field), session), flags, sourceOf(path));
+export async function targetFromFile(path: string, flags: TargetFlags, session: Session): Promise<Metadata> {
+  const { target, account } = await readMetadata(path, (_, field) => givenFor(flags)(field), session);
+  const expected = agreedAccount("--expect-account", flags.expectAccount as string | undefined, account);
+  return { target: withFlags(target, flags, sourceOf(path)), account: expected };
+}
+
+interface Metadata {
+  readonly target: Target;
+  /** The one to expect. */
+  readonly account?: string;
 }
 
 const sourceOf = (path: string): string => (path === "-" ? "stdin" : path);
@@ -48,7 +56,7 @@ export async function readMetadata(
   path: string,
   fallback: (name: string, field: Field) => string | undefined,
   { options }: Session,
-): Promise<Target> {
+): Promise<Metadata> {
   const source = sourceOf(path);
   const bytes = await readUpTo(METADATA_LIMIT_BYTES, path === "-" ? process.stdin : path, options).catch(
     (error: unknown) => {
@@ -57,7 +65,7 @@ export async function readMetadata(
       throw new Failure("InvalidInput", `${source} cannot be read: ${cause}.`);
     },
   );
-  return parseMetadata(bytes, source, fallback);
+  return { target: parseMetadata(bytes, source, fallback), account: accountIn(bytes, source) };
 }
 
 /** What a field's flag or its variable gives. */

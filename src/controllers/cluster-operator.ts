@@ -99,6 +99,7 @@ function statusOf(
     { group: "", resource: "namespaces", name: namespace },
     { group: GROUP, resource: "clusterdeprovisions", name: "" },
     { group: GROUP, resource: PROVISIONINGS.plural, name: "" },
+    { group: GROUP, resource: "sweeps", name: "" },
   ];
   return { conditions, versions: [{ name: "operator", version }], relatedObjects };
 }

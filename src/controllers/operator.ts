@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { setFlagsFromString } from "node:v8";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { messageOf } from "../engine/errors.js";
@@ -12,6 +11,7 @@ import { type Controller, type ControllerContext, LEASE_NAME } from "./controlle
 import { type DeprovisionSettings, deprovisionController } from "./deprovision/index.js";
 import { type Address, type Reply, serve } from "./endpoints.js";
 import { provisioningController } from "./provisioning/index.js";
+import { sweepController } from "./sweep/index.js";
 
 const DEFAULT_NAMESPACE = "teardown-system";
 /** Few enough that the API server, which queues by user, has no queue of ours before a renewal either. */
@@ -35,9 +35,12 @@ export interface OperatorOptions {
  */
 export async function runOperator(options: OperatorOptions): Promise<void> {
   const { log, signal } = options;
-  const controllers = [deprovisionController(options.deprovision), provisioningController, clusterOperatorController];
-  // V8 would let the heap grow to four times what is in use, and keep 32 MB or more for new objects.
-  setFlagsFromString("--heap-growing-percent=50 --semi-space-growth-factor=1");
+  const controllers = [
+    deprovisionController(options.deprovision),
+    sweepController(options.deprovision),
+    provisioningController,
+    clusterOperatorController,
+  ];
   const config = await openKubeConfig(options.kubeconfig);
   // The Lease has a connection of its own, and waits for no turn.
   const client = KubeClient.from(config);

@@ -44,6 +44,10 @@ export interface Controls {
   readonly rehearsal?: boolean;
   /** Whether `teardown.dev/protect` counts. */
   readonly locks?: boolean;
+  /** Whether data that is kept on request gets `teardown.dev/kept`. */
+  readonly marksKept?: boolean;
+  /** Makes the run one of a sweep's, which leaves marked data. It gives the reason to spare the cluster, if any. */
+  readonly sweep?: (snapshot: Snapshot) => string | undefined;
   readonly retention?: Retention;
 }
 
@@ -81,7 +85,9 @@ export class Admission {
     const snapshot = await this.look();
     const names = platform.kinds.map((kind) => kind.name);
     const owned = [...snapshot.graph.values()].filter(isOwned);
-    for (const warning of checkKeepRules(options, names, snapshot.found, owned)) runtime.warn(warning);
+    // A sweep's rules are for all its clusters, and it has checked them against those.
+    if (!options.sweep)
+      for (const warning of checkKeepRules(options, names, snapshot.found, owned)) runtime.warn(warning);
     const unlisted = snapshot.failed.map(({ kind }) => kind.name);
     await platform.review?.(pluck(owned, "entry"), unlisted);
     if (options.checkPermissions) {
@@ -139,6 +145,8 @@ export class Admission {
   /** The checks that each discovery before the first deletion must pass. */
   private screened(snapshot: Snapshot): Snapshot {
     const { options, findings } = this;
+    const spared = options.sweep?.(snapshot);
+    if (spared) throw new Failure("Refused", spared);
     const lock = this.lock(snapshot);
     if (lock) throw new Failure("Refused", `${lock} Nothing was changed.`);
     const unapproved = this.approval?.difference(snapshot.graph) ?? [];

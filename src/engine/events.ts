@@ -1,6 +1,7 @@
 import type { ErrorClass } from "./errors.js";
 import type { Ref } from "./model.js";
 import type { Entry, Kept, Related, Remaining, Unchecked } from "./report.js";
+import type { Usage } from "./usage.js";
 
 /** What one discovery found, and what follows from it. */
 export interface Plan {
@@ -10,6 +11,8 @@ export interface Plan {
   readonly remaining: readonly Remaining[];
   readonly related: readonly Related[];
   readonly unchecked: readonly Unchecked[];
+  /** Of what is planned. */
+  readonly usage: readonly Usage[];
   /** Who uses or needs whom, foreign users included. */
   edges(): readonly { readonly from: Ref; readonly to: Ref }[];
 }

@@ -2,7 +2,7 @@
 import type { Discovery } from "./discovery.js";
 import type { Naming } from "./errors.js";
 import { type Block, type Graph, isDoomed, isOwned, type Node } from "./graph.js";
-import { type KeepPolicy, reasonToKeep } from "./keep.js";
+import { type KeepMarked, type KeepPolicy, reasonToKeep } from "./keep.js";
 import { keyOf, type Ref, type Resource } from "./model.js";
 import { type Entry, label, labelFirst } from "./report.js";
 
@@ -55,13 +55,14 @@ export function blockOn(node: Node, reason: string): void {
   block(node.holds, () => `held by ${label(node.entry)}, which cannot be deleted: ${reason}`, node.entry);
 }
 
-function markKept(nodes: readonly Node[], policy: HoldPolicy & Naming, verdicts: Verdicts): void {
+/** Sets `kept` on what stays on purpose, and on what that needs. */
+export function markKept(nodes: readonly Node[], policy: HoldPolicy & KeepMarked & Naming, verdicts?: Verdicts): void {
   for (const node of nodes) {
     node.kept = node.ownership.verdict === "shared" ? "marked as shared too" : reasonToKeep(node, policy);
   }
   keepNeeded(nodes.filter((node) => node.kept));
   const unexplained = nodes.filter((node) => !node.kept);
-  for (const node of unexplained) node.kept = verdicts.kept(node);
+  for (const node of unexplained) node.kept = verdicts?.kept(node);
   keepNeeded(unexplained.filter((node) => node.kept));
 }
 

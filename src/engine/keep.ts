@@ -1,8 +1,18 @@
 import type { Listed } from "./discovery.js";
 import { Failure, type Naming } from "./errors.js";
-import { isTagged, tagInAnyCase } from "./model.js";
+import { isTagged, type Resource, tagInAnyCase } from "./model.js";
 
 export const KEEP_TAG = "teardown.dev/keep";
+
+/** On data that a run has kept on request. A sweep leaves it, and any other run does not. */
+export const KEPT_TAG = "teardown.dev/kept";
+
+export const isMarkedToStay = (resource: Resource): boolean =>
+  isTagged(resource, KEEP_TAG) || isTagged(resource, KEPT_TAG);
+
+export interface KeepMarked {
+  readonly keepMarked?: boolean;
+}
 
 /** What the user wants left. */
 export interface KeepPolicy {
@@ -40,10 +50,11 @@ function missedByCase(rule: string, found: readonly Listed[]): { id: string; tag
 }
 
 /** Why this resource is to be left, if it is. */
-export function reasonToKeep(listed: Listed, policy: KeepPolicy & Naming): string | undefined {
+export function reasonToKeep(listed: Listed, policy: KeepPolicy & KeepMarked & Naming): string | undefined {
   const { keep, backup } = listed.resource;
   if (keep) return keep;
   if (isTagged(listed.resource, KEEP_TAG)) return `tagged ${KEEP_TAG}`;
+  if (policy.keepMarked && isTagged(listed.resource, KEPT_TAG)) return `an earlier run kept it (${KEPT_TAG})`;
   const rule = policy.keep?.find((candidate) => matches(candidate, listed));
   if (rule) return `matches ${policy.optionName("keep")} ${rule}`;
   return backup && !policy.deleteBackups

@@ -1,8 +1,10 @@
 import type { Lingerer, Plan, Progress } from "./events.js";
 import { type Graph, isDoomed, isOwned, type Node } from "./graph.js";
+import { keyOf } from "./model.js";
 import { nameRelated } from "./related.js";
 import { type Entry, type Kept, labelFirst, type Related, type Remaining } from "./report.js";
 import type { Runtime } from "./runtime.js";
+import { sumUsage, type Usage, usageOf } from "./usage.js";
 
 /** What a run has done so far, across its discoveries. It emits the events about single resources. */
 export class Ledger {
@@ -28,6 +30,7 @@ export class Ledger {
   /** Since when each unfinished deletion has been waited for, by key. */
   private readonly awaitedAt = new Map<string, number>();
   private readonly endedMachines = new Set<string>();
+  private readonly usages = new Map<string, Usage[]>();
   private readonly total = new Set<string>();
 
   constructor(private readonly runtime: Runtime) {
@@ -59,6 +62,8 @@ export class Ledger {
       const { key, entry, kept } = node;
       this.kept.delete(key);
       if (!isOwned(node)) continue;
+      // A machine that is shutting down no longer says what it used.
+      if (node.resource.usage) this.usages.set(key, usageOf(node));
       if (kept) this.kept.set(key, { ...entry, reason: kept });
       else this.total.add(key);
       if (isDoomed(node)) this.planned.set(key, entry);
@@ -134,12 +139,18 @@ export class Ledger {
     });
   }
 
+  usageOf(entries: readonly Entry[]): Usage[] {
+    return sumUsage(entries.flatMap((entry) => this.usages.get(keyOf(entry)) ?? []));
+  }
+
   /** The present discovery, as its readers see it. */
   plan(account: string | undefined, unchecked: Plan["unchecked"]): Plan {
     const nodes = [...this.graph.values()];
+    const planned = nodes.filter(isDoomed).map((node) => node.entry);
     return {
       account,
-      planned: nodes.filter(isDoomed).map((node) => node.entry),
+      planned,
+      usage: this.usageOf(planned),
       kept: [...this.kept.values()],
       remaining: this.remaining((node) => !isDoomed(node)),
       related: [...this.related.values()],

@@ -3,7 +3,7 @@ import { cascadeOf } from "./cascade.js";
 import { Failure, type Naming } from "./errors.js";
 import type { Plan } from "./events.js";
 import { type Graph, isDoomed, isOwned } from "./graph.js";
-import { type ConnectedPlatform, isTagged, keyOf, type Permissions, tagInAnyCase } from "./model.js";
+import { type ConnectedPlatform, isTagged, keyOf, type Permissions, type Resource, tagInAnyCase } from "./model.js";
 import { counted, describe, firstOf, type Unchecked } from "./report.js";
 
 export const PROTECT_TAG = "teardown.dev/protect";
@@ -18,11 +18,17 @@ export interface AccountPolicy {
 /** Consoles show an account's ID with dashes, and YAML and spreadsheets drop its leading zeros. */
 const bare = (account: string): string => account.replaceAll("-", "").replace(/^0+/, "").toLowerCase();
 
-export function checkAccount(
-  { account, otherAccounts = [], place }: ConnectedPlatform,
-  { expectAccount, denyAccounts = [] }: AccountPolicy,
-): void {
-  const denied = [account ?? [], otherAccounts].flat().find((one) => denyAccounts.map(bare).includes(bare(one)));
+/** The account of this place that is on the list, if one is. */
+export function deniedAmong(
+  { account, otherAccounts = [] }: ConnectedPlatform,
+  denyAccounts: readonly string[] = [],
+): string | undefined {
+  return [account ?? [], otherAccounts].flat().find((one) => denyAccounts.map(bare).includes(bare(one)));
+}
+
+export function checkAccount(platform: ConnectedPlatform, { expectAccount, denyAccounts }: AccountPolicy): void {
+  const { account, place } = platform;
+  const denied = deniedAmong(platform, denyAccounts);
   const cause =
     (denied !== undefined && `Account ${denied} is on the list of denied accounts, and this run is in ${place}`) ||
     (expectAccount !== undefined &&
@@ -31,13 +37,15 @@ export function checkAccount(
   if (cause) throw new Failure("Refused", `${cause}. Nothing was changed.`);
 }
 
-/** Why the cluster is locked, if it is. The tag counts in any case, with any value, and on what goes along. */
+/** The tag counts in any letter case, and with any value. */
+export const isLock = (resource: Resource): boolean =>
+  Boolean(resource.locked || isTagged(resource, PROTECT_TAG) || tagInAnyCase(resource, PROTECT_TAG));
+
+/** Why the cluster is locked, if it is: by one of its resources, or by what would go along with one. */
 export function lockIn(graph: Graph): string | undefined {
   const owned = [...graph.values()].filter(isOwned);
   const parts = owned.flatMap(({ resource }) => resource.mayTake ?? []).flatMap((ref) => graph.get(keyOf(ref)) ?? []);
-  const locks = [...new Set([...owned, ...parts])].filter(
-    ({ resource }) => resource.locked || isTagged(resource, PROTECT_TAG) || tagInAnyCase(resource, PROTECT_TAG),
-  );
+  const locks = [...new Set([...owned, ...parts])].filter(({ resource }) => isLock(resource));
   if (locks.length === 0) return undefined;
   const where = firstOf(locks, 3, ({ entry }) => describe(entry));
   return `The cluster is locked by ${PROTECT_TAG} on ${where}. No option lifts that; remove the tag, then run again.`;

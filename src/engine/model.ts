@@ -22,6 +22,14 @@ export type Claim = { readonly evidence: string } & (
   | { readonly by: "shared"; readonly cluster?: string }
 );
 
+/** What a resource consumes of what a cloud bills for. */
+export interface Amount {
+  /** What its price depends on, such as `m6i.xlarge` or `gp3`. */
+  readonly type?: string;
+  readonly quantity: number;
+  readonly unit: "count" | "GiB";
+}
+
 /** A resource as listed. Foreign ones are listed too wherever they may use something of ours. */
 export interface Resource<Data = unknown> {
   readonly id: string;
@@ -29,6 +37,8 @@ export interface Resource<Data = unknown> {
   readonly claims: readonly Claim[];
   /** What `--keep tag:K=V` and `teardown.dev/keep` are matched against. */
   readonly tags?: Tags;
+  /** All of `tags`, where a key may come twice. */
+  readonly tagPairs?: readonly (readonly [key: string, value: string])[];
   /** Matches in place of `tags` where a map cannot: a key may come twice, or have lost its case. */
   readonly hasTag?: (key: string, value?: string) => boolean;
   /** These go after this one, and stay while it stays. References to what was not listed are ignored. */
@@ -69,6 +79,7 @@ export interface Resource<Data = unknown> {
   /** It holds only the system of one of the cluster's machines, and is replaced with that. It counts as no data. */
   readonly bootDisk?: boolean;
   readonly sizeBytes?: number;
+  readonly usage?: Amount;
   /** The PersistentVolumeClaim that it was made for, as `namespace/name`. */
   readonly pvc?: string;
   /** It carries `teardown.dev/protect` somewhere other than in its `tags`. */
@@ -189,9 +200,12 @@ export function isTagged({ tags = {}, hasTag }: Resource, key: string, value?: s
   return hasTag ? hasTag(key, value) : Object.hasOwn(tags, key) && (value === undefined || tags[key] === value);
 }
 
+export const tagPairsOf = ({ tags = {}, tagPairs }: Resource): NonNullable<Resource["tagPairs"]> =>
+  tagPairs ?? Object.entries(tags);
+
 /** The tag, as `K=V` or `K`, that is this one if letter case is ignored. */
-export function tagInAnyCase({ tags = {} }: Resource, key: string, value?: string): string | undefined {
+export function tagInAnyCase(resource: Resource, key: string, value?: string): string | undefined {
   const same = (a: string, b = a): boolean => a.toLowerCase() === b.toLowerCase();
-  const found = Object.entries(tags).find((pair) => same(pair[0], key) && same(pair[1], value));
+  const found = tagPairsOf(resource).find((pair) => same(pair[0], key) && same(pair[1], value));
   return value === undefined ? found?.[0] : found?.join("=");
 }

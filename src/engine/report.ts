@@ -1,5 +1,7 @@
 /** The result of a run. Its fields are the contract of `--output json`. */
+
 import type { Category, Permissions } from "./model.js";
+import type { Cost, Usage } from "./usage.js";
 
 export const SUCCESSES = ["Completed", "Planned", "NothingFound"] as const;
 export const FAILURES = [
@@ -60,6 +62,10 @@ export interface Report {
   readonly related: readonly Related[];
   readonly unchecked: readonly Unchecked[];
   readonly warnings: readonly string[];
+  /** Of what was deleted, or in a dry run of what would be. */
+  readonly usage: readonly Usage[];
+  /** Of that usage, if it was asked for. */
+  readonly cost?: Cost;
   /** With `checkPermissions`. */
   readonly permissions?: Permissions;
   /** What an approval did not cover, if the run was refused for that. */
@@ -71,7 +77,7 @@ export interface Report {
 /** The report of a run that ended before it found anything. */
 export function emptyReport(outcome: Outcome, message: string, target: ReportTarget = {}): Report {
   const lists = { planned: [], deleted: [], kept: [], remaining: [], related: [], unchecked: [], warnings: [] };
-  return { outcome, message, target, ...lists };
+  return { outcome, message, target, ...lists, usage: [] };
 }
 
 /** "i-09fe (jenkins)" */
@@ -102,7 +108,7 @@ export function causeOf([first]: readonly Remaining[]): string {
 }
 
 /** The counts, and the first cause of each sort of gap. */
-export function summarize(lists: Omit<Report, "outcome" | "message" | "target">, planOnly: boolean): string {
+export function summarize(lists: Omit<Report, "outcome" | "message" | "target" | "usage">, planOnly: boolean): string {
   const { planned, deleted, kept, remaining, related, unchecked } = lists;
   const share = remaining.length > 0 ? `${deleted.length} of ` : "";
   const counts = [

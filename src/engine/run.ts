@@ -4,8 +4,10 @@ import { messageOf, type Naming, outcomeOf } from "./errors.js";
 import { buildGraph, type Graph, isDoomed, isOwned } from "./graph.js";
 import { markHolds, type Verdicts } from "./holds.js";
 import type { Journal } from "./journal.js";
+import type { KeepMarked } from "./keep.js";
 import { Ledger } from "./ledger.js";
 import { type AccountPolicy, checkAccount } from "./locks.js";
+import { KeptMarks } from "./marks.js";
 import { type ConnectedPlatform, categoryOf, type Kind, keyOf } from "./model.js";
 import { Patience } from "./patience.js";
 import {
@@ -68,7 +70,7 @@ const isClaimed = ({ resource }: Listed): boolean => resource.claims.some((claim
 
 class Run {
   private readonly ledger: Ledger;
-  private readonly policy: RunOptions & Controls & Naming;
+  private readonly policy: RunOptions & Controls & Naming & KeepMarked;
   private readonly skipKinds: readonly string[];
   /** The kinds that the discovery under way still waits for. */
   private readonly listing = new Set<Kind>();
@@ -83,7 +85,7 @@ class Run {
     private readonly options: RunOptions & Controls,
   ) {
     this.ledger = new Ledger(runtime);
-    this.policy = { ...options, optionName: runtime.optionName };
+    this.policy = { ...options, optionName: runtime.optionName, keepMarked: options.sweep !== undefined };
     this.skipKinds = options.skipKinds ?? [];
   }
 
@@ -92,12 +94,15 @@ class Run {
     let snapshot = await this.begin(platform);
     if (this.options.dryRun) return this.end(platform, snapshot.failed.length > 0 ? "Incomplete" : "Planned");
     ledger.progressAt = runtime.clock.now();
+    const { marksKept, keep = [] } = this.options;
+    const marks = marksKept && (keep.length > 0 || this.admission?.approval) ? new KeptMarks(runtime) : undefined;
     const patience = new Patience(runtime, ledger);
     for (; ; snapshot = await this.refreshed(platform, await this.look(platform))) {
       const { graph, context, failed, plan, beganAt } = snapshot;
       await this.options.retention?.tag(runtime, snapshot, true);
       const lock = this.admission?.lock(snapshot);
       if (lock) return { outcome: "Incomplete", note: lock };
+      await marks?.write(snapshot);
       const hopeful = failed.length === 0 && plan.remaining.length === 0;
       const settled = beganAt >= ledger.machineEndedAt + platform.lagMs;
       const step = nextStep({ nodes: [...graph.values()], hopeful, settled });
@@ -228,6 +233,13 @@ class Run {
     };
     const counted = outcome === "Completed" || outcome === "Planned" || (this.rounds > 0 && outcome === "Incomplete");
     const message = [note, counted || lists.deleted.length > 0 ? summarize(lists, untouched) : undefined];
-    return { outcome, message: message.filter(Boolean).join(" "), target, ...lists, ...this.admission?.findings };
+    return {
+      outcome,
+      message: message.filter(Boolean).join(" "),
+      target,
+      ...lists,
+      usage: ledger.usageOf(this.options.dryRun ? lists.planned : lists.deleted),
+      ...this.admission?.findings,
+    };
   }
 }

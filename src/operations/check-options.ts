@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { clauseOf, Failure, type Naming } from "../engine/errors.js";
 import { parse } from "../input/parse.js";
+import type { Access } from "../platforms/shared/connection.js";
 import { flagOfOption, type Hook, type Option, type OptionTable } from "./options.js";
 
 const hasMethods = (what: string, ...methods: string[]): z.ZodType =>
@@ -28,8 +29,9 @@ const HOOKS: Record<Hook, z.ZodType> = {
       certificates: files,
       onSwiftDenied: callback,
       assumeRole: z.strictObject({ roleARN: z.string(), externalID: z.string().optional() }),
+      profile: z.string(),
       ambient: z.boolean(),
-    })
+    } satisfies Record<keyof Access, z.ZodType>)
     .partial()
     .nullable(),
   onEvent: callback,
@@ -53,6 +55,7 @@ function schemaOf({ type, normalise = String }: Option): z.ZodType {
     boolean: z.boolean(),
     text,
     duration: z.number(),
+    count: z.int("must be a whole number").min(1, "must be 1 or more"),
     list: z.array(text).transform((items) => [...new Set(items)]),
     tags: z.array(z.object({ key: z.string().trim().min(1, "is empty"), value: z.string().trim().optional() })),
     paths: z.union([text, z.array(text).min(1)], "must be a path or a list of paths"),

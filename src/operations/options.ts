@@ -2,15 +2,18 @@
  * Every option of an operation: its published type, and one row from which its flag, its check, its field in a
  * ClusterDeprovision and Hive's annotation follow. `--help` loads this, so it loads no package.
  */
+
 import { Failure } from "../engine/errors.js";
+import type { RunEvent } from "../engine/events.js";
 import { parseKeepRule } from "../engine/keep.js";
 import type { RunOptions } from "../engine/run.js";
 import type { Access } from "../platforms/shared/connection.js";
 import { parseOwnerTag } from "../platforms/shared/identifiers.js";
+import type { SweepReport } from "./sweep/report.js";
 
 export interface Option {
   /** A `duration` is milliseconds to a program, `tags` a list of `{key, value?}`, and `paths` one or a list. */
-  readonly type: "boolean" | "text" | "duration" | "list" | "tags" | "paths";
+  readonly type: "boolean" | "text" | "duration" | "count" | "list" | "tags" | "paths";
   /** The plain form of a text or an item, or a `Failure`. It runs inside the operation, and so for every caller. */
   readonly normalise?: (text: string) => string;
   readonly flag: { readonly usage: string; readonly help: string; readonly group: string };
@@ -45,7 +48,14 @@ export interface RecordOptions {
   readonly reason?: string;
 }
 
-export interface DestroyOptions extends Omit<RunOptions, "optionName">, RecordOptions {
+export interface CostOptions {
+  /** Estimates what the usage costs, from the prices that the cloud publishes. */
+  readonly cost?: boolean;
+  /** The file of prices to use in their place. It implies `cost`. */
+  readonly prices?: string;
+}
+
+export interface DestroyOptions extends Omit<RunOptions, "optionName">, RecordOptions, CostOptions {
   /** More identifiers, each `K=V[,K=V]`. All the pairs of one must match. */
   readonly ownerTags?: readonly string[];
   readonly access?: Access;
@@ -137,9 +147,30 @@ export const DESTROY_OPTIONS = {
     flag: { usage: "--record <file>", help: "add each write to this file, before it is sent", group: CONTROL },
   },
   reason: { type: "text", flag: { usage: "--reason <text>", help: "why, for the record", group: CONTROL } },
+  cost: {
+    type: "boolean",
+    flag: { usage: "--cost", help: "estimate the cost, from the cloud's price list", group: RUNNING },
+  },
+  prices: {
+    type: "text",
+    flag: { usage: "--prices <file>", help: "estimate the cost, from these prices", group: RUNNING },
+  },
 } as const satisfies OptionTable<DestroyOptions>;
 
-const { dryRun, skipKinds, timeoutMs, exact, requireClean, record, reason } = DESTROY_OPTIONS;
+const {
+  dryRun,
+  skipKinds,
+  timeoutMs,
+  exact,
+  requireClean,
+  record,
+  reason,
+  cost,
+  prices,
+  keep,
+  liftProtection,
+  denyAccounts,
+} = DESTROY_OPTIONS;
 
 /** The row of an option that no resource has. */
 const row = (type: Option["type"], usage: string, help: string, group: string): Option => ({
@@ -221,9 +252,19 @@ export const DELETE_CLUSTER_OPTIONS: OptionTable<DeleteClusterOptions> = {
   reason,
 };
 
-export interface ScanOptions extends Pick<RunOptions, "timeoutMs" | "signal" | "onEvent" | "skipKinds"> {
+export interface PlaceOptions {
   /** Searches every region of the account, beginning with the site's. */
   readonly allRegions?: boolean;
+  /** Searches these besides the site's. */
+  readonly regions?: readonly string[];
+  /** Searches the accounts of these roles, and of these profiles, besides that of the usual credentials. */
+  readonly roles?: readonly string[];
+  readonly profiles?: readonly string[];
+  /** Refuses unless each account is one of these. */
+  readonly expectAccounts?: readonly string[];
+}
+
+interface SearchOptions extends PlaceOptions, CostOptions, Pick<RunOptions, "timeoutMs" | "signal" | "skipKinds"> {
   /** Globs, one of which the infraID must match. */
   readonly match?: readonly string[];
   /** Leaves out a cluster if any of its resources has one of these tags. With no `value`, the key is enough. */
@@ -234,21 +275,75 @@ export interface ScanOptions extends Pick<RunOptions, "timeoutMs" | "signal" | "
   readonly includeUndated?: boolean;
 }
 
-const WHICH = "Which clusters:";
+export interface ScanOptions extends SearchOptions, Pick<RunOptions, "onEvent"> {
+  /** The keys of the tags whose values each cluster is to show. */
+  readonly showTags?: readonly string[];
+}
 
-export const SCAN_OPTIONS: OptionTable<ScanOptions> = {
-  allRegions: row("boolean", "--all-regions", "every region of the account", "Where:"),
-  match: { ...row("list", "--match <glob>", "only those whose infraID matches", WHICH), normalise: plain },
+const [WHERE, WHICH] = ["Where:", "Which clusters:"];
+const list = (usage: string, help: string, group: string): Option => ({
+  ...row("list", usage, help, group),
+  normalise: plain,
+});
+
+const SEARCH_OPTIONS: OptionTable<SearchOptions> = {
+  regions: list("--region <region>", "AWS: a region", WHERE),
+  allRegions: row("boolean", "--all-regions", "every region of the account", WHERE),
+  roles: list("--role <arn>", "AWS: the account of this role too", WHERE),
+  profiles: list("--profile <name>", "AWS: the account of this profile too", WHERE),
+  expectAccounts: list("--expect-account <id>", "refuse if any account or project is not among these", WHERE),
+  match: list("--match <glob>", "only those whose infraID matches", WHICH),
   excludeTags: row("tags", "--exclude-tag <K[=V]>", "not those with this tag on any resource", WHICH),
   olderThanMs: row("duration", "--older-than <duration>", "only those whose oldest resource is this old", WHICH),
   includeUndated: row("boolean", "--include-undated", "count remains that carry no date as old", WHICH),
   skipKinds,
   timeoutMs,
+  cost,
+  prices,
+};
+
+export const SCAN_OPTIONS: OptionTable<ScanOptions> = {
+  ...SEARCH_OPTIONS,
+  showTags: list("--show-tag <key>", "show the values of this tag", RUNNING),
+};
+
+export interface SweepOptions
+  extends SearchOptions,
+    RecordOptions,
+    Pick<RunOptions, "dryRun" | "keep" | "liftProtection" | "denyAccounts"> {
+  /** Refuses a sweep that would take more. Default 10. */
+  readonly maxClusters?: number;
+  /** Tags a cluster at one sweep, and destroys it at one that is this much later. */
+  readonly graceMs?: number;
+  /** Also destroys a cluster of which only data is left. */
+  readonly deleteData?: boolean;
+  /** Hears the events of the search, and with an infraID those of each run. */
+  readonly onEvent?: (event: RunEvent, infraID?: string) => void;
+  /** Sees every cluster's plan before anything changes. Resolves to a reason to refuse, or else binds each run to its plan. */
+  readonly approve?: (plan: SweepReport) => Promise<string | undefined>;
+}
+
+export const SWEEP_OPTIONS: OptionTable<SweepOptions> = {
+  ...SEARCH_OPTIONS,
+  maxClusters: row("count", "--max-clusters <number>", "refuse if more would go (default: 10)", WHICH),
+  graceMs: row("duration", "--grace <duration>", "tag a cluster now, and destroy it at a sweep this much later", WHICH),
+  deleteData: row("boolean", "--delete-data", "also those of which only data is left", WHICH),
+  dryRun,
+  keep,
+  liftProtection,
+  denyAccounts,
+  record,
+  reason,
 };
 
 /** "--namespace", of "-n, --namespace <namespace>". */
 export const longFlag = ({ usage }: { readonly usage: string }): string => /--[\w-]+/.exec(usage)?.[0] ?? usage;
 
-const ALL: Readonly<Record<string, Option>> = { ...BOOTSTRAP_OPTIONS, ...DELETE_CLUSTER_OPTIONS, ...SCAN_OPTIONS };
+const ALL: Readonly<Record<string, Option>> = {
+  ...BOOTSTRAP_OPTIONS,
+  ...DELETE_CLUSTER_OPTIONS,
+  ...SCAN_OPTIONS,
+  ...SWEEP_OPTIONS,
+};
 
 export const flagOfOption = (name: string): string => longFlag(ALL[name]?.flag ?? { usage: name });

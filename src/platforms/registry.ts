@@ -1,10 +1,12 @@
 /** The only way into a cloud's folder. A run loads the code of its own platform alone. */
+
 import type { ConnectedPlatform } from "../engine/model.js";
 import { aws } from "./aws/definition.js";
 import { libvirt } from "./libvirt/definition.js";
 import { openstack } from "./openstack/definition.js";
 import type { Connection, PlatformModule, Survey } from "./shared/connection.js";
 import type { Field, PlatformDefinition } from "./shared/definition.js";
+import type { PriceList } from "./shared/prices.js";
 import type { Site, Target } from "./shared/targets.js";
 
 const REGISTRY: Record<Target["platform"], [PlatformDefinition, () => Promise<PlatformModule>]> = {
@@ -33,4 +35,9 @@ export async function connect(target: Target, connection: Connection): Promise<C
 
 export async function survey(site: Site, connection: Omit<Connection, "scope">): Promise<Survey> {
   return (await REGISTRY[site.platform][1]()).survey(site, { ...connection, scope: "cluster" });
+}
+
+export async function priceList(site: Site, connection: Omit<Connection, "scope">): Promise<PriceList> {
+  const list = await (await REGISTRY[site.platform][1]()).priceList?.(site, { ...connection, scope: "cluster" });
+  return list ?? (async () => ({ unknown: `${site.platform} publishes no prices` }));
 }

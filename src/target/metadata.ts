@@ -12,6 +12,9 @@ import { checkTarget } from "./check.js";
 
 export const METADATA_LIMIT_BYTES = 2 ** 20;
 
+/** teardown's own field. The installer ignores it. */
+const ACCOUNT = "expectAccount";
+
 /** Of a field that is used, as written. Patterns and cloud calls cost more than in proportion. */
 const LONGEST_TEXT = 4096;
 const LONGEST_LIST = 32_768;
@@ -25,21 +28,34 @@ export type Fallback = (name: string, field: Field) => string | undefined;
 
 /** Throws `Failure("InvalidInput")` with `source`, the field and the cause. It reads no file, and quotes no secret. */
 export function parseMetadata(input: Uint8Array | string, source: string, fallback?: Fallback): Target {
+  return reading(input, source, (root) => targetOf(root, fallback));
+}
+
+/** The account that a file of `scan`'s names. It is no part of the target, whose digest it would change. */
+export function accountIn(input: Uint8Array | string, source: string): string | undefined {
+  return reading(input, source, (root) => {
+    const account = valueOf(usedField(root, ACCOUNT));
+    if (account === undefined || (typeof account === "string" && account.trim())) return account?.trim();
+    throw invalid(`${ACCOUNT} must be an account's ID, in quotes.`);
+  });
+}
+
+function reading<T>(input: Uint8Array | string, source: string, read: (root: Node) => T): T {
   try {
     const bytes = typeof input === "string" ? Buffer.from(input) : input;
     if (bytes.length > METADATA_LIMIT_BYTES) throw invalid("it is larger than 1 MiB, so it is not cluster metadata.");
-    return targetOf(parseJson(legacyHookDecode(bytes)), fallback);
+    return read(parseJson(legacyHookDecode(bytes)));
   } catch (error) {
     throw error instanceof Failure ? invalid(`${source}: ${error.message}`) : error;
   }
 }
 
 /** The text of a metadata.json from which `parseMetadata` gives this target again. */
-export function formatMetadata(target: Target): string {
+export function formatMetadata(target: Target, account?: string): string {
   const { platform, clusterName, clusterID, infraID, ...rest } = target;
   const { identifiers, ...site } = { identifiers: undefined, ...rest };
   const identifier = definitionOf(target).tags?.singleMap && identifiers?.length === 1 ? identifiers[0] : identifiers;
-  return `${JSON.stringify({ clusterName, clusterID, infraID, [platform]: { ...site, identifier } }, undefined, 2)}\n`;
+  return `${JSON.stringify({ clusterName, clusterID, infraID, [ACCOUNT]: account, [platform]: { ...site, identifier } }, undefined, 2)}\n`;
 }
 
 const invalid = (message: string): Failure => new Failure("InvalidInput", message);
@@ -107,4 +123,14 @@ function identifiersOf(definition: PlatformDefinition, block: Node, names: Recor
     if (repeated) throw invalid(`${field} gives ${repeated[0]} two values in one map.`);
     return tags;
   });
+}
+
+/** The account to expect, of what the option and the file say. Throws `Failure("Refused")` if they differ. */
+export function agreedAccount(
+  option: string,
+  given: string | undefined,
+  inFile: string | undefined,
+): string | undefined {
+  if (given === undefined || inFile === undefined || given === inFile) return given ?? inFile;
+  throw new Failure("Refused", `${option} is ${given}, but the metadata is of account ${inFile}. Nothing was changed.`);
 }

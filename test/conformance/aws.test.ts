@@ -29,6 +29,13 @@ holdsPromises("aws", {
     const id = await volume(OWNED);
     return { id, remove: () => ec2.delete_volume({ VolumeId: id }) };
   },
+  seedAnother: () => aws.seed("beta-b4c5d", ...SMALL).then(() => "beta-b4c5d"),
+  async protect() {
+    const Filters = [{ Name: "tag:Name", Values: [`${ID}-vpc`] }];
+    const Resources = (await ec2.describe_vpcs({ Filters })).Vpcs.map(({ VpcId }) => VpcId);
+    await ec2.create_tags({ Resources, Tags: tagList({ "teardown.dev/protect": "" }) });
+    return () => ec2.delete_tags({ Resources, Tags: [{ Key: "teardown.dev/protect" }] });
+  },
   requestID: /^[\da-f-]{36}$/,
   proxy: (gate) =>
     startProxy(async ({ action, write }) => {

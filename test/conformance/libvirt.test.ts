@@ -54,6 +54,10 @@ describeOn("libvirt", "a real libvirtd", () => {
       host.volume("test1", "pvc-orders");
       return { id: "test1/pvc-orders", remove: () => host.virsh("vol-delete pvc-orders --pool test1") };
     },
+    seedAnother() {
+      host.cluster("beta-b4c5d", { "master-0": "running" });
+      return "beta-b4c5d";
+    },
     proxy,
   });
 });

@@ -37,6 +37,15 @@ export function conformance(world) {
       }
       return { id, remove };
     },
+    seedAnother: () => seedCluster(world.cloud, world.cloud.demo, "beta-b4c5d", 1).then(() => "beta-b4c5d"),
+    // Nova takes no slash in a key.
+    async protect() {
+      const { nova } = world.cloud.demo;
+      const { servers } = await nova("GET", "servers/detail");
+      const { id } = servers.find(({ metadata }) => metadata.openshiftClusterID === world.ID);
+      await nova("POST", `servers/${id}/metadata`, { metadata: { "teardown.dev-protect": "true" } });
+      return () => nova("DELETE", `servers/${id}/metadata/teardown.dev-protect`);
+    },
     requestID: /^(req-|tx)/,
     proxy(gate) {
       const { proxy } = world.cloud;

@@ -9,11 +9,14 @@
  * - `stranger()`: starts a foreign machine in the cluster's network, and gives `{ id, remove() }`;
  * - `lookAlike()`: makes what seems to be the cluster's but bears no mark, and gives `{ id, remove() }`;
  * - `volume()`: makes a volume of the cluster's, as its storage driver would, and gives `{ id, remove() }`;
+ * - `seedAnother()`: makes a second cluster, and gives its infraID;
+ * - `protect()`: where there are tags, locks the first cluster, and gives the way to unlock it;
  * - `proxy(gate)`: gives `{ env, stop() }`, which leads the command through `gate`. That gets each request as
  *   `{ write, deletes, machine }`, and may answer "page" (a web page with status 200) or "drop" in the cloud's place.
  */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeAll, describe, expect, test } from "@jest/globals";
 import { start } from "../support/command.js";
 
@@ -169,7 +172,7 @@ export function holdsPromises(platform, cloud) {
       expect(recorded("write").length).toBeGreaterThanOrEqual(killed.writes.length);
       expect(recorded("start").map(({ planID }) => planID)).toEqual([plan.planID, plan.planID]);
 
-      let making;
+      let making: Promise<{ id: string }> | undefined;
       const last = await apply(async ({ deletes }) => {
         if (deletes) await (making ??= cloud.volume());
       });
@@ -186,6 +189,55 @@ export function holdsPromises(platform, cloud) {
         expect.objectContaining({ id: late.id }),
       );
       expect(await cloud.inventory()).toEqual(neighbours);
+    }, 600_000);
+
+    test("a sweep takes the leaked clusters, and spares what is young, protected, kept or only looks alike", async () => {
+      await seed();
+      const match = [cloud.infraID, await cloud.seedAnother()].flatMap((infraID) => ["--match", infraID]);
+      const [volume, seeded] = [await cloud.volume(), await cloud.inventory()];
+      const lookAlike = await cloud.lookAlike();
+      const made = (await cloud.inventory()).filter((line) => !seeded.includes(line));
+      const sweep = (age, ...flags) =>
+        run(["sweep", "--platform", platform, ...cloud.site(), ...match, "--older-than", age, "--yes", ...flags]);
+      const verdicts = ({ clusters }) =>
+        Object.fromEntries(
+          clusters.map((one) => [one.infraID === cloud.infraID ? "first" : "second", `${one.decision}: ${one.reason}`]),
+        );
+      const are = (first, second = first) => ({
+        first: expect.stringMatching(first),
+        second: expect.stringMatching(second),
+      });
+
+      const young = await sweep("2d");
+      expect([young.code, young.writes, verdicts(young)]).toEqual([0, [], are(/^spared: it is only/)]);
+      const marked = await sweep("1ms", "--grace", "1ms");
+      if (cloud.protect) {
+        expect([marked.code, verdicts(marked)]).toEqual([0, are(/^marked/)]);
+        const unlock = await cloud.protect();
+        // The tag's time is rounded up to a second.
+        await sleep(1000);
+        const locked = await sweep("1ms", "--grace", "1ms");
+        expect([locked.code, verdicts(locked)]).toEqual([0, are(/^spared: .*teardown.dev\/protect/, /^destroyed/)]);
+        await unlock();
+      } else {
+        expect(marked).toMatchObject({ code: 2, writes: [], message: expect.stringContaining("--grace needs tags") });
+      }
+
+      const swept = await sweep("1ms", "--keep", volume.id);
+      expectEnd(swept, 0, "Completed");
+      expect(swept.clusters.filter(({ decision }) => decision !== "destroyed")).toEqual([]);
+      const { warnings } = swept.clusters.find(({ infraID }) => infraID === cloud.infraID).report;
+      expect(warnings.some((warning) => warning.includes("is not marked"))).toBe(!cloud.protect);
+      const again = await sweep("1ms", ...(cloud.protect ? ["--delete-data"] : []));
+      expect([again.code, again.writes, again.clusters.filter(({ decision }) => decision !== "spared")]).toEqual([
+        0,
+        [],
+        [],
+      ]);
+
+      expect((await destroy()).deleted).toContainEqual(expect.objectContaining({ id: volume.id }));
+      expect(new Set(await cloud.inventory())).toEqual(new Set([...neighbours, ...made]));
+      await lookAlike.remove();
     }, 600_000);
 
     test("runs that are killed every few writes, and a last one, leave nothing", async () => {

@@ -2,11 +2,18 @@
 flags:
   teardown destroy cluster:
     flags: [--out VALUE, --plan VALUE, --kubeconfig VALUE, --context VALUE, --delete-retained, --exact, --require-clean,
-      --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE]
+      --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE, --cost, --prices VALUE]
     repeatable: {--deny-account: ["1", "2"]}
   teardown destroy bootstrap: &control
     flags: [--exact, --require-clean, --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE]
   teardown aws-tag-deprovision: *control
+  teardown scan:
+    flags: [--role VALUE, --profile VALUE, --expect-account VALUE, --show-tag VALUE, --cost, --prices VALUE]
+    repeatable: {--region: [us-east-1, eu-west-1]}
+  teardown sweep:
+    flags: [--platform VALUE, --region VALUE, --all-regions, --role VALUE, --profile VALUE, --expect-account VALUE,
+      --match VALUE, --older-than VALUE, --include-undated, --exclude-tag VALUE, --max-clusters VALUE, --grace VALUE,
+      --delete-data, --yes, --dry-run, --keep VALUE, --record VALUE, --reason VALUE, --cost, --prices VALUE]
   teardown delete cluster:
     flags: [--provider-components VALUE, --exact, --require-clean, --record VALUE, --reason VALUE]
     repeatable: {-p: [core.yaml, aws.yaml]}
@@ -18,9 +25,10 @@ flags:
       --job-toleration: ["a=b:NoSchedule", "*"]
       --job-node-selector: [a=b, c=]
 signals: {SIGHUP: 129}
-report: ["related:array", "planned[].category:string"]
+report: ["related:array", "planned[].category:string", "usage:array"]
 events: ["[discovered].plan.related:array", "[discovered].lingering.returns:array"]
-metrics: [teardown_runs_waiting gauge]
+metrics: [teardown_runs_waiting gauge, teardown_sweeps_total counter, teardown_sweep_clusters gauge,
+  teardown_sweep_next_timestamp_seconds gauge]
 statuses:
   Running: ["startedAt:string"]
   Completed: ["startedAt:string"]

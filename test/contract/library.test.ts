@@ -34,7 +34,7 @@ test("programs written for the published types compile under strict", () => {
   expect(run(TSC, ...flags, "released.ts", "added.ts")).toEqual({ status: 0, output: "" });
 });
 
-test.each(["destroy", "destroyBootstrap", "deleteCluster", "scan"])(
+test.each(["destroy", "destroyBootstrap", "deleteCluster", "scan", "sweep"])(
   "the package exports %s, which resolves to a report even for bad input",
   (name) => {
     const program = `import { ${name} } from "teardown"; console.log((await ${name}({})).outcome);`;

@@ -89,6 +89,8 @@ export async function startAws() {
       ),
     /** Puts many objects into a bucket at once. */
     fill: (bucket, count) => post("/_rig/fill", { bucket, count }),
+    /** Makes a volume, and so its cluster, look this old. */
+    backdate: (id, days) => post("/_rig/backdate", { id, days }),
     /** Changes the settings that strict_moto.py lists. */
     configure: (settings) => post("/_rig/config", settings),
     calls: async () => (await fetch(`${endpoint}/_rig/calls`)).json(),

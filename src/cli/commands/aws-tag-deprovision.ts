@@ -38,7 +38,7 @@ export function awsTagDeprovisionCommand(): Command {
 
 async function deprovision(tags: readonly string[], flags: Flags, session: Session): Promise<Report> {
   const [{ destroyWith }, { checkTarget, domainOf }, { nameOf }] = await Promise.all([
-    import("../../operations/destroy/index.js"),
+    import("../../operations/destroy/cluster.js"),
     import("../../target/check.js"),
     import("../target.js"),
   ]);

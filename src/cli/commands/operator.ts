@@ -5,7 +5,7 @@ import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import { deniedAccounts } from "../../operations/denied-accounts.js";
 import { DESTROY_OPTIONS } from "../../operations/options.js";
 import { EXIT_CODES, exitWith } from "../exit.js";
-import { choiceFlag, type LogLevel, listFlag, logLevelFlag, valueFlag } from "../flags.js";
+import { choiceFlag, type LogLevel, listFlag, logLevelFlag, parseCount, valueFlag } from "../flags.js";
 import { addJobFlags, type JobFlags, jobSettings } from "../job-flags.js";
 
 interface Flags extends JobFlags {
@@ -35,11 +35,6 @@ function parseAddress(text: string): Address | false {
   const [, host, port] = /^(\[[\da-f:.]+\]|[\w.-]*):(\d+)$/i.exec(text.trim()) ?? [];
   if (port === undefined || Number(port) > 65_535) throw new Failure("InvalidInput", "Write HOST:PORT, :PORT or 0.");
   return { host: host?.replace(/[[\]]/g, "") || undefined, port: Number(port) };
-}
-
-function parseCount(text: string): number {
-  if (!/^[1-9]\d{0,5}$/.test(text.trim())) throw new Failure("InvalidInput", "Write a whole number, 1 or more.");
-  return Number(text);
 }
 
 function parseLease(text: string): number {
@@ -73,7 +68,7 @@ export function operatorCommand(): Command {
   const leaseHome = "of the Lease (default: the context's, else teardown-system)";
   const command = new Command("operator")
     .summary("run the Kubernetes controllers")
-    .description("Serves ClusterDeprovisions and Provisionings, once it holds the Lease named teardown.")
+    .description("Serves ClusterDeprovisions, Sweeps and Provisionings, once it holds the Lease named teardown.")
     .addOption(valueFlag("--kubeconfig <file>", "default: as kubectl, else the Pod's ServiceAccount"))
     .addOption(valueFlag("--namespace <name>", leaseHome, parseNamespace))
     .addOption(presetFlag("--lease-duration <duration>", "how long a dead leader is waited for", parseLease, "15s"))
@@ -99,10 +94,12 @@ async function operate(flags: Flags): Promise<never> {
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
   // A closing terminal and its shell each send one.
   process.on("SIGHUP", () => stop.abort());
-  const [{ serviceLogger, logEvent }, { runOperator }] = await Promise.all([
+  const [{ serviceLogger, logEvent }, { runOperator }, { keepHeapSmall }] = await Promise.all([
     import("../output/log.js"),
     import("../../controllers/operator.js"),
+    import("../heap.js"),
   ]);
+  keepHeapSmall();
   const log = serviceLogger(flags.logLevel);
   const { concurrency, runner } = flags;
   const ambientNamespaces = flags.ambientCredentialsNamespaces?.flat() ?? [];

@@ -20,11 +20,12 @@ export class Activity {
   private readonly began = performance.now();
   /** The longest wait first. */
   private readonly waits = new Map<string, Wait>();
-  private progress?: Progress;
+  /** Of each run, where several go side by side. */
+  private readonly progress = new Map<string, Progress>();
   private phase = "connecting";
 
-  see(event: RunEvent): void {
-    if ("progress" in event) this.progress = event.progress;
+  see(event: RunEvent, run = ""): void {
+    if ("progress" in event) this.progress.set(run, event.progress);
     if (event.type === "discovering") this.phase = event.round === 1 ? "looking" : "verifying";
     if (event.type === "settling") this.phase = "waiting for the listings to catch up";
     if (event.type === "discovered") this.phase = "deleting";
@@ -38,7 +39,9 @@ export class Activity {
 
   /** A bar, then the longest waits. */
   picture(height: number): string[] {
-    const { total = 0, deleted = 0 } = this.progress ?? {};
+    const sum = (field: keyof Progress): number =>
+      [...this.progress.values()].reduce((all, one) => all + one[field], 0);
+    const [total, deleted] = [sum("total"), sum("deleted")];
     const filled = total === 0 ? 0 : Math.min(BAR_WIDTH, Math.floor((BAR_WIDTH * deleted) / total));
     const bar = total === 0 ? "" : `[${"#".repeat(filled).padEnd(BAR_WIDTH, "-")}] ${deleted}/${total}  `;
     const shown = this.longestWaits(Math.min(MOST_SHOWN, height - 3));

@@ -3,18 +3,11 @@
 import type { Plan } from "../../engine/events.js";
 import { partition, pluck } from "../../engine/lists.js";
 import type { Permission } from "../../engine/model.js";
-import {
-  describe,
-  type Entry,
-  firstOf,
-  label,
-  labelFirst,
-  type Remaining,
-  type Report,
-  type Unchecked,
-} from "../../engine/report.js";
+import { describe, type Entry, firstOf, label, labelFirst, type Remaining, type Report } from "../../engine/report.js";
+import type { Gap } from "../../operations/scan/report.js";
 import { countsLine, dataLines, plannedLines } from "./plan.js";
 import { section, table } from "./text.js";
+import { costLines, usageLines } from "./usage.js";
 
 /** The rest of a group is counted, unless every line is asked for. */
 const MOST_IN_GROUP = 10;
@@ -70,9 +63,9 @@ function reasonLines(entries: readonly Explained[], full = false): string[] {
   return unshown > 0 ? [...lines, `And ${unshown} more, which --output json lists.`] : lines;
 }
 
-export function uncheckedLines(unchecked: readonly (Unchecked & { readonly region?: string })[]): string[] {
+export function uncheckedLines(unchecked: readonly Gap[]): string[] {
   const lines = partition(unchecked, ({ reason }) => reason).map((same) => {
-    const kinds = same.map(({ kind, region }) => `${kind}${region ? ` in ${region}` : ""}`);
+    const kinds = same.map(({ kind, region, account }) => [kind, region, account].filter(Boolean).join(" in "));
     return `${kinds.join(", ")}: ${same[0].reason}`;
   });
   return section("Not checked", lines);
@@ -101,7 +94,7 @@ export function planLines(plan: Omit<Plan, "edges">, full = false): string[] {
 }
 
 export function reportLines(report: Report, { dryRun, full, subject }: View = {}): string[] {
-  const { outcome, message, planned, kept, remaining, warnings, permissions, unapproved, planID } = report;
+  const { outcome, message, planned, kept, remaining, warnings, permissions, unapproved, planID, cost } = report;
   const asLeft = (): string[] => [
     ...section("Left", reasonLines(remaining, full)),
     ...section("Kept", reasonLines(kept, full)),
@@ -113,6 +106,7 @@ export function reportLines(report: Report, { dryRun, full, subject }: View = {}
       : dryRun
         ? planLines(report, full)
         : asLeft()),
+    ...(cost ? [...usageLines(report.usage), ...costLines("Cost", [cost])] : []),
     ...section("Denied actions", permissionLines(permissions?.lacking)),
     ...section("Not checked for permission", permissionLines(permissions?.unknown)),
   ];

@@ -12,7 +12,7 @@ const GLUE = "\uffff";
 const STYLES: readonly (readonly [part: RegExp, style: string])[] = [
   [new RegExp(`^(${SUCCESSES.join("|")}):`), GREEN],
   [/^(Error|InvalidInput|Incomplete|AuthenticationFailed|Refused|Cancelled):/, RED],
-  [/^(Blocked|Left|Denied|Not in the approved plan).*:$/, RED],
+  [/^(Blocked|Left|Failed|Denied|Not in the approved plan).*:$/, RED],
   [/^(Data|Warnings|Not checked|Related).*:$/, YELLOW],
   [/^\S.*:$|^INFRA ID.*/, BOLD],
   [/^ {2}Evidence:/, DIM],

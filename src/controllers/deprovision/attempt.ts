@@ -4,19 +4,23 @@ import type { Logger } from "pino";
 import * as z from "zod";
 import { findingsSchema, pinSchema } from "../../api/clusterdeprovision.js";
 import { platformOf, specSchema } from "../../api/deprovision-spec.js";
+import type { Controls } from "../../engine/admission.js";
 import { Failure, messageOf, outcomeOf } from "../../engine/errors.js";
 import type { Plan } from "../../engine/events.js";
 import { FAILURES, type Report, SUCCESSES } from "../../engine/report.js";
 import type { RunOptions } from "../../engine/run.js";
+import type { Line, Sink } from "../../operations/audit/record.js";
+import { destroyWith } from "../../operations/destroy/cluster.js";
 import type { Extras } from "../../operations/destroy/controlled.js";
-import { destroyWith } from "../../operations/destroy/index.js";
+import { sweepGuard } from "../../operations/sweep/guard.js";
+import { agreedAccount } from "../../target/metadata.js";
 import { accessOf } from "../tenancy/access.js";
 import type { Inputs } from "../tenancy/inputs.js";
 import { isApproved, isManual } from "./approval.js";
 import { clip, findingsOf, progressOf } from "./findings.js";
-import { optionNameIn, runOptionsOf } from "./options.js";
+import { optionNameIn, runOptionsOf, sparingRulesOf } from "./options.js";
 import { deletionsSchema } from "./stored/summary.js";
-import { pinOf, resolveTarget } from "./target.js";
+import { accountInMetadata, pinOf, resolveTarget } from "./target.js";
 
 /** All that an attempt needs besides its inputs. It holds no secret. */
 export const attemptSpecSchema = z.object({
@@ -24,6 +28,8 @@ export const attemptSpecSchema = z.object({
   pin: pinSchema,
   needsAccount: z.boolean().optional(),
   denyAccounts: z.array(z.string()).optional(),
+  /** Of a Sweep's request: an earlier attempt has begun to delete. */
+  resumed: z.boolean().optional(),
   deletedBefore: z.int(),
 });
 
@@ -42,7 +48,7 @@ export type Result = z.infer<typeof resultSchema>;
 export interface AttemptOptions
   extends Pick<RunOptions, "signal" | "beforeWrite" | "beforeRediscovery" | "onEvent">,
     Pick<Extras, "beforeStart" | "rehearsal" | "plan" | "onPlan"> {
-  /** Gets the record, whatever its level. */
+  /** Gets the record. */
   readonly log: Logger;
   /** Whether this process's own identity may be used. */
   readonly ambient: boolean;
@@ -55,6 +61,15 @@ export function ownedIn({ planned, kept, remaining }: Pick<Plan, "planned" | "ke
   return [...planned, ...kept, ...remaining];
 }
 
+/** The record goes to the log, whatever its level. */
+export function logSink(log: Logger): Sink {
+  const always = log.child({}, { level: "info" });
+  // The last message of a Job that was killed is quoted in its request's status.
+  const messageFor = ({ type, action, result }: Line): string =>
+    [`Recorded ${type}`, action, result].filter((part) => typeof part === "string").join(": ");
+  return { writesOnly: true, append: (record) => always.info({ record }, messageFor(record)) };
+}
+
 /** Throws a `Failure` if the order cannot be tried at all. */
 export async function attempt(order: AttemptSpec, inputs: Inputs, options: AttemptOptions): Promise<Report> {
   const { spec, pin, denyAccounts } = order;
@@ -64,7 +79,11 @@ export async function attempt(order: AttemptSpec, inputs: Inputs, options: Attem
   const target = resolveTarget(spec, inputs);
   pinOf(target, pin);
   const optionName = (name: string): string => optionNameIn(spec, name);
-  const expected = spec.expectAccount?.trim();
+  const expected = agreedAccount(
+    optionName("expectAccount"),
+    spec.expectAccount?.trim(),
+    accountInMetadata(spec, inputs),
+  );
   if (expected !== undefined && pin.account !== undefined && expected !== pin.account) {
     throw new Failure(
       "Refused",
@@ -76,11 +95,13 @@ export async function attempt(order: AttemptSpec, inputs: Inputs, options: Attem
   // Hive's Secret is the one that the cluster was installed with, and its status has room for no warning.
   const onSwiftDenied = spec.ofHive ? (warning?: string): void => void (unseen = warning) : undefined;
   const access = { ...accessOf(platformOf(spec).block, inputs, ambient), onSwiftDenied };
-  const always = log.child({}, { level: "info" });
-  const sink: Extras["sink"] = {
-    writesOnly: true,
-    append: (record) => always.info({ record }, `Record: ${record.type}`),
-  };
+  const sink = logSink(log);
+  const naming = { optionName: (name: string): string => `spec.sweep.${name}` };
+  const sparing = spec.sweep && sparingRulesOf(spec.sweep);
+  // The count may grow at the first discovery, by what went while no operator looked.
+  const sweep: Controls["sweep"] =
+    sparing &&
+    ((snapshot) => sweepGuard({ ...sparing, resumed: order.resumed && order.deletedBefore > 0 }, naming)(snapshot));
   const extras = {
     command: "operator",
     optionName,
@@ -89,7 +110,8 @@ export async function attempt(order: AttemptSpec, inputs: Inputs, options: Attem
     plan,
     onPlan,
     sink,
-    certain: order.deletedBefore > 0,
+    sweep,
+    certain: order.deletedBefore > 0 || sweep !== undefined,
   };
   const report = await destroyWith(extras, target, {
     ...runOptionsOf(spec),

@@ -8,6 +8,8 @@ import { checkOptions } from "../../operations/check-options.js";
 import { DESTROY_OPTIONS } from "../../operations/options.js";
 import { isPlanOf } from "../../operations/plan/agreement.js";
 import type { SavedPlan } from "../../operations/plan/format.js";
+import { sparedBecause } from "../../operations/sweep/guard.js";
+import { hubClusters } from "../tenancy/hub-clusters.js";
 import { type Inputs, readInputs } from "../tenancy/inputs.js";
 import { type OwnNodes, refuseOwnCluster } from "../tenancy/own-cluster.js";
 import { awaitingApproval, isApproved, isManual } from "./approval.js";
@@ -69,6 +71,8 @@ export class Launch {
     const nodes = await shared.ownNodes(isRetry);
     const refusal = refuseOwnCluster(nodes, pin.infraID, []);
     if (refusal) throw new Failure("Refused", refusal);
+    const inUse = spec.sweep && (await hubClusters(client))(pin.infraID ?? "");
+    if (inUse) throw new Failure("Refused", sparedBecause(inUse));
 
     // A retry shows as Running only once it has something to delete.
     if (!isRetry) writer.enter("Running", "Discovering", `Listing ${labelOf(pin)}.`);
@@ -162,6 +166,7 @@ export class Launch {
       pin,
       needsAccount: request.needsAccount,
       denyAccounts: shared.denyAccounts.length > 0 ? [...shared.denyAccounts] : undefined,
+      resumed: request.spec.sweep && this.writer.status.startedAt !== undefined,
       get deletedBefore() {
         return reporter.deletedBefore;
       },

@@ -7,12 +7,27 @@ import type { Target } from "../../platforms/shared/targets.js";
 import { describeTarget } from "../../target/check.js";
 import { digestOf } from "../../target/digest.js";
 import { mergeTarget, type Stated, targetFromNames } from "../../target/merge.js";
-import { parseMetadata } from "../../target/metadata.js";
+import { accountIn, parseMetadata } from "../../target/metadata.js";
 import { type Inputs, referencesOf } from "../tenancy/inputs.js";
 
 export interface RequestSpec extends Spec {
   /** Hive's spec is a copy of its ClusterDeployment's, which the installer need not have followed. */
   readonly ofHive?: boolean;
+}
+
+function metadataOf(spec: RequestSpec, inputs: Inputs): { bytes: Uint8Array; source: string } | undefined {
+  const reference = referencesOf(spec).find(({ role }) => role === "metadata");
+  if (!reference) return undefined;
+  const { type, name, key = "" } = reference;
+  const [, bytes] = Object.entries(inputs.metadata ?? {}).find(([candidate]) => candidate === key) ?? [];
+  if (bytes) return { bytes, source: `${key} in the ${type.kind} ${name}` };
+  const keys = Object.keys(inputs.metadata ?? {}).join(", ") || "none";
+  throw new Failure("InvalidInput", `The ${type.kind} ${name} has no key ${key}. Its keys: ${keys}.`);
+}
+
+export function accountInMetadata(spec: RequestSpec, inputs: Inputs): string | undefined {
+  const metadata = metadataOf(spec, inputs);
+  return metadata && accountIn(metadata.bytes, metadata.source);
 }
 
 /** Throws a `Failure` if the spec or the metadata is malformed, or if they disagree. */
@@ -25,15 +40,9 @@ export function resolveTarget(spec: RequestSpec, inputs: Inputs): Target {
   const nameOf = (field: string): string =>
     field in texts ? `spec.platform.${platform}.${field}` : field in stated ? `spec.${field}` : field;
 
-  const reference = referencesOf(spec).find(({ role }) => role === "metadata");
-  if (!reference) return targetFromNames(stated, nameOf);
-  const { type, name, key = "" } = reference;
-  const [, bytes] = Object.entries(inputs.metadata ?? {}).find(([candidate]) => candidate === key) ?? [];
-  if (!bytes) {
-    const keys = Object.keys(inputs.metadata ?? {}).join(", ") || "none";
-    throw new Failure("InvalidInput", `The ${type.kind} ${name} has no key ${key}. Its keys: ${keys}.`);
-  }
-  const source = `${key} in the ${type.kind} ${name}`;
+  const metadata = metadataOf(spec, inputs);
+  if (!metadata) return targetFromNames(stated, nameOf);
+  const { bytes, source } = metadata;
   const file = parseMetadata(bytes, source, (field) => stated[field]);
   // Hive's webhook lets nobody correct these fields of an installed ClusterDeployment.
   const cure = spec.ofHive

@@ -29,7 +29,9 @@ export interface Holder extends KubeObject {
   binaryData?: Record<string, string>;
 }
 
-export function referencesOf(spec: Spec): Reference[] {
+type Referring = Pick<Spec, "platform" | "metadataConfigMapRef" | "metadataJSONSecretRef">;
+
+export function referencesOf(spec: Referring): Reference[] {
   const { metadataConfigMapRef, metadataJSONSecretRef } = spec;
   const { credentialsSecretRef, certificatesSecretRef } = platformOf(spec).block;
   const metadata = (type: ResourceType, ref: Spec["metadataConfigMapRef"]): Reference => ({
@@ -59,7 +61,7 @@ export async function versionOfInputs(
   return objects.map((object) => object?.metadata.resourceVersion ?? "none").join();
 }
 
-export async function readInputs(client: KubeClient, namespace: string | undefined, spec: Spec): Promise<Inputs> {
+export async function readInputs(client: KubeClient, namespace: string | undefined, spec: Referring): Promise<Inputs> {
   const inputs: Inputs = {};
   for (const { role, type, name } of referencesOf(spec)) {
     const object = await client.find<Holder>(type, { namespace, name });

@@ -27,7 +27,7 @@ export interface Heading {
   readonly options: object;
   /** What binds the run: a saved plan, the answer of `approve`, or nothing. */
   readonly approval: "plan" | "answer" | "none";
-  planID(plan: Plan, place: string): string;
+  planID?(plan: Plan, place: string): string;
 }
 
 type Where = Parameters<Journal["connected"]>[0];
@@ -53,7 +53,7 @@ export class RunRecord implements Journal {
 
   planned(plan: Plan): void {
     const before = this.planID;
-    this.planID = this.heading.planID(plan, this.where?.place ?? "");
+    this.planID = this.heading.planID?.(plan, this.where?.place ?? "");
     if (this.started && this.planID !== before) this.add({ type: "plan", planID: this.planID });
   }
 

@@ -1,6 +1,7 @@
 /** The frame of a run against a target: its input checked, its saved plan applied, and its record kept. */
+
 import type { Controls } from "../../engine/admission.js";
-import { messageOf, type Naming } from "../../engine/errors.js";
+import { messageOf, type Naming, outcomeOf } from "../../engine/errors.js";
 import { emptyReport, type Report } from "../../engine/report.js";
 import { type FindRetained, Retention } from "../../engine/retain.js";
 import type { RunControls } from "../../engine/run.js";
@@ -10,13 +11,14 @@ import { checkTarget, withOwnerTags, withoutSecrets } from "../../target/check.j
 import { recordFile } from "../audit/file.js";
 import { RunRecord, type Sink } from "../audit/record.js";
 import { ALL_HOOKS, checkOptions } from "../check-options.js";
+import { type Estimator, estimatorFor } from "../cost/index.js";
 import { deniedAccounts } from "../denied-accounts.js";
 import { type DestroyOptions, type OptionTable } from "../options.js";
 import { retainedIn, underPlan } from "../plan/agreement.js";
 import { type SavedPlan, savedPlanOf } from "../plan/format.js";
 
 /** What the command line and the operator add to an operation. */
-export interface Extras extends Partial<Naming>, Pick<Controls, "beforeStart" | "rehearsal"> {
+export interface Extras extends Partial<Naming>, Pick<Controls, "beforeStart" | "rehearsal" | "sweep"> {
   /** What the record calls it. */
   readonly command?: string;
   /** The plan that binds the run. */
@@ -40,11 +42,12 @@ export async function controlled<Options extends DestroyOptions>(
   input: Input<Options>,
   work: (target: Target, options: Options & Naming & RunControls) => Promise<Report>,
 ): Promise<Report> {
-  const { command, plan, beforeStart, rehearsal, onPlan } = input;
+  const { command, plan, beforeStart, rehearsal, sweep, onPlan } = input;
   let bare: Target;
   let target: Target;
   let options: Options & Naming;
   let sink: Sink | undefined;
+  let estimate: Estimator | undefined;
   try {
     options = checkOptions(input.asked, input.table, ALL_HOOKS, input.optionName);
     bare = checkTarget(input.given);
@@ -52,9 +55,10 @@ export async function controlled<Options extends DestroyOptions>(
     target = withOwnerTags(bare, options.ownerTags?.map(parseOwnerTag) ?? []);
     const denied = deniedAccounts(options.denyAccounts);
     if (denied.length > 0) options = { ...options, denyAccounts: denied };
+    estimate = await estimatorFor(bare, options);
     sink = input.sink ?? recordFile(options);
   } catch (error) {
-    return emptyReport("InvalidInput", messageOf(error));
+    return emptyReport(outcomeOf(error) === "Cancelled" ? "Cancelled" : "InvalidInput", messageOf(error));
   }
 
   const find = plan ? retainedIn(plan) : input.findRetained;
@@ -76,6 +80,7 @@ export async function controlled<Options extends DestroyOptions>(
     approved: () => plan,
     beforeStart,
     rehearsal,
+    sweep,
     retention,
     onEvent(event) {
       if (event.type === "connected") place = event.place;
@@ -88,5 +93,7 @@ export async function controlled<Options extends DestroyOptions>(
     onPlan(saved);
     report = { ...report, planID: saved.id };
   }
-  return record?.end(report) ?? report;
+  report = record?.end(report) ?? report;
+  const [cost] = (await estimate?.([{ usage: report.usage, site: target, access: options.access }])) ?? [];
+  return cost ? { ...report, cost } : report;
 }

@@ -54,6 +54,11 @@ const planSchema = z.object({
   remaining: z.array(explained.extend({ blockedBy: z.array(entry).readonly() })),
   related: z.array(explained),
   unchecked: z.array(z.object({ kind: z.string(), reason: z.string() })).readonly(),
+  usage: z
+    .array(
+      z.object({ kind: z.string(), type: z.string().optional(), quantity: z.number(), unit: z.enum(["count", "GiB"]) }),
+    )
+    .readonly(),
   /** Those of `kept` that are tagged before any machine stops. */
   retained: z.array(ref),
 });
@@ -102,6 +107,7 @@ export function savedPlanOf(
     remaining: inOrder(plan.remaining),
     related: inOrder(plan.related),
     unchecked: plan.unchecked,
+    usage: plan.usage,
     retained: plan.kept.filter((one) => retained?.has(keyOf(one))).map(({ kind, id }): Ref => ({ kind, id })),
   } as const;
   return { ...saved, id: planIdOf(saved) };

@@ -3,7 +3,7 @@
 import picomatch from "picomatch";
 import { keyOfListed, type Listed } from "../../engine/discovery.js";
 import { groupBy } from "../../engine/lists.js";
-import { type Claim, isTagged, keyOf } from "../../engine/model.js";
+import { type Claim, isTagged, keyOf, tagPairsOf } from "../../engine/model.js";
 import { decideOwnership } from "../../engine/ownership.js";
 import type { ScanOptions } from "../options.js";
 
@@ -11,6 +11,14 @@ import type { ScanOptions } from "../options.js";
 function seenBy(cluster: string, claim: Claim): Claim {
   if (!("cluster" in claim) || claim.cluster !== cluster) return claim;
   return { by: claim.by === "other" ? "us" : "shared", evidence: claim.evidence };
+}
+
+/** These, as that cluster's own teardown would see them. */
+export function asOwn(cluster: string, found: readonly Listed[]): Listed[] {
+  return found.map(({ kind, resource }) => ({
+    kind,
+    resource: { ...resource, claims: resource.claims.map((claim) => seenBy(cluster, claim)) },
+  }));
 }
 
 /** The keys of its parents, if it has no mark of its own. */
@@ -30,10 +38,7 @@ export function groupByCluster(found: readonly Listed[]): Map<string, Listed[]> 
   }
   const groups = new Map<string, Listed[]>();
   for (const [cluster, own] of marked) {
-    const viewed = [...own].map(({ kind, resource }) => ({
-      kind,
-      resource: { ...resource, claims: resource.claims.map((claim) => seenBy(cluster, claim)) },
-    }));
+    const viewed = asOwn(cluster, [...own]);
     const reach = new Set(own);
     for (const parent of reach) for (const part of partsOf(keyOfListed(parent))) reach.add(part);
     const verdicts = decideOwnership([...viewed, ...[...reach].slice(own.size)]);
@@ -58,11 +63,21 @@ export function countByKind(found: readonly Listed[]): Record<string, number> {
   return counts;
 }
 
+/** For each key, the values that any of these has. */
+export function valuesOfTags(found: readonly Listed[], keys: readonly string[]): Record<string, string[]> {
+  const valuesOf = (key: string): string[] =>
+    found.flatMap(({ resource }) => tagPairsOf(resource).flatMap(([name, value]) => (name === key ? value : [])));
+  return Object.fromEntries(keys.map((key) => [key, [...new Set(valuesOf(key))].sort()]));
+}
+
+/** Of several globs any one is enough, so a negated one would widen the choice. */
+export const matches = (infraID: string, globs: readonly string[]): boolean =>
+  picomatch.isMatch(infraID, [...globs], { dot: true, nonegate: true });
+
 /** `undated`: it would be chosen, if it were known to be old. */
 export function judge(infraID: string, found: readonly Listed[], filter: ScanOptions): "chosen" | "undated" | "passed" {
   const { match = [], excludeTags = [], olderThanMs, includeUndated } = filter;
-  // Of several globs any one is enough, so a negated one would widen the choice.
-  if (match.length > 0 && !picomatch.isMatch(infraID, [...match], { dot: true, nonegate: true })) return "passed";
+  if (match.length > 0 && !matches(infraID, match)) return "passed";
   const excluded = found.some(({ resource }) => excludeTags.some(({ key, value }) => isTagged(resource, key, value)));
   if (excluded) return "passed";
   if (olderThanMs === undefined) return "chosen";

@@ -9,6 +9,7 @@ import { type OwnershipReader, type TagList, tagsOf } from "./ownership/index.js
 // With these, a kind takes its whole vocabulary from here.
 export { except, groupBy, pluck } from "../../engine/lists.js";
 export type { Claim, Ref, Resource } from "../../engine/model.js";
+export { GIB, holding, oneOf } from "../shared/amounts.js";
 export { chunks, ifListed, listEach, orNone, refs } from "../shared/listing.js";
 export { type TagList, tagsOf } from "./ownership/index.js";
 
@@ -39,6 +40,8 @@ export interface AwsKind<Data = undefined> extends Kind<Aws, Data> {
   readonly permissions?: {
     readonly list?: readonly string[];
     readonly delete?: readonly string[];
+    /** For `addTag`, which no deletion needs. */
+    readonly tag?: readonly string[];
     /** Of the actions that only some deletions need: whether this one does, or undefined if only the attempt shows it. */
     when?(resource: Resource<Data>, survivors: readonly Ref[], aws: Aws): Conditions | Promise<Conditions>;
     /** What a policy sees the action used on. A kind with an `idPrefix` needs none. */

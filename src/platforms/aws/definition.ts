@@ -44,6 +44,8 @@ export const aws: PlatformDefinition = {
   access: {
     credentials: "A Secret with aws_access_key_id and aws_secret_access_key, or with aws_config.",
     assumeRole: "A role that the operator's own identity assumes. It applies when no Secret is named.",
+    profiles: true,
   },
+  priceList: true,
   hive: true,
 };

@@ -1,5 +1,6 @@
 import type { ConnectedPlatform } from "../../engine/model.js";
 import type { Connection, Survey } from "../shared/connection.js";
+import type { PriceList } from "../shared/prices.js";
 import type { AwsTarget } from "../shared/targets.js";
 import { type Account, openAccount, signIn } from "./client/account.js";
 import { assumeRole, credentialsFor } from "./client/credentials.js";
@@ -9,6 +10,7 @@ import { KINDS, kindsWithReach } from "./kinds/all.js";
 import { BOOTSTRAP_KINDS } from "./kinds/bootstrap/index.js";
 import { checkPermissions } from "./kinds/permissions/index.js";
 import { recordKind } from "./kinds/records/index.js";
+import { priceOf } from "./listings/prices.js";
 import { OwnershipReader } from "./ownership/index.js";
 import { targetOf } from "./ownership/survey.js";
 import { refuseWrongRegion, regionsOf } from "./ownership/wrong-region.js";
@@ -71,4 +73,10 @@ export async function survey(site: AwsSite, connection: Connection): Promise<Sur
     targetOf: (cluster, found) => targetOf(site.region, cluster, found),
     regions: () => regionsOf(platform.context()),
   };
+}
+
+export async function priceList(site: AwsSite, connection: Connection): Promise<PriceList> {
+  const pricing = (await open(site, undefined, connection)).context().pricing();
+  return async (usage) =>
+    pricing ? priceOf(pricing, site.region, usage) : { unknown: "this partition has no Price List API" };
 }

@@ -1,7 +1,9 @@
 /** What every cloud platform offers to the operations. */
+
 import type { Listed } from "../../engine/discovery.js";
 import type { ConnectedPlatform } from "../../engine/model.js";
 import type { Runtime } from "../../engine/runtime.js";
+import type { PriceList } from "./prices.js";
 import type { Site, Target } from "./targets.js";
 
 /**
@@ -21,6 +23,8 @@ export interface Access {
   readonly onSwiftDenied?: (warning?: string) => void;
   /** A role to assume first. */
   readonly assumeRole?: { readonly roleARN: string; readonly externalID?: string };
+  /** The profile of this process's configuration to use, in place of its default. */
+  readonly profile?: string;
   /** Whether this process's own identity may be used. It never is against an endpoint that the target supplies. */
   readonly ambient: boolean;
 }
@@ -47,4 +51,6 @@ export interface Survey extends ConnectedPlatform {
 export interface PlatformModule {
   connect(target: Target, connection: Connection): Promise<ConnectedPlatform>;
   survey(site: Site, connection: Connection): Promise<Survey>;
+  /** Where the definition has `priceList`. */
+  priceList?(site: Site, connection: Connection): Promise<PriceList>;
 }

@@ -54,7 +54,15 @@ export interface PlatformDefinition {
   /** Where `scan` can search several: the variables that name the first, and else where `--all-regions` begins. */
   readonly regions?: { readonly env: readonly string[]; readonly first: string };
   /** What a spec may give to gain access, each with its help. */
-  readonly access: { readonly credentials: string; readonly certificates?: string; readonly assumeRole?: string };
+  readonly access: {
+    readonly credentials: string;
+    readonly certificates?: string;
+    readonly assumeRole?: string;
+    /** Whether its configuration has named profiles. A spec cannot choose one. */
+    readonly profiles?: true;
+  };
+  /** Whether it publishes its prices. */
+  readonly priceList?: true;
   /** Whether Hive's requests for it are served. */
   readonly hive: boolean;
 }

@@ -64,3 +64,9 @@ export function parseOwnerTag(text: string): Tags {
 export function identifiersOf(target: Target): readonly Tags[] {
   return "identifiers" in target ? target.identifiers : [];
 }
+
+export function parseKeyOrTag(text: string): { key: string; value?: string } {
+  const [key, value] = text.includes("=") ? parseTag(text) : [text.trim()];
+  if (key === "") throw new Failure("InvalidInput", "Write KEY or KEY=VALUE.");
+  return { key, value };
+}

@@ -1,5 +1,14 @@
 /** A program that uses what has been added since version 0.1.0. It is compiled and never run. */
-import { type Category, deleteCluster, destroy, type Entry, type Permission, type Related } from "teardown";
+import {
+  type Category,
+  deleteCluster,
+  destroy,
+  type Entry,
+  type Permission,
+  type Related,
+  sweep,
+  type Usage,
+} from "teardown";
 import { aws, is } from "./released.js";
 
 const report = await destroy(aws, {
@@ -24,3 +33,15 @@ is<readonly { category?: Category; sizeBytes?: number; pvc?: string }[] | undefi
 is<readonly Permission[] | undefined>()(report.permissions?.lacking);
 
 await deleteCluster("", { providerComponents: ["core.yaml", "aws.yaml"] as const });
+
+const swept = await sweep(aws, {
+  match: ["ci-*"],
+  olderThanMs: 1,
+  graceMs: 1,
+  maxClusters: 1,
+  deleteData: true,
+  cost: true,
+});
+type Decision = "planned" | "destroyed" | "marked" | "spared" | "failed";
+is<readonly { infraID: string; account: string | null; decision: Decision; reason: string }[]>()(swept.clusters);
+is<readonly Usage[]>()(report.usage);

@@ -1,6 +1,7 @@
 /** The installer's destroyer, which Hive runs, passes over a Swift that denies the user. */
 import { expect, test } from "@jest/globals";
 import { stringify } from "yaml";
+import { pino } from "pino";
 import { attempt, attemptSpecSchema } from "../../../src/controllers/deprovision/attempt.js";
 import { pinOf, resolveTarget } from "../../../src/controllers/deprovision/target.js";
 import { ID, idsIn, ok, useStub } from "./support/run.js";
@@ -29,7 +30,7 @@ function run(swift, ofHive = true) {
     deletedBefore: 0,
   });
   const credentials = { "clouds.yaml": Buffer.from(stringify({ clouds: { lab: { auth: stub.auth } } })) };
-  return attempt(order, { credentials }, { ambient: false });
+  return attempt(order, { credentials }, { ambient: false, log: pino({ enabled: false }, { write() {} }) });
 }
 
 test.each([403, 401])("a request of Hive's completes, and says so, where Swift gives the user %i", async (status) => {

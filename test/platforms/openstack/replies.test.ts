@@ -146,6 +146,25 @@ test("--keep finds a tag whose key comes twice, and a container's key whatever S
   expect(await kept("tag:Team=a", "tag:Legal-Hold=yes")).toEqual([]);
 });
 
+async function search(...args) {
+  const { dir, remove } = scratch();
+  const env = { OS_CLIENT_CONFIG_FILE: join(dir, "clouds.yaml") };
+  writeFileSync(env.OS_CLIENT_CONFIG_FILE, stringify({ clouds: { lab: { auth: stub.auth } } }));
+  const { report } = await teardown([...args, "--platform", "openstack", "--cloud", "lab", "--output", "json"], {
+    env,
+  });
+  remove();
+  return report;
+}
+
+test("a sweep heeds each date of a key that comes twice", async () => {
+  const tags = ["openshiftClusterID=ci-1", "expirationDate=2999-01-01", "expirationDate=2020-01-01"];
+  stub.services = { image: () => ok({ images: [image("twice", { tags })] }) };
+  const choice = ["--match", "ci-*", "--older-than", "1s", "--include-undated", "--delete-data", "--dry-run"];
+  const { clusters } = await search("sweep", ...choice);
+  expect(clusters).toMatchObject([{ decision: "spared", reason: expect.stringContaining("2999-01-01") }]);
+});
+
 test("a scan counts a server that is being built or moved as running", async () => {
   const servers = ["BUILD", "MIGRATING", "SHUTOFF"].map((status) => ({
     id: status,
@@ -154,12 +173,7 @@ test("a scan counts a server that is being built or moved as running", async () 
     metadata: { openshiftClusterID: status.toLowerCase() },
   }));
   stub.services = { compute: () => ok({ servers, server_groups: [] }) };
-  const { dir, remove } = scratch();
-  const env = { OS_CLIENT_CONFIG_FILE: join(dir, "clouds.yaml") };
-  writeFileSync(env.OS_CLIENT_CONFIG_FILE, stringify({ clouds: { lab: { auth: stub.auth } } }));
-  const { report } = await teardown(["scan", "--platform", "openstack", "--cloud", "lab", "--output", "json"], { env });
-  remove();
-  expect(report.clusters.map(({ running }) => running)).toEqual([true, true, false]);
+  expect((await search("scan")).clusters.map(({ running }) => running)).toEqual([true, true, false]);
 });
 
 describe("Swift", () => {

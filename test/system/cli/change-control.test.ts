@@ -169,7 +169,7 @@ describe("a saved plan", () => {
     const refused = await apply();
     await expectUntouched(refused, 5, VolumeId);
     expect(refused.report.unapproved).toHaveLength(1);
-    await ec2.detach_volume({ VolumeId });
+    await ec2.detach_volume({ VolumeId, InstanceId, Device: "/dev/sdf" });
     await ec2.delete_volume({ VolumeId });
     const { code, report } = await apply();
     expect(code).toBe(0);
@@ -250,7 +250,8 @@ describe("the record", () => {
     running.child.kill("SIGKILL");
     await running.done;
     const sent = lines().filter(({ type }) => type === "write");
-    expect(sent.map(({ action }) => action).sort()).toEqual((await aws.writes()).map(({ action }) => action).sort());
+    const actions = (calls) => calls.map(({ action }) => action).sort((a, b) => a.localeCompare(b));
+    expect(actions(sent)).toEqual(actions(await aws.writes()));
     await until("the VPC to go", async () => !(await exists(prod.vpc)));
   });
 

@@ -3,9 +3,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MAIN, SEALED_ENV } from "../../support/command.js";
 
-export const REPORT_FIELDS = "outcome message target planned deleted kept remaining related unchecked warnings".split(
-  " ",
-);
+export const REPORT_FIELDS =
+  "outcome message target planned deleted kept remaining related unchecked warnings usage".split(" ");
 
 export const ownerTag = (infraID) => ({ [`kubernetes.io/cluster/${infraID}`]: "owned" });
 export const metadataOf = (infraID) => ({ infraID, aws: { region: "us-east-1", identifier: [ownerTag(infraID)] } });
@@ -21,19 +20,19 @@ export const tagged = (ResourceType, tags) => ({
   TagSpecifications: [{ ResourceType, Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })) }],
 });
 
-export async function createVolume(aws, tags) {
-  const volume = { AvailabilityZone: "us-east-1a", Size: 1, ...tagged("volume", tags) };
-  return (await aws.api("ec2").create_volume(volume)).VolumeId;
+export async function createVolume(aws, tags, where = {}) {
+  const volume = { AvailabilityZone: `${where.region ?? "us-east-1"}a`, Size: 1, ...tagged("volume", tags) };
+  return (await aws.api("ec2", where).create_volume(volume)).VolumeId;
 }
 
 /** A network, a subnet and a volume: a cluster that is quick to make and, with no machine, quick to destroy. */
-export async function smallCluster(aws, parent, infraID, moreTags = {}) {
-  const [ec2, tags, dir] = [aws.api("ec2"), { ...ownerTag(infraID), ...moreTags }, join(parent, infraID)];
+export async function smallCluster(aws, parent, infraID, moreTags = {}, where = {}) {
+  const [ec2, tags, dir] = [aws.api("ec2", where), { ...ownerTag(infraID), ...moreTags }, join(parent, infraID)];
   const vpc = (await ec2.create_vpc({ CidrBlock: "10.0.0.0/16", ...tagged("vpc", tags) })).Vpc.VpcId;
   const { Subnet } = await ec2.create_subnet({ VpcId: vpc, CidrBlock: "10.0.0.0/24", ...tagged("subnet", tags) });
   mkdirSync(dir, { recursive: true });
   writeFileSync(join(dir, "metadata.json"), JSON.stringify(metadataOf(infraID)));
-  return { dir, vpc, subnet: Subnet.SubnetId, volume: await createVolume(aws, tags) };
+  return { dir, vpc, subnet: Subnet.SubnetId, volume: await createVolume(aws, tags, where) };
 }
 
 /** Starts the built command on a pseudo-terminal. `screen` is all that it has written there so far. */

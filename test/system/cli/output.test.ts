@@ -54,6 +54,7 @@ test("every outcome is one JSON object of the same shape, with its exit code", a
     {
       kind: "ec2:vpc",
       id: demo.vpc,
+      category: "network",
       evidence: expect.any(String),
       reason: expect.stringContaining("DeleteVpc"),
       blockedBy: [],
@@ -64,7 +65,7 @@ test("every outcome is one JSON object of the same shape, with its exit code", a
 
 test("in a pipe the result is on stdout and plain lines on stderr, where a retry is no error", async () => {
   expect((await destroy("--dry-run")).stdout).toMatch(
-    new RegExp(`${demo.vpc} +.*kubernetes.io/cluster/demo-x7k2p=owned`),
+    new RegExp(`${demo.vpc}\n[^]*Evidence: tag kubernetes.io/cluster/demo-x7k2p=owned`),
   );
   await refuseVpc("DependencyViolation");
   const run = start(args("--log-level", "debug"), { env: aws.env });

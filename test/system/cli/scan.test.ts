@@ -39,7 +39,7 @@ test("it finds a whole cluster, a lone address and a lone role, and writes nothi
   await aws.forgetCalls();
   const { code, report } = await scan();
   const counts = expect.objectContaining({ "ec2:instance": 4, "ec2:vpc": 1, "ec2:nat-gateway": 1, "iam:role": 2 });
-  expect(report.clusters).toEqual([
+  expect(report.clusters).toMatchObject([
     {
       infraID: "demo2-x7k2p",
       region: "us-east-1",

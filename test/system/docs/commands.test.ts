@@ -8,11 +8,12 @@ import { startAws } from "../../support/aws.js";
 import { MAIN, SEALED_ENV, scratch } from "../../support/command.js";
 import { codeBlocks } from "./pages.js";
 
-const PAGES = ["cli", "change-control", "scan", "migrating", "troubleshooting"].map((name) => `docs/${name}.md`);
+const PAGES = ["cli", "change-control", "scan", "sweep", "migrating", "troubleshooting"].map(
+  (name) => `docs/${name}.md`,
+);
 /** These need another server than the AWS emulator. Their flags are checked with those of the whole manual. */
 const NOT_AWS = /kubectl|--platform (openstack|libvirt)|teardown delete/;
 const blocks = codeBlocks("sh", PAGES).filter(({ text }) => !NOT_AWS.test(text));
-const isSweep = ({ text }) => text.startsWith("#!");
 
 const folder = scratch();
 let aws, neighbours;
@@ -21,7 +22,8 @@ beforeAll(async () => {
   aws = await startAws();
   await aws.configure({ regions: ["us-east-1", "us-west-2"] });
   await smallCluster(aws, folder.dir, "demo-x7k2p2");
-  await smallCluster(aws, folder.dir, "ci-held-x7k2p", { "do-not-delete": "" });
+  await smallCluster(aws, folder.dir, "ci-young-x7k2p");
+  writeFileSync(join(folder.dir, "prices.yaml"), codeBlocks("yaml", ["docs/scan.md"])[0].text);
   neighbours = await aws.inventory();
   mkdirSync(join(folder.dir, "bin"));
   writeFileSync(join(folder.dir, "bin/teardown"), `#!/bin/sh\nexec "${process.execPath}" "${MAIN}" "$@"\n`, {
@@ -34,35 +36,20 @@ afterAll(() => {
 });
 
 /** Rejects unless every command exits 0. */
-async function shell(text, args = [], more = {}) {
+async function shell(text) {
   const env = {
     ...SEALED_ENV,
     ...aws.env,
     PATH: `${join(folder.dir, "bin")}:${SEALED_ENV.PATH}`,
     TMPDIR: folder.dir,
-    ...more,
   };
-  return (await promisify(execFile)("bash", ["-e", "-c", text, "script", ...args], { cwd: folder.dir, env })).stdout;
+  return (await promisify(execFile)("bash", ["-e", "-c", text], { cwd: folder.dir, env })).stdout;
 }
 
-test.each(blocks.filter((block) => !isSweep(block)))(
-  "the commands at $place run, and spare the neighbours",
-  async ({ text }) => {
-    const { dir } = await smallCluster(aws, folder.dir, "demo-x7k2p");
-    rmSync(join(folder.dir, "demo"), { recursive: true, force: true });
-    renameSync(dir, join(folder.dir, "demo"));
-    await shell(text).finally(() => shell("teardown destroy cluster --dir demo"));
-    expect(await aws.inventory()).toEqual(neighbours);
-  },
-);
-
-test("the nightly sweep previews by default, and on request destroys only what it chose", async () => {
-  const [{ text }] = blocks.filter(isSweep);
-  const { vpc } = await smallCluster(aws, folder.dir, "ci-7-x7k2p");
-  await aws.forgetCalls();
-  expect(await shell(text, [], { OLDER_THAN: "1ms" })).toContain(vpc);
-  expect(await shell(text, ["--destroy"])).toContain("0 of 3 clusters");
-  expect(await aws.writes()).toEqual([]);
-  await shell(text, ["--destroy"], { OLDER_THAN: "1ms" });
+test.each(blocks)("the commands at $place run, and spare the neighbours", async ({ text }) => {
+  const { dir } = await smallCluster(aws, folder.dir, "demo-x7k2p");
+  rmSync(join(folder.dir, "demo"), { recursive: true, force: true });
+  renameSync(dir, join(folder.dir, "demo"));
+  await shell(text).finally(() => shell("teardown destroy cluster --dir demo"));
   expect(await aws.inventory()).toEqual(neighbours);
 });

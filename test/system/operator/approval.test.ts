@@ -37,8 +37,15 @@ describe.each(["InProcess", "Job"])("with the %s runner", (runner) => {
     const { planID, planRef, plan: counts, progress } = (await planned()).status;
     const plan = await stored(planRef, "plan.json");
     expect([plan.id, plan.planned.length]).toEqual([planID, progress.total]);
-    expect(counts[0]).toMatchObject({ kind: "ec2:volume", category: "data" });
-    expect(counts[0].sample[0]).toMatchObject({ pvc: expect.stringContaining("/"), sizeBytes: expect.any(Number) });
+    const data = counts.slice(
+      0,
+      counts.findIndex(({ category }) => category !== "data"),
+    );
+    expect(counts.filter(({ category }) => category === "data")).toEqual(data);
+    expect(data.find(({ kind }) => kind === "ec2:volume").sample[0]).toMatchObject({
+      pvc: expect.stringContaining("/"),
+      sizeBytes: expect.any(Number),
+    });
 
     await first.stop("SIGKILL");
     const second = await start();

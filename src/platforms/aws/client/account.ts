@@ -3,10 +3,12 @@ import { remember } from "../../../engine/lists.js";
 import type { Runtime } from "../../../engine/runtime.js";
 import { type Credentials, openService, type Wire } from "./clients.js";
 import { callerWith, whoIs } from "./identity.js";
-import { globalRegionOf } from "./partitions.js";
+import { globalRegionOf, partitionOf } from "./partitions.js";
 import type { Service } from "./service.js";
 
 const PLAIN = ["autoscaling", "ec2", "efs", "elb", "elbv2", "iam", "route53", "s3"] as const;
+
+const PRICING_REGIONS: Readonly<Record<string, string>> = { "": "us-east-1", cn: "cn-northwest-1" };
 
 /** One identity's view of one region, and of the global services. */
 export interface Account extends Readonly<Record<(typeof PLAIN)[number] | "tagging", Service>> {
@@ -20,6 +22,8 @@ export interface Account extends Readonly<Record<(typeof PLAIN)[number] | "taggi
   readonly globalTagging: Service;
   /** Where it lists IAM's resources, which is one of the two above except in China. */
   readonly iamTagging: Service;
+  /** The Price List API, in a partition that has one. It gives up early too. */
+  pricing(): Service | undefined;
   /** For a glance at another region, which gives up early. */
   ec2In(region: string): Service;
 }
@@ -42,6 +46,10 @@ export async function openAccount(wire: Wire, credentials: Credentials): Promise
     tagging: taggingIn(region),
     globalTagging: taggingIn(globalRegionOf(region, "route53")),
     iamTagging: taggingIn(globalRegionOf(region, "iam")),
+    pricing() {
+      const where = PRICING_REGIONS[partitionOf(region)];
+      return where ? openService("pricing", wire, { ...caller, attempts: 3 }, where) : undefined;
+    },
     ec2In: (other) => openService("ec2", wire, { ...caller, attempts: 5 }, other),
   };
 }

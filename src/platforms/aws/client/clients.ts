@@ -4,6 +4,7 @@ import { EFSClient } from "@aws-sdk/client-efs";
 import { ElasticLoadBalancingClient } from "@aws-sdk/client-elastic-load-balancing";
 import { ElasticLoadBalancingV2Client } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { IAMClient } from "@aws-sdk/client-iam";
+import { PricingClient } from "@aws-sdk/client-pricing";
 import { ResourceGroupsTaggingAPIClient } from "@aws-sdk/client-resource-groups-tagging-api";
 import { Route53Client } from "@aws-sdk/client-route-53";
 import { S3Client } from "@aws-sdk/client-s3";
@@ -40,13 +41,19 @@ const SERVICES = {
   elb: [ElasticLoadBalancingClient, "elasticloadbalancing", "elastic load balancing"],
   elbv2: [ElasticLoadBalancingV2Client, "elasticloadbalancing", "elastic load balancing v2"],
   iam: [IAMClient, "iam"],
+  pricing: [PricingClient, "pricing"],
   route53: [Route53Client, "route53", "route 53"],
   s3: [S3Client, "s3"],
   sts: [STSClient, "sts"],
   tagging: [ResourceGroupsTaggingAPIClient, "tag", "tagging", "resource groups tagging api"],
 } as const;
 
-const FORMATS: Partial<Record<keyof typeof SERVICES, Format>> = { efs: "json", s3: "s3", tagging: "json" };
+const FORMATS: Partial<Record<keyof typeof SERVICES, Format>> = {
+  efs: "json",
+  pricing: "json",
+  s3: "s3",
+  tagging: "json",
+};
 
 export interface Caller {
   readonly credentials: Credentials;

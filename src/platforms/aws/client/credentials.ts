@@ -1,6 +1,6 @@
 /** Where the keys come from: the SDK's own chain, or a tenant's Secret. */
 import { AssumeRoleCommand } from "@aws-sdk/client-sts";
-import { fromNodeProviderChain } from "@aws-sdk/credential-providers";
+import { fromIni, fromNodeProviderChain } from "@aws-sdk/credential-providers";
 import { parse } from "ini";
 import { CloudError, Failure, isClass } from "../../../engine/errors.js";
 import type { Access } from "../../shared/connection.js";
@@ -54,7 +54,9 @@ function ownIdentity(wire: Wire, access?: Access): Credentials {
       "The operator's own identity is never sent to serviceEndpoints. Name a Secret with keys.",
     );
   }
-  const chain = fromNodeProviderChain(providerClients(wire));
+  // The chain would pass over a profile that is misspelt, and take some other identity.
+  const { profile } = access ?? {};
+  const chain = profile ? fromIni({ ...providerClients(wire), profile }) : fromNodeProviderChain(providerClients(wire));
   // Left as it is, a failure to get keys would be taken for the answer to the call that needed them.
   return () =>
     chain().catch((thrown: unknown) => {

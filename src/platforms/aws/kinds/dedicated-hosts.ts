@@ -1,6 +1,6 @@
 import { DescribeHostsCommand, ReleaseHostsCommand } from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
-import { pluck, refs, tagged } from "../context.js";
+import { oneOf, pluck, refs, tagged } from "../context.js";
 import { notIn, source } from "../listings/ec2.js";
 import { orFromIndex } from "../listings/tag-index.js";
 
@@ -14,8 +14,9 @@ export const dedicatedHostKind = orFromIndex({
   idPrefix: "h-",
   permissions: { list: ["ec2:DescribeHosts"], delete: ["ec2:ReleaseHosts"] },
   list: async (aws) =>
-    (await hosts.tagged(aws)).map(({ HostId, Tags, AllocationTime, Instances = [] }) => ({
+    (await hosts.tagged(aws)).map(({ HostId, Tags, AllocationTime, HostProperties, Instances = [] }) => ({
       ...tagged(aws, HostId, Tags),
+      usage: oneOf(HostProperties?.InstanceFamily ?? HostProperties?.InstanceType),
       createdAt: AllocationTime,
       usedBy: refs("ec2:instance", ...pluck(Instances, "InstanceId")),
     })),

@@ -1,7 +1,7 @@
 import { type Address, ReleaseAddressCommand } from "@aws-sdk/client-ec2";
 import { except, pluck } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
-import { type Aws, type AwsKind, listEach, orNone, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
+import { type Aws, type AwsKind, listEach, oneOf, orNone, RELEASE_MS, refs, tagged, tiedTo } from "../context.js";
 import { v2Balancers } from "../listings/balancers.js";
 import { addresses, ownNatGateways } from "../listings/ec2.js";
 import { ownInstances } from "../listings/machines.js";
@@ -48,7 +48,13 @@ export const elasticIpKind: AwsKind<string> = {
       const holder = held.get(AllocationId) ?? machine;
       const resource = tiedTo(tagged(aws, AllocationId, Tags), holder, "the cluster used this address");
       const usedBy = [...refs("ec2:network-interface", NetworkInterfaceId), ...machine];
-      return { ...resource, name: resource.name ?? PublicIp, usedBy, data: NetworkBorderGroup };
+      return {
+        ...resource,
+        name: resource.name ?? PublicIp,
+        usedBy,
+        usage: oneOf(usedBy.length > 0 || held.has(AllocationId) ? undefined : "idle"),
+        data: NetworkBorderGroup,
+      };
     });
   },
   // An address of a Local or Wavelength Zone is looked for in its own border group.

@@ -1,6 +1,6 @@
 import { DeleteFileSystemCommand, DescribeFileSystemsCommand, TagResourceCommand } from "@aws-sdk/client-efs";
 import { unless } from "../../../engine/errors.js";
-import { type Aws, type AwsKind, arnOf, gather, orNone, perDiscovery, tagged } from "../context.js";
+import { type Aws, type AwsKind, arnOf, gather, holding, orNone, perDiscovery, tagged } from "../context.js";
 import { orFromIndex } from "../listings/tag-index.js";
 import { asBackup } from "../ownership/backups.js";
 
@@ -12,8 +12,8 @@ const found = orFromIndex({
   indexTypes: ["elasticfilesystem:file-system"],
   permissions: {
     list: ["elasticfilesystem:DescribeFileSystems"],
-    delete: ["elasticfilesystem:DeleteFileSystem", "elasticfilesystem:TagResource"],
-    when: () => ({ "elasticfilesystem:TagResource": false }),
+    delete: ["elasticfilesystem:DeleteFileSystem"],
+    tag: ["elasticfilesystem:TagResource"],
     arn: ({ id }, aws) => arnOf(aws, "elasticfilesystem", `file-system/${id}`),
   },
   async list(aws) {
@@ -23,7 +23,7 @@ const found = orFromIndex({
       .map(({ FileSystemId, Tags, CreationTime, LifeCycleState, SizeInBytes }) => ({
         ...tagged(aws, FileSystemId, Tags),
         createdAt: CreationTime,
-        sizeBytes: SizeInBytes?.Value,
+        ...holding(SizeInBytes?.Value),
         state: LifeCycleState === "deleting" ? "deleting" : undefined,
       }));
   },

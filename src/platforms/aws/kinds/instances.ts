@@ -4,7 +4,7 @@ import { hasCode, unless } from "../../../engine/errors.js";
 import { pluck } from "../../../engine/lists.js";
 import type { Ref, Resource } from "../../../engine/model.js";
 import { lastPart } from "../client/partitions.js";
-import { type Aws, type AwsKind, gather, listEach, partOf, placedIn, refs, tagged, tagsOf } from "../context.js";
+import { type Aws, type AwsKind, gather, listEach, oneOf, partOf, placedIn, refs, tagged, tagsOf } from "../context.js";
 import { instances } from "../listings/ec2.js";
 import { markAsOwned } from "../listings/ec2-tags.js";
 import { GROUP_KEY, groupMembers, ownInstances, ownScalingGroups } from "../listings/machines.js";
@@ -14,6 +14,8 @@ const PROTECTIONS = [
   { Attribute: "disableApiTermination", field: "DisableApiTermination", label: "termination protection" },
   { Attribute: "disableApiStop", field: "DisableApiStop", label: "stop protection" },
 ] as const;
+
+const LINUX = "Linux/UNIX";
 
 type Protection = (typeof PROTECTIONS)[number];
 
@@ -46,6 +48,14 @@ function obstacleOf({ Operator, Tags }: api.Instance, group: AutoScalingGroup | 
   );
 }
 
+/** Its type, and whatever makes it cost other than a shared on-demand Linux machine of that type. */
+function billedAs({ InstanceType, InstanceLifecycle, Placement, PlatformDetails = LINUX }: api.Instance): string {
+  const tenancy = Placement?.Tenancy === "default" ? undefined : Placement?.Tenancy;
+  return [InstanceType, InstanceLifecycle, tenancy, PlatformDetails !== LINUX && PlatformDetails]
+    .filter(Boolean)
+    .join(" ");
+}
+
 function attached(instance: api.Instance, cascading: boolean): Ref[] {
   const { BlockDeviceMappings: disks = [], NetworkInterfaces: interfaces = [] } = instance;
   return [
@@ -70,6 +80,7 @@ async function describe(
   const resource = tagged(aws, instance.InstanceId, instance.Tags, membership);
   const state = instance.State?.Name;
   if (state === "terminated") return { ...resource, state: "gone" };
+  const running = state === "running" || state === "pending";
   const leaving = state === "shutting-down";
   const protections = !leaving && isOwn ? await protectionsOf(aws, resource.id) : [];
   const labels: string[] = pluck(protections, "label");
@@ -79,7 +90,8 @@ async function describe(
   return {
     ...resource,
     state: leaving ? "deleting" : undefined,
-    running: state === "running" || state === "pending",
+    running,
+    usage: running ? oneOf(billedAs(instance)) : undefined,
     createdAt: instance.LaunchTime,
     protection: labels.join(" and ") || undefined,
     obstacle: obstacleOf(instance, group),

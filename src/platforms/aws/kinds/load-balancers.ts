@@ -6,6 +6,7 @@ import {
   type AwsKind,
   arnOf,
   ifListed,
+  oneOf,
   orNone,
   pluck,
   type Ref,
@@ -18,12 +19,21 @@ import { isOn, onOwnBalancers } from "../listings/listeners.js";
 import { foreignMachines } from "../listings/machines.js";
 import { servedByGroup } from "../listings/targets.js";
 
+/** By how the ID of one that is not classic begins. */
+const TYPES: Readonly<Record<string, string>> = { "app/": "application", "net/": "network", "gwy/": "gateway" };
 const PROTECTION = "deletion_protection.enabled";
 
 /** A load balancer is a workload: one with no owner tag is foreign, even in the cluster's own VPC. */
 function describe(aws: Aws, { ref, name, handle, Tags, createdAt, subnets, groups }: Balancer): Resource<string> {
   const uses = [...refs("ec2:subnet", ...subnets), ...refs("ec2:security-group", ...groups)];
-  return { ...tagged(aws, ref.id, Tags), name: name === ref.id ? undefined : name, createdAt, uses, data: handle };
+  return {
+    ...tagged(aws, ref.id, Tags),
+    name: name === ref.id ? undefined : name,
+    createdAt,
+    uses,
+    usage: oneOf(TYPES[ref.id.slice(0, 4)]),
+    data: handle,
+  };
 }
 
 async function protectionOf({ elbv2, ownership }: Aws, { handle, Tags }: Balancer): Promise<string | undefined> {

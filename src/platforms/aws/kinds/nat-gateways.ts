@@ -1,5 +1,5 @@
 import { DeleteNatGatewayCommand } from "@aws-sdk/client-ec2";
-import { type AwsKind, listEach, partOf, pluck, refs, tagged } from "../context.js";
+import { type AwsKind, listEach, oneOf, partOf, pluck, refs, tagged } from "../context.js";
 import { gatewaysByVpc, natGateways } from "../listings/ec2.js";
 
 /** A NAT gateway keeps its address and subnet until it is `deleted`, about a minute after the call. */
@@ -15,6 +15,7 @@ export const natGatewayKind: AwsKind = {
     return found.map((gateway) => ({
       ...tagged(aws, gateway.NatGatewayId, gateway.Tags, partOf(refs("ec2:vpc", gateway.VpcId))),
       state: gateway.State === "deleting" ? "deleting" : undefined,
+      usage: oneOf(),
       createdAt: gateway.CreateTime,
       uses: [
         ...refs("ec2:vpc", gateway.VpcId),

@@ -1,3 +1,4 @@
+import { oneOf } from "../../shared/amounts.js";
 import { lastPart } from "../client/partitions.js";
 import { type AwsKind, tagged } from "../context.js";
 import { confirmed, type Indexed, widerIndex } from "../listings/tag-index.js";
@@ -17,7 +18,7 @@ export const otherThan = (kinds: readonly AwsKind<unknown>[]): AwsKind => ({
     const obstacle = `teardown cannot delete this type; delete it yourself, or accept it with ${aws.runtime.optionName("keep")} (the tagging API may list it for hours after)`;
     return (await confirmed(aws, entries)).map(({ service, resource, type, Tags }) => ({
       ...tagged(aws, `${service}:${resource}`, Tags),
-      ...(/^ec2:.*-task$/.test(type) ? { keep: RECORD } : { obstacle }),
+      ...(/^ec2:.*-task$/.test(type) ? { keep: RECORD } : { obstacle, usage: oneOf(type) }),
     }));
   },
 });

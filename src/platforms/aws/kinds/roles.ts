@@ -43,6 +43,7 @@ export const roleKind: AwsKind = {
       "iam:ListRolePolicies",
       "iam:RemoveRoleFromInstanceProfile",
     ],
+    tag: ["iam:TagRole"],
     when: async ({ id }, _, { iam }) => ({
       "iam:DeleteRolePolicy": await hasAny(inlinePolicies(iam, id)),
       "iam:DetachRolePolicy": await hasAny(attachedPolicies(iam, id)),
@@ -77,6 +78,7 @@ export const roleKind: AwsKind = {
       };
     });
   },
+  addTag: ({ iam }, { id: RoleName }, Key, Value) => iam.send(api.TagRoleCommand, { RoleName, Tags: [{ Key, Value }] }),
   async remove({ iam }, { id: RoleName }) {
     await Promise.all([
       removeEach(inlinePolicies(iam, RoleName), (PolicyName) =>

@@ -1,9 +1,9 @@
 import { DeleteSnapshotCommand, DescribeSnapshotAttributeCommand } from "@aws-sdk/client-ec2";
 import { except, pluck } from "../../../engine/lists.js";
 import type { Resource } from "../../../engine/model.js";
+import { GIB } from "../../shared/amounts.js";
 import { listEach, refs } from "../../shared/listing.js";
-import { GIB } from "../../shared/volumes.js";
-import { type Aws, type AwsKind, partOf, tagged, tiedTo } from "../context.js";
+import { type Aws, type AwsKind, holding, partOf, tagged, tiedTo } from "../context.js";
 import { snapshots, volumes } from "../listings/ec2.js";
 import { imagesBySnapshot, refuseIfShared } from "../listings/images.js";
 import { forRelated } from "../listings/reads.js";
@@ -28,7 +28,7 @@ async function list(aws: Aws): Promise<Resource<undefined>[]> {
     const resource = {
       ...tagged(aws, SnapshotId, Tags, foreign ? [] : partOf(parents)),
       createdAt: StartTime,
-      sizeBytes: VolumeSize && VolumeSize * GIB,
+      ...holding(VolumeSize && VolumeSize * GIB),
     };
     return foreign
       ? tiedTo(resource, parents, "it is behind an image of the cluster and a foreign one")

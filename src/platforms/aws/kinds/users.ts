@@ -83,6 +83,7 @@ export const userKind: AwsKind = {
       "iam:ListUserPolicies",
       ...RARE_ACTIONS,
     ],
+    tag: ["iam:TagUser"],
     when: async ({ id }, _, { iam }) => ({
       ...Object.fromEntries(RARE_ACTIONS.map((action) => [action, undefined])),
       "iam:DeleteAccessKey": await hasAny(accessKeys(iam, id)),
@@ -97,6 +98,7 @@ export const userKind: AwsKind = {
       createdAt: CreateDate,
       obstacle: inUseByCaller(aws, "user", name),
     })),
+  addTag: ({ iam }, { id: UserName }, Key, Value) => iam.send(api.TagUserCommand, { UserName, Tags: [{ Key, Value }] }),
   async remove({ iam }, { id: UserName }) {
     const deleteUser = (): Promise<unknown> => iam.send(api.DeleteUserCommand, { UserName });
     await Promise.all(usualSteps(iam, UserName));

@@ -1,8 +1,7 @@
 import { DeleteVolumeCommand, type Instance } from "@aws-sdk/client-ec2";
-import { GIB, pvcIn } from "../../shared/volumes.js";
-import { type AwsKind, except, listEach, partOf, pluck, refs, tagged, tiedTo } from "../context.js";
+import { GIB, pvcIn } from "../../shared/amounts.js";
+import { type AwsKind, except, holding, listEach, partOf, pluck, refs, tagged, tiedTo } from "../context.js";
 import { volumes } from "../listings/ec2.js";
-import { tagInEc2 } from "../listings/ec2-tags.js";
 import { ownInstances } from "../listings/machines.js";
 import { asBackup } from "../ownership/backups.js";
 
@@ -30,7 +29,7 @@ export const volumeKind: AwsKind = {
     const untagged = await volumes.where(aws, "volume-id", except(disks, pluck(found, "VolumeId")));
     const mounted = new Set(disks);
     const roots = new Set(machines.map(rootOf));
-    return [...found, ...untagged].map(({ VolumeId, Tags, State, Size, CreateTime, Attachments = [] }) => {
+    return [...found, ...untagged].map(({ VolumeId, Tags, State, Size, VolumeType, CreateTime, Attachments = [] }) => {
       const holders = Attachments.filter((attachment) => attachment.State !== "detached");
       const takers = holders.filter((attachment) => attachment.DeleteOnTermination);
       const machinesOf = (list: typeof holders): ReturnType<typeof refs> =>
@@ -43,7 +42,7 @@ export const volumeKind: AwsKind = {
           : asBackup(resource)),
         state: State === "deleting" ? "deleting" : undefined,
         bootDisk: roots.has(VolumeId) && !pvc,
-        sizeBytes: Size && Size * GIB,
+        ...holding(Size && Size * GIB, VolumeType),
         pvc,
         createdAt: CreateTime,
         usedBy: machinesOf(holders),
@@ -51,7 +50,6 @@ export const volumeKind: AwsKind = {
     });
   },
   remove: ({ ec2 }, { id }) => ec2.send(DeleteVolumeCommand, { VolumeId: id }),
-  addTag: tagInEc2,
   async poll(aws, batch) {
     const found = await volumes.where(aws, "volume-id", pluck(batch, "id"));
     return found.map(({ VolumeId: id = "", State: status }) => ({ id, status }));

@@ -1,6 +1,17 @@
 import { DeleteVpcEndpointsCommand, type VpcEndpoint } from "@aws-sdk/client-ec2";
 import { checkItems } from "../client/errors.js";
-import { type Aws, type AwsKind, listEach, partOf, placedIn, pluck, type Ref, refs, tagged } from "../context.js";
+import {
+  type Aws,
+  type AwsKind,
+  listEach,
+  oneOf,
+  partOf,
+  placedIn,
+  pluck,
+  type Ref,
+  refs,
+  tagged,
+} from "../context.js";
 import { endpoints, instances, ownVpcs } from "../listings/ec2.js";
 import { foreignMachines } from "../listings/machines.js";
 
@@ -33,6 +44,10 @@ export const vpcEndpointKind: AwsKind = {
         return {
           ...tagged(aws, endpoint.VpcEndpointId, endpoint.Tags, claims),
           state: endpoint.State?.toLowerCase() === "deleting" ? "deleting" : undefined,
+          // One for a gateway is free, and any other is billed in each of its subnets.
+          usage: endpoint.SubnetIds?.length
+            ? { ...oneOf(endpoint.VpcEndpointType), quantity: endpoint.SubnetIds.length }
+            : undefined,
           createdAt: endpoint.CreationTimestamp,
           uses: [...vpc, ...placedIn(endpoint.SubnetIds ?? [], endpoint.Groups)],
           neededBy: await clientsOf(aws, endpoint, own),

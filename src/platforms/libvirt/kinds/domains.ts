@@ -1,5 +1,6 @@
 import { unless } from "../../../engine/errors.js";
 import { groupBy } from "../../../engine/lists.js";
+import { oneOf } from "../../shared/amounts.js";
 import { DOMAIN, type LibvirtKind } from "../context.js";
 import { claimsOfName, lookAlike } from "../ownership/index.js";
 import { machinesOf } from "../ownership/machines.js";
@@ -20,6 +21,7 @@ export const domainKind: LibvirtKind<{ uuid: string; sharesNvram: boolean }> = {
           name: id,
           claims,
           running,
+          usage: running ? oneOf() : undefined,
           keep: outlivesBootstrap ? "a node of the cluster" : undefined,
           related: claims.length > 0 ? undefined : await lookAlike(context, id, "virsh undefine"),
           data: { uuid, sharesNvram: naming(nvram).length > 1 },

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { CloudError } from "../../../engine/errors.js";
 import type { Resource } from "../../../engine/model.js";
+import { holding } from "../../shared/amounts.js";
 import { listEach } from "../../shared/listing.js";
 import { type Context, DOMAIN, type LibvirtKind, POOL, refsTo, VOLUME } from "../context.js";
 import { listDomains } from "../listings/domains.js";
@@ -44,7 +45,7 @@ export const volumeKind: LibvirtKind<{ pool: string; vol: string } | undefined> 
           usedBy: [...usersOf(path), ...(pool === own ? sharing : [])],
           related: attached.get(path) ?? alike,
           createdAt,
-          sizeBytes,
+          ...holding(sizeBytes),
           data: { pool: pool.uuid, vol: name },
         };
       }),

@@ -2,10 +2,12 @@ import * as z from "zod";
 import { CloudError, unless } from "../../../engine/errors.js";
 import { groupBy } from "../../../engine/lists.js";
 import { inParallel } from "../../../engine/parallel.js";
+import { holding } from "../../shared/amounts.js";
 import type { Client } from "../client/client.js";
 import { type Reply, read, statusError } from "../client/http.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { CONTAINERS, containers, entriesOf, guardOf, OBJECTS, pagesOfNames, pathOfObject } from "../listings/swift.js";
+import { withoutSlash } from "../ownership/items.js";
 
 /** Few enough for a slow Swift to answer in time, and for the limit of Ceph's gateway. */
 const BULK_SIZE = 500;
@@ -65,15 +67,23 @@ export const containerKind: OpenStackKind<{ versioned: boolean; archive?: string
   async list(context) {
     const all = await containers(context);
     const archivedIn = groupBy(all, ({ archive }) => archive);
-    return all.map(({ entry, archive, versioned }) => {
+    return all.map(({ entry, archive, versioned, sizeBytes }) => {
       // The clients put the parts of a large object in a container that they name after its own.
       const whole = /^(.+)[_+]segments$/.exec(entry.id)?.[1];
       const to = refs("swift:container", whole, ...archivedIn(entry.id).map((one) => one.entry.id));
       const reason = `it holds segments or old versions of the cluster's objects; to remove it: openstack container delete --recursive NAME`;
       const related = entry.related ?? { reason, to };
-      return { ...entry, related, uses: refs("swift:container", archive), data: { versioned, archive } };
+      return {
+        ...entry,
+        related,
+        ...holding(sizeBytes),
+        uses: refs("swift:container", archive),
+        data: { versioned, archive },
+      };
     });
   },
+  addTag: ({ client }, { id }, key, value) =>
+    client.send("POST", CONTAINERS, { at: [id], headers: { [`x-container-meta-${withoutSlash(key)}`]: value } }),
   async remove({ client }, { id, data }) {
     // Otherwise each deletion would move a version out of the archive, or a copy into it.
     if (data?.archive)

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import type { Claim } from "../../../engine/model.js";
+import { oneOf } from "../../shared/amounts.js";
 import { read } from "../client/http.js";
 import { type OpenStackKind, ref, refs } from "../context.js";
 import { FLOATING_IPS, floatingIps } from "../listings/floating-ips.js";
+import { tagByUrl } from "../listings/neutron.js";
 import { interfacesFor } from "../listings/routing.js";
 import { isContested } from "../ownership/items.js";
 
@@ -15,6 +17,7 @@ export const floatingIpKind: OpenStackKind = {
     (await floatingIps(context)).map(
       ({ entry, ours, port, deletedInPlace, floating_network_id, port_forwardings }) => ({
         ...entry,
+        usage: oneOf(),
         uses: [
           ...refs("neutron:network", floating_network_id),
           ...(deletedInPlace ? refs("octavia:load-balancer", port?.balancer?.id) : []),
@@ -24,6 +27,7 @@ export const floatingIpKind: OpenStackKind = {
       }),
     ),
   remove: ({ client }, { id }) => client.delete(FLOATING_IPS, id),
+  addTag: tagByUrl(FLOATING_IPS),
 };
 
 type Address = Awaited<ReturnType<typeof floatingIps>>[number];

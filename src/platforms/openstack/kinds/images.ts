@@ -2,11 +2,13 @@ import * as z from "zod";
 import { unless } from "../../../engine/errors.js";
 import type { Resource } from "../../../engine/model.js";
 import { inParallel } from "../../../engine/parallel.js";
+import { holding } from "../../shared/amounts.js";
 import { sample } from "../client/config.js";
 import { confirmWrite, read } from "../client/http.js";
 import { listAny } from "../client/pages.js";
 import { type Context, type OpenStackKind, refs } from "../context.js";
 import { date, id, many, text, texts } from "../listings/fields.js";
+import { tagByUrl } from "../listings/neutron.js";
 import { unlessRefused } from "../listings/optional.js";
 import { pairsOf } from "../ownership/items.js";
 
@@ -24,6 +26,7 @@ const IMAGES = {
     created_at: date,
     protected: z.boolean().optional(),
     instance_uuid: text,
+    size: z.number().nullish().catch(undefined),
   }),
 } as const;
 
@@ -68,10 +71,17 @@ export const imageKind: OpenStackKind = {
       // Nova deletes a shelved server's image along with it.
       const shelved = image.instance_uuid && image.name.endsWith("-shelved");
       const related = shelved ? undefined : (entry.related ?? copyOf(image));
-      return { ...entry, related, obstacle, protection: image.protected ? "deletion protection" : undefined };
+      return {
+        ...entry,
+        related,
+        obstacle,
+        ...holding(image.size ?? undefined),
+        protection: image.protected ? "deletion protection" : undefined,
+      };
     });
   },
   remove: ({ client }, { id }) => client.delete(IMAGES, id),
+  addTag: tagByUrl(IMAGES),
   unprotect: ({ client }, { id }) =>
     client.send("PATCH", IMAGES, {
       at: [id],

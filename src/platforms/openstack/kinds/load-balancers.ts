@@ -1,4 +1,5 @@
 import { groupBy } from "../../../engine/lists.js";
+import { oneOf } from "../../shared/amounts.js";
 import { ifListed, orNone } from "../../shared/listing.js";
 import { type Context, type OpenStackKind, refs } from "../context.js";
 import { BALANCERS, type Balancer, balancers, OCTAVIA_PATIENCE_MS, pollOctavia } from "../listings/balancers.js";
@@ -51,6 +52,7 @@ export const loadBalancerKind: OpenStackKind = {
       const reason = `it has the cluster's machines as members; remove those, or if it served nothing else, its floating IP and itself: openstack loadbalancer delete --cascade ${id}`;
       return {
         ...entry,
+        usage: oneOf(),
         related: to.length > 0 ? { reason, to } : entry.related,
         takes: taken ? port : [],
         neededBy: usersOf(id).map(({ user }) => user),

@@ -1,6 +1,7 @@
 import { type OpenStackKind, refs } from "../context.js";
 import { idsOfOurs } from "../listings/fields.js";
 import { NETWORKS, networks, SUBNETS, subnets } from "../listings/networks.js";
+import { tagByUrl } from "../listings/neutron.js";
 
 /** Its DHCP and metadata ports go with it. */
 export const networkKind: OpenStackKind = {
@@ -8,6 +9,7 @@ export const networkKind: OpenStackKind = {
   category: "network",
   list: async (context) => (await networks(context)).map(({ entry }) => entry),
   remove: ({ client }, { id }) => client.delete(NETWORKS, id),
+  addTag: tagByUrl(NETWORKS),
 };
 
 export const subnetKind: OpenStackKind = {

@@ -6,7 +6,7 @@ import { listAny, whereIn } from "../client/pages.js";
 import { type OpenStackKind, ref, refs } from "../context.js";
 import { byId, id, idsOfOurs, text } from "../listings/fields.js";
 import { SECURITY_GROUPS } from "../listings/networks.js";
-import { related } from "../listings/neutron.js";
+import { related, tagByUrl } from "../listings/neutron.js";
 import { PORTS, ports, securityGroups } from "../listings/ports.js";
 
 const RULES = {
@@ -41,6 +41,7 @@ export const securityGroupKind: OpenStackKind = {
     });
   },
   remove: ({ client }, { id }) => client.delete(SECURITY_GROUPS, id),
+  addTag: tagByUrl(SECURITY_GROUPS),
 };
 
 /** The cluster's groups on a port that the user brought. It goes before the port's server, which is its evidence. */

@@ -1,11 +1,13 @@
 import { unless } from "../../../engine/errors.js";
 import { groupBy } from "../../../engine/lists.js";
 import { inParallel } from "../../../engine/parallel.js";
+import { oneOf } from "../../shared/amounts.js";
 import { ifListed } from "../../shared/listing.js";
 import { type OpenStackKind, refs } from "../context.js";
 import { PORTS, type Port, ports } from "../listings/ports.js";
 import { interfacesFor } from "../listings/routing.js";
-import { liveServers, SERVERS, servers } from "../listings/servers.js";
+import { flavorNames, liveServers, SERVERS, servers } from "../listings/servers.js";
+import { withoutSlash } from "../ownership/items.js";
 import { markPartsOfServer } from "./mark-parts.js";
 
 /** Any other status, such as BUILD, REBOOT or MIGRATING, is that of a live server. */
@@ -24,8 +26,9 @@ export const serverKind: OpenStackKind = {
       ifListed(ports(context)),
       ifListed(interfacesFor(context)),
     ]);
+    const flavors = all.some(({ ours }) => ours) ? await flavorNames(context) : undefined;
     const portsOf = groupBy(allPorts ?? [], (port) => port.device_id);
-    return all.map(({ entry, ours, id, status, locked, image, volumes, leaving }) => {
+    return all.map(({ entry, ours, id, status, locked, image, volumes, leaving, flavor }) => {
       const own = allPorts && portsOf(id);
       // Where the ports are unknown, one stands for them all, so that their failed listing holds the server.
       const spared = own?.filter(isWorthSparing).map((port) => port.id) ?? ["unknown"];
@@ -34,6 +37,8 @@ export const serverKind: OpenStackKind = {
         ...entry,
         state: leaving ? "deleting" : undefined,
         running: !STOPPED.includes(status),
+        // One that is stopped still holds its place on a host.
+        usage: status === "SHELVED_OFFLOADED" ? undefined : oneOf(flavors?.get(flavor?.id ?? "") ?? flavor?.id),
         protection: locked ? "a lock" : undefined,
         uses: [...refs("glance:image", image), ...(interfacesOf?.(own?.flatMap((port) => port.fixed_ips) ?? []) ?? [])],
         takes: ours ? [...refs("cinder:volume", ...cascade), ...refs("neutron:port", ...spared)] : [],
@@ -54,6 +59,8 @@ export const serverKind: OpenStackKind = {
   },
   // A request that a compute host lost is not repeated by Nova.
   urge: ({ client }, lingering) => inParallel(lingering, ({ id }) => unless("gone", client.delete(SERVERS, id))),
+  addTag: ({ client }, { id }, key, value) =>
+    client.send("POST", SERVERS, { at: [id, "metadata"], body: { metadata: { [withoutSlash(key)]: value } } }),
   unprotect: ({ client }, { id }) => client.send("POST", SERVERS, { at: [id, "action"], body: { unlock: null } }),
   async spare(context, { id }, survivors) {
     const { client } = context;

@@ -107,4 +107,5 @@ export const shareSnapshotKind: OpenStackKind = {
   },
   remove: ({ client }, { id }) => client.delete(SNAPSHOTS, id),
   poll: pollStored(SNAPSHOTS),
+  addTag: tagStored(SNAPSHOTS),
 };

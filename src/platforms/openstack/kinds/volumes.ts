@@ -67,6 +67,7 @@ export const volumeSnapshotKind: OpenStackKind = {
     })),
   remove: ({ client }, { id }) => client.delete(SNAPSHOTS, id),
   poll: pollStored(SNAPSHOTS),
+  addTag: tagStored(SNAPSHOTS),
 };
 
 /** 3.43 shows the metadata, in which the CSI driver and Velero name the cluster. */

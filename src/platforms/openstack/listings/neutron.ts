@@ -1,9 +1,9 @@
 /** What all of Neutron's collections have in common. */
 import * as z from "zod";
-import type { Query } from "../client/client.js";
+import type { Collection, Query } from "../client/client.js";
 import { type Listing, listAny } from "../client/pages.js";
 import type { Context } from "../context.js";
-import { type Item, type Marks, pairsOf, tagsOf } from "../ownership/items.js";
+import { type Item, type Marks, pairsOf, tagsOf, withoutSlash } from "../ownership/items.js";
 import { date, id, text, texts } from "./fields.js";
 
 const common = z.object({ id, name: text, description: text, tenant_id: text, tags: texts, created_at: date });
@@ -46,4 +46,10 @@ export async function find<Raw extends Common>(
 /** The filters that follow from what was found. A survey has listed the whole project already. */
 export function related({ ownership }: Context, ...filters: readonly Query[][]): Query[] {
   return ownership.scope === "survey" ? [] : filters.flat();
+}
+
+/** The `addTag` of a collection that takes each tag at a URL of its own, as Glance's does too. */
+export function tagByUrl(collection: Collection) {
+  return ({ client }: Context, { id }: { readonly id: string }, key: string, value: string): Promise<unknown> =>
+    client.send("PUT", collection, { at: [id, "tags", `${withoutSlash(key)}=${value}`] });
 }

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
+import { ifAnswered } from "../../../engine/errors.js";
+import { remember } from "../../../engine/lists.js";
 import { listAll } from "../client/pages.js";
 import type { Context } from "../context.js";
 import { pairsOf } from "../ownership/items.js";
@@ -26,6 +28,7 @@ export const SERVERS = {
     locked: z.boolean().optional(),
     /** Empty text if it boots from a volume. */
     image: z.union([z.object({ id }).transform((image) => image.id), text]),
+    flavor: z.object({ id: text }).optional().catch(undefined),
     fault: z.object({ message: text }).optional(),
     "OS-EXT-STS:task_state": text,
     "os-extended-volumes:volumes_attached": many(z.object({ id, delete_on_termination: z.boolean().optional() })),
@@ -51,5 +54,17 @@ export const servers = perDiscovery(async (context: Context) =>
     }),
   })),
 );
+
+const FLAVORS = { service: "nova", path: "flavors", key: "flavors", item: z.object({ id, name: text }) } as const;
+const flavorsOfRun = new WeakMap<Context["client"], Promise<Map<string, string>>>();
+
+/** The names of the flavors by their IDs, read once in a run. They only describe usage, so a failure gives none. */
+export function flavorNames({ client }: Context): Promise<Map<string, string>> {
+  return remember(
+    flavorsOfRun,
+    client,
+    async () => new Map((await ifAnswered(listAll(client, FLAVORS)))?.map((one) => [one.id, one.name])),
+  );
+}
 
 export type Server = Awaited<ReturnType<typeof servers>>[number];

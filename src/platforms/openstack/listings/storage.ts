@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { perDiscovery } from "../../../engine/discovery.js";
 import type { Lingering, Ref, Resource } from "../../../engine/model.js";
+import { GIB, holding, pvcIn } from "../../shared/amounts.js";
 import { orNone } from "../../shared/listing.js";
 import { clusterOfMachine } from "../../shared/machine-names.js";
-import { GIB, pvcIn } from "../../shared/volumes.js";
 import { type Listing, listAll } from "../client/pages.js";
 import { type Context, ref } from "../context.js";
 import { type Item, type Marks, partOf } from "../ownership/items.js";
@@ -28,6 +28,7 @@ const common = z.object({
   metadata,
   /** In GiB. */
   size: z.number().nullish().catch(undefined),
+  volume_type: z.string().nullish().catch(undefined),
   created_at: date,
   project_id: z.string().nullish(),
 });
@@ -54,7 +55,10 @@ export async function findStored<Raw extends Common>(
     const cure = status.startsWith("awaiting") ? "cancel the transfer" : "have an administrator reset its state";
     const obstacle = STUCK.test(status) ? `it is ${status}; ${cure}, then run again` : undefined;
     const state = DELETING.includes(status) ? "deleting" : undefined;
-    const contents = { sizeBytes: raw.size ? raw.size * GIB : undefined, pvc: pvcIn(raw.metadata) };
+    const contents = {
+      ...holding(raw.size ? raw.size * GIB : undefined, raw.volume_type ?? undefined),
+      pvc: pvcIn(raw.metadata),
+    };
     return { ...raw, ...item, entry: { ...item.entry, ...contents, state, obstacle } };
   });
 }
@@ -75,7 +79,7 @@ export function madeFrom(to: readonly Ref[], command: string): Resource["related
   return { reason, to };
 }
 
-/** The `addTag` of a volume or a share. The call leaves its other metadata as it is. */
+/** The `addTag` of a volume, a share or a snapshot. The call leaves its other metadata as it is. */
 export function tagStored(listing: Listing<Common>) {
   return ({ client }: Context, { id }: Resource, key: string, value: string): Promise<unknown> =>
     client.send("POST", listing, { at: [id, "metadata"], body: { metadata: { [key]: value } } });

@@ -77,6 +77,7 @@ export interface Container extends Item {
   readonly archive?: string;
   /** Whether it has ever kept versions inside itself. */
   readonly versioned: boolean;
+  readonly sizeBytes?: number;
 }
 
 async function inspect({ client, ownership }: Context, name: string): Promise<Container[]> {
@@ -90,8 +91,16 @@ async function inspect({ client, ownership }: Context, name: string): Promise<Co
   const seconds = Number(headers["x-timestamp"]);
   const createdAt = seconds ? new Date(seconds * 1000) : undefined;
   const item = ownership.describe({ id: name, name, createdAt, metadata: Object.fromEntries(pairs), fold });
+  const used = Number(headers["x-container-bytes-used"]);
   const archive = headers["x-versions-location"] ?? headers["x-history-location"];
-  return [{ ...item, archive: archive && unescape(String(archive)), versioned: "x-versions-enabled" in headers }];
+  return [
+    {
+      ...item,
+      archive: archive && unescape(String(archive)),
+      versioned: "x-versions-enabled" in headers,
+      sizeBytes: used >= 0 ? used : undefined,
+    },
+  ];
 }
 
 /** Every container of the project, since only a request for each shows its metadata. */

@@ -2,7 +2,7 @@
 import type { Claim, Resource, Tags } from "../../../engine/model.js";
 import type { Connection } from "../../shared/connection.js";
 import type { OpenStackTarget } from "../../shared/targets.js";
-import { type Item, type Marks, type Pair, tagsOf } from "./items.js";
+import { type Item, type Marks, type Pair, tagsOf, withSlash } from "./items.js";
 import { mentionOf, RANDOM_END } from "./mentions.js";
 
 /** The installer's keys, the present one first. The value is the cluster's ID. */
@@ -51,7 +51,7 @@ export class OwnershipReader {
 
   describe(marks: Marks): Item {
     const { id, name, createdAt, project = this.project, tags = [], metadata = {}, fold = (key) => key } = marks;
-    const pairs = [...tags, ...Object.entries(metadata)];
+    const pairs = [...tags, ...Object.entries(metadata)].map(withSlash);
     const local = project === this.project;
     const loans = local ? tags.flatMap((pair) => this.loanOf(pair)) : [];
     const lent = loans.filter(({ claim }) => claim.by === "shared");
@@ -60,7 +60,7 @@ export class OwnershipReader {
     const hasTag = (key: string, value?: string): boolean =>
       pairs.some((pair) => fold(pair[0]) === fold(key) && (value === undefined || pair[1] === value));
     const related = local && claims.length + loans.length === 0 ? this.likeness(marks) : undefined;
-    const entry = { id, name, createdAt, claims, tags: Object.fromEntries(pairs), hasTag, related };
+    const entry = { id, name, createdAt, claims, tags: Object.fromEntries(pairs), tagPairs: pairs, hasTag, related };
     const ofCluster = ours && claims.every(({ by }) => by === "us");
     const item = { entry, ours, local, ofCluster, loans: loans.filter(({ claim }) => claim.by !== "shared") };
     if (this.scope !== "bootstrap") return item;

@@ -44,6 +44,10 @@ export interface Item {
   readonly loans: readonly { readonly tag: string; readonly claim: Claim }[];
 }
 
+/** Nova and Swift take no slash in a key, and nor does a tag that goes into a URL. So teardown's own may have a dash. */
+export const withoutSlash = (key: string): string => key.replace("/", "-");
+export const withSlash = ([key, value]: Pair): Pair => [key.replace(/^teardown\.dev-/i, "teardown.dev/"), value];
+
 export function pairsOf(tags: readonly string[]): Pair[] {
   return tags.map((tag) => {
     const [key = "", ...value] = tag.split("=");

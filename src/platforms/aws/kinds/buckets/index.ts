@@ -4,10 +4,11 @@ import {
   GetBucketVersioningCommand,
   ListBucketsCommand,
   ListObjectVersionsCommand,
+  PutBucketTaggingCommand,
 } from "@aws-sdk/client-s3";
 import { ifAnswered, isClass, unless } from "../../../../engine/errors.js";
 import { sharedListing } from "../../client/shared-listing.js";
-import { type Aws, type AwsKind, arnOf, gather, pluck, type TagList, tagged } from "../../context.js";
+import { type Aws, type AwsKind, arnOf, gather, oneOf, pluck, type TagList, tagged, tagsOf } from "../../context.js";
 import { entriesOfType, index } from "../../listings/tag-index.js";
 import { asBackup } from "../../ownership/backups.js";
 import { emptyBucket } from "./empty.js";
@@ -65,6 +66,7 @@ export const bucketKind: AwsKind = {
       "s3:ListBucketMultipartUploads",
       "s3:ListBucketVersions",
     ],
+    tag: ["s3:PutBucketTagging"],
     async when({ id: Bucket }, _, { s3, id: ExpectedBucketOwner }) {
       const [versioning, page] = await Promise.all([
         ifAnswered(s3.send(GetBucketVersioningCommand, { Bucket, ExpectedBucketOwner })),
@@ -86,8 +88,16 @@ export const bucketKind: AwsKind = {
   list: async (aws) =>
     gather(await candidates(aws), async ({ Name: Bucket, CreationDate }) => {
       const tags = await unless("gone", tagsOfBucket(aws, Bucket));
-      return tags ? [{ ...asBackup(tagged(aws, Bucket, tags)), createdAt: CreationDate }] : [];
+      return tags ? [{ ...asBackup(tagged(aws, Bucket, tags)), createdAt: CreationDate, usage: oneOf() }] : [];
     }),
+  // S3 takes only the whole set, so that is read again first.
+  async addTag(aws, { id: Bucket }, Key, Value) {
+    const TagSet = Object.entries({ ...tagsOf(await tagsOfBucket(aws, Bucket)), [Key]: Value }).map(([Key, Value]) => ({
+      Key,
+      Value,
+    }));
+    await aws.s3.send(PutBucketTaggingCommand, { Bucket, ExpectedBucketOwner: aws.id, Tagging: { TagSet } });
+  },
   async remove({ s3, id: ExpectedBucketOwner }, { id: Bucket }) {
     await emptyBucket(s3, { Bucket, ExpectedBucketOwner });
     await s3.send(DeleteBucketCommand, { Bucket, ExpectedBucketOwner });

@@ -1,6 +1,6 @@
-import { DeleteHostedZoneCommand } from "@aws-sdk/client-route-53";
+import { ChangeTagsForResourceCommand, DeleteHostedZoneCommand } from "@aws-sdk/client-route-53";
 import { unless } from "../../../../engine/errors.js";
-import { type AwsKind, hasAny, listEach, tagged } from "../../context.js";
+import { type AwsKind, hasAny, listEach, oneOf, tagged } from "../../context.js";
 import { deleteRecords, isBuiltIn, listRecords } from "../../listings/record-sets.js";
 import { ownZones } from "../../listings/zone-contents.js";
 import { type Zone, zoneArn, zones } from "../../listings/zones.js";
@@ -25,6 +25,7 @@ export const hostedZoneKind: AwsKind<Zone> = {
       "route53:ListTagsForResources",
     ],
     delete: ["route53:ChangeResourceRecordSets", "route53:DeleteHostedZone"],
+    tag: ["route53:ChangeTagsForResource"],
     when: async ({ data: zone }) => ({
       "route53:ChangeResourceRecordSets": zone && (await hasAny(ownRecords(zone))),
     }),
@@ -43,9 +44,15 @@ export const hostedZoneKind: AwsKind<Zone> = {
       const obstacle =
         vpc &&
         `it also answers ${vpc.id}, in which the cluster has nothing; disassociate that VPC, or accept the zone with ${aws.runtime.optionName("keep")}`;
-      return { ...resource, name: zone.name, related, neededBy, obstacle, data: zone };
+      return { ...resource, name: zone.name, related, neededBy, obstacle, usage: oneOf(), data: zone };
     });
   },
+  addTag: async (_, { id: ResourceId, data: zone }, Key, Value) =>
+    zone?.route53.send(ChangeTagsForResourceCommand, {
+      ResourceType: "hostedzone",
+      ResourceId,
+      AddTags: [{ Key, Value }],
+    }),
   async remove(_, { data: zone }) {
     if (!zone) return;
     await unless("gone", deleteRecords(zone, await ownRecords(zone)));
