@@ -202,12 +202,51 @@ spec:
                       x-kubernetes-validations:
                         - rule: "has(self.uri) ? has(oldSelf.uri) && self.uri == oldSelf.uri : !has(oldSelf.uri)"
                           message: uri identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                    vsphere:
+                      type: object
+                      properties:
+                        vCenters:
+                          maxItems: 16
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 253
+                          description: The host of each vCenter. Optional with metadata.
+                        vCenter:
+                          type: string
+                          maxLength: 253
+                          description: The older form of vCenters.
+                        credentialsSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              default: ""
+                              description: In this namespace. Empty means none.
+                              type: string
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                          description: A Secret with username and password, or with a list of vCenters.
+                        certificatesSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              default: ""
+                              description: In this namespace. Empty means none.
+                              type: string
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                          description: A Secret whose keys hold the CA certificates to trust.
+                      x-kubernetes-validations:
+                        - rule: "has(self.vCenters) ? has(oldSelf.vCenters) && self.vCenters == oldSelf.vCenters : !has(oldSelf.vCenters)"
+                          message: vCenters identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                        - rule: "has(self.vCenter) ? has(oldSelf.vCenter) && self.vCenter == oldSelf.vCenter : !has(oldSelf.vCenter)"
+                          message: vCenter identifies the cluster and is immutable; create a new ClusterDeprovision instead
                   description: Exactly one.
                   x-kubernetes-validations:
-                    - rule: "[has(self.aws), has(self.openstack), has(self.libvirt)].exists_one(given, given)"
-                      message: set exactly one of aws, openstack and libvirt
+                    - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere)].exists_one(given, given)"
+                      message: set exactly one of aws, openstack, libvirt and vsphere
                     - rule: has(self.aws) == has(oldSelf.aws) && has(self.openstack) == has(oldSelf.openstack) && has(self.libvirt) ==
-                        has(oldSelf.libvirt)
+                        has(oldSelf.libvirt) && has(self.vsphere) == has(oldSelf.vsphere)
                       message: the platform identifies the cluster and is immutable; create a new ClusterDeprovision instead
                 dryRun:
                   default: false
@@ -336,6 +375,11 @@ spec:
                     (has(self.metadataConfigMapRef) && size(self.metadataConfigMapRef.name) > 0) ||
                     (has(self.metadataJSONSecretRef) && size(self.metadataJSONSecretRef.name) > 0)"
                   message: platform.libvirt.uri is required unless metadata is named
+                - rule: "!has(self.platform.vsphere) || (has(self.platform.vsphere.vCenters) && size(self.platform.vsphere.vCenters) > 0)
+                    || (has(self.platform.vsphere.vCenter) && size(self.platform.vsphere.vCenter) > 0) ||
+                    (has(self.metadataConfigMapRef) && size(self.metadataConfigMapRef.name) > 0) ||
+                    (has(self.metadataJSONSecretRef) && size(self.metadataJSONSecretRef.name) > 0)"
+                  message: platform.vsphere.vCenters is required unless metadata is named
                 - rule: "has(self.infraID) ? has(oldSelf.infraID) && self.infraID == oldSelf.infraID : !has(oldSelf.infraID)"
                   message: infraID identifies the cluster and is immutable; create a new ClusterDeprovision instead
                 - rule: "has(self.clusterID) ? has(oldSelf.clusterID) && self.clusterID == oldSelf.clusterID : !has(oldSelf.clusterID)"
@@ -389,6 +433,8 @@ spec:
                       type: string
                     uri:
                       type: string
+                    vCenters:
+                      type: string
                     account:
                       type: string
                       description: The account or project, once resources are seen in it.
@@ -433,6 +479,9 @@ spec:
                     - name
                     - parts
                   description: All that the attempts have deleted, under the key record.json.
+                rejectedInputs:
+                  type: string
+                  description: The versions of the Secrets whose password was rejected. Nothing is tried until one changes.
                 progress:
                   type: object
                   properties:

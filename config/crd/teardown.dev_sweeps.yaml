@@ -173,6 +173,38 @@ spec:
                             description: A Secret with the keys or certificates of the connection.
                         required:
                           - uri
+                      vsphere:
+                        type: object
+                        properties:
+                          vCenters:
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 253
+                            description: Where to look.
+                          credentialsSecretRef:
+                            type: object
+                            properties:
+                              name:
+                                default: ""
+                                description: In this namespace. Empty means none.
+                                type: string
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            description: A Secret with username and password, or with a list of vCenters.
+                          certificatesSecretRef:
+                            type: object
+                            properties:
+                              name:
+                                default: ""
+                                description: In this namespace. Empty means none.
+                                type: string
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            description: A Secret whose keys hold the CA certificates to trust.
+                        required:
+                          - vCenters
                       regions:
                         maxItems: 64
                         type: array
@@ -190,8 +222,8 @@ spec:
                         minLength: 1
                         maxLength: 253
                     x-kubernetes-validations:
-                      - rule: "[has(self.aws), has(self.openstack), has(self.libvirt)].exists_one(given, given)"
-                        message: set exactly one of aws, openstack and libvirt
+                      - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere)].exists_one(given, given)"
+                        message: set exactly one of aws, openstack, libvirt and vsphere
                   description: Each is one platform's block, with its Secret.
                 match:
                   minItems: 1
@@ -343,6 +375,11 @@ spec:
                   type: array
                   items:
                     type: string
+                rejectedInputs:
+                  type: array
+                  items:
+                    type: string
+                  description: The versions of the Secrets whose password was rejected. Their places wait until one changes.
                 conditions:
                   type: array
                   items:

@@ -71,6 +71,10 @@ const statusSchema = z.object({
   planID: z.string().describe("With manual approval: the plan that spec.approvedPlan must name.").optional(),
   planRef: storedSchema.describe("The whole of that plan, under the key plan.json.").optional(),
   recordRef: storedSchema.describe("All that the attempts have deleted, under the key record.json.").optional(),
+  rejectedInputs: z
+    .string()
+    .describe("The versions of the Secrets whose password was rejected. Nothing is tried until one changes.")
+    .optional(),
   ...findingsSchema.shape,
   awaiting: z
     .array(entry.extend({ reason: z.string(), since: z.iso.datetime() }))

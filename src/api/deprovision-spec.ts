@@ -39,9 +39,13 @@ function blockOf(
   { fields, access: { credentials, certificates, assumeRole } }: PlatformDefinition,
   siteOnly = false,
 ): z.ZodType<PlatformSpec> {
-  const texts = Object.entries(fields).flatMap(([name, { spec, site }]) => {
+  const texts = Object.entries(fields).flatMap(([name, { spec, site, list }]): [string, z.ZodType][] => {
     if (!spec || (siteOnly && !site)) return [];
-    return [[name, siteOnly ? text("Where to look.", spec.max).unwrap() : text(spec.help, spec.max)] as const];
+    const one = z.string().max(spec.max ?? 253);
+    const schema = list ? z.array(one).max(16) : one;
+    if (siteOnly) return [[name, schema.describe("Where to look.")]];
+    const older = spec.formerly ? { [spec.formerly]: text(`The older form of ${name}.`, spec.max) } : {};
+    return [[name, schema.describe(spec.help).optional()], ...Object.entries(older)];
   });
   const shape: z.ZodRawShape = {
     ...Object.fromEntries(texts),
@@ -166,8 +170,9 @@ const HAS_METADATA = `${names("metadataConfigMapRef")} || ${names("metadataJSONS
 
 function neededWithoutMetadata(definition: PlatformDefinition): Rule[] {
   const block = `platform.${definition.name}`;
-  return siteFields(definition).map(([field]) => ({
-    rule: `!has(self.${block}) || (has(self.${block}.${field}) && size(self.${block}.${field}) > 0) || ${HAS_METADATA}`,
+  const given = (field: string): string => `(has(self.${block}.${field}) && size(self.${block}.${field}) > 0)`;
+  return siteFields(definition).map(([field, { spec }]) => ({
+    rule: `!has(self.${block}) || ${[field, spec?.formerly ?? []].flat().map(given).join(" || ")} || ${HAS_METADATA}`,
     message: `${block}.${field} is required unless metadata is named`,
   }));
 }

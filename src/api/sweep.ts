@@ -51,6 +51,10 @@ const statusSchema = z.object({
   clusters: z.array(cluster).describe("The first 100 of the last sweep, with the spared last.").optional(),
   unchecked: z.array(z.string()).describe("What the last sweep could not list.").optional(),
   warnings: z.array(z.string()).optional(),
+  rejectedInputs: z
+    .array(z.string())
+    .describe("The versions of the Secrets whose password was rejected. Their places wait until one changes.")
+    .optional(),
   conditions: conditionsSchema.optional(),
 });
 

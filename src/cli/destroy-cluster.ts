@@ -12,7 +12,15 @@ import { optionsOf } from "./option-flags.js";
 import { planWriter, readPlanFile } from "./plan-file.js";
 import type { Destroy } from "./running-cluster.js";
 import type { Session } from "./session.js";
-import { nameOf, readMetadata, type TargetFlags, targetFromFile, targetFromFlags, withFlags } from "./target.js";
+import {
+  type Metadata,
+  nameOf,
+  readMetadata,
+  type TargetFlags,
+  targetFromFile,
+  targetFromFlags,
+  withFlags,
+} from "./target.js";
 
 export interface Flags extends TargetFlags {
   readonly dir?: string;
@@ -34,13 +42,14 @@ export async function destroyCluster(flags: Flags, session: Session): Promise<Re
 
   const save = flags.out === undefined ? undefined : await planWriter(flags.out, session.options);
   let made: SavedPlan | undefined;
-  const report = await route(flags, session, (target, { ask, account, ...extras } = {}) => {
+  const report = await route(flags, session, (target, { ask, account, access, ...extras } = {}) => {
     session.cluster = nameOf(target);
     const approve = ask && !flags.yes && !flags.dryRun ? session.confirmation(session.cluster) : undefined;
     const options = {
       ...optionsOf<DestroyOptions>(DESTROY_OPTIONS, flags),
       ...session.options,
       approve,
+      access,
       ...(account && { expectAccount: account }),
     };
     return destroyWith({ ...extras, onPlan: save && ((plan) => (made = plan)) }, target, options);
@@ -55,17 +64,19 @@ async function route(flags: Flags, session: Session, destroy: Destroy): Promise<
   if (!plan && !(flags.dir ?? flags.metadata) && (flags.platform ?? flags.infraId ?? flags.clusterName))
     return destroy(targetFromFlags(flags), { ask: true });
 
-  const { target, account } = plan
-    ? { target: withFlags(plan.target, flags, "the plan"), account: undefined }
+  const { target, ...given }: Metadata = plan
+    ? { target: withFlags(plan.target, flags, "the plan") }
     : await targetFromFile(metadata, flags, session);
   if (plan) {
     // A run that has completed may have removed the directory's file.
     if (!flags.metadata && !(flags.dir && existsSync(metadata))) return destroy(target, { plan });
     const planned = new Map(Object.entries(target));
-    checkFileOf(plan, (await readMetadata(metadata, (name) => planned.get(name), session)).target, metadata);
+    const file = await readMetadata(metadata, (name) => planned.get(name), session);
+    checkFileOf(plan, file.target, metadata);
+    given.access = file.access;
   }
   if (!flags.metadata && !flags.dryRun) session.copy = installerLog(dir);
-  const report = await destroy(target, { plan, account });
+  const report = await destroy(target, { plan, ...given });
   const allGone = report.outcome === "Completed" && report.kept.length + report.unchecked.length === 0;
   if (!allGone || flags.keepFiles || flags.metadata) return report;
   const warning = await clearInstallDir(dir, target);

@@ -5,17 +5,18 @@ import { Failure } from "../engine/errors.js";
 import { pluck } from "../engine/lists.js";
 import { longFlag, type Option } from "../operations/options.js";
 import { definitionOf, PLATFORMS, platformNames } from "../platforms/registry.js";
+import { textOf } from "../platforms/shared/definition.js";
 import type { Target } from "../platforms/shared/targets.js";
 import type { Stated } from "../target/merge.js";
-import { attributeOf, choiceFlag, type OutputFlags, valueFlag } from "./flags.js";
+import { attributeOf, choiceFlag, listFlag, type OutputFlags, valueFlag } from "./flags.js";
 
 export interface PlatformFlags extends OutputFlags {
   readonly platform?: Target["platform"];
 }
 
 const FLAGS = PLATFORMS.flatMap((platform) =>
-  Object.entries(platform.fields).flatMap(([field, { flag, site }]) =>
-    flag ? [{ ...flag, platform, field, site }] : [],
+  Object.entries(platform.fields).flatMap(([field, { flag, site, list }]) =>
+    flag ? [{ ...flag, platform, field, site, list }] : [],
   ),
 );
 
@@ -34,7 +35,7 @@ export function addPlatformFlags(
     const helps = sharersOf(flag).map(
       ({ platform, help, env }) => `${platform.title}: ${help}${env ? ` (default: $${env})` : ""}`,
     );
-    command.addOption(valueFlag(flag.usage, helps.join("; ")));
+    command.addOption((flag.list ? listFlag : valueFlag)(flag.usage, helps.join("; ")));
   }
   return command;
 }
@@ -51,8 +52,8 @@ export const flagNamer =
 export function fieldsOf(flags: OutputFlags, platform: Target["platform"]): Record<string, string> {
   const fields: Record<string, string> = {};
   for (const flag of FLAGS) {
-    const value = flags[attributeOf(flag)];
-    if (typeof value !== "string") continue;
+    const value = textOf(flags[attributeOf(flag)]);
+    if (value === undefined) continue;
     const owners = sharersOf(flag).map((one) => one.platform);
     if (!owners.some(({ name }) => name === platform)) {
       throw new Failure(

@@ -6,6 +6,7 @@ import { openKubeConfig } from "../kube/config.js";
 import type { DestroyExtras } from "../operations/destroy/cluster.js";
 import { retainedBy } from "../operations/destroy/retained.js";
 import { targetOfCluster } from "../operations/destroy/running-cluster.js";
+import type { Access } from "../platforms/shared/connection.js";
 import type { Target } from "../platforms/shared/targets.js";
 import { flagNamer } from "./platform-flags.js";
 import type { Session } from "./session.js";
@@ -18,7 +19,10 @@ interface Flags extends TargetFlags {
 }
 
 /** Destroys `target`. With `ask`, it shows the plan and asks first, unless the flags say not to. */
-export type Destroy = (target: Target, extras?: DestroyExtras & { ask?: boolean; account?: string }) => Promise<Report>;
+export type Destroy = (
+  target: Target,
+  extras?: DestroyExtras & { ask?: boolean; account?: string; access?: Access },
+) => Promise<Report>;
 
 export async function destroyRunning(flags: Flags, session: Session, destroy: Destroy): Promise<Report> {
   const { signal, timeoutMs } = session.options;

@@ -2,12 +2,13 @@
 import { Failure, messageOf } from "../engine/errors.js";
 import { readUpTo } from "../input/file.js";
 import { definitionOf } from "../platforms/registry.js";
-import type { Field } from "../platforms/shared/definition.js";
+import type { Access } from "../platforms/shared/connection.js";
+import { type Field, textOf } from "../platforms/shared/definition.js";
 import { RANDOM_END } from "../platforms/shared/names.js";
 import type { Target } from "../platforms/shared/targets.js";
 import { domainOf } from "../target/check.js";
 import { mergeTarget, targetFromNames } from "../target/merge.js";
-import { accountIn, agreedAccount, METADATA_LIMIT_BYTES, parseMetadata } from "../target/metadata.js";
+import { accountIn, agreedAccount, METADATA_LIMIT_BYTES, parseMetadata, secretIn } from "../target/metadata.js";
 import { attributeOf } from "./flags.js";
 import { fieldsOf, flagNamer, type PlatformFlags, siteOf } from "./platform-flags.js";
 import type { Session } from "./session.js";
@@ -38,15 +39,17 @@ export function targetFromFlags(flags: TargetFlags): Target {
 
 /** `-` is stdin. Flags may change how the file's cluster is reached, and add to what is known of it. */
 export async function targetFromFile(path: string, flags: TargetFlags, session: Session): Promise<Metadata> {
-  const { target, account } = await readMetadata(path, (_, field) => givenFor(flags)(field), session);
+  const { target, account, access } = await readMetadata(path, (_, field) => givenFor(flags)(field), session);
   const expected = agreedAccount("--expect-account", flags.expectAccount as string | undefined, account);
-  return { target: withFlags(target, flags, sourceOf(path)), account: expected };
+  return { target: withFlags(target, flags, sourceOf(path)), account: expected, access };
 }
 
-interface Metadata {
+export interface Metadata {
   readonly target: Target;
   /** The one to expect. */
   readonly account?: string;
+  /** The file's own credentials. */
+  readonly access?: Access;
 }
 
 const sourceOf = (path: string): string => (path === "-" ? "stdin" : path);
@@ -65,14 +68,15 @@ export async function readMetadata(
       throw new Failure("InvalidInput", `${source} cannot be read: ${cause}.`);
     },
   );
-  return { target: parseMetadata(bytes, source, fallback), account: accountIn(bytes, source) };
+  const [target, secret] = [parseMetadata(bytes, source, fallback), secretIn(bytes, source)];
+  return { target, account: accountIn(bytes, source), access: secret && { secret, ambient: true } };
 }
 
 /** What a field's flag or its variable gives. */
 export const givenFor =
   (flags: TargetFlags) =>
   ({ flag }: Field): string | undefined =>
-    flag && ((flags[attributeOf(flag)] as string | undefined) ?? process.env[flag.env ?? ""]);
+    flag && (textOf(flags[attributeOf(flag)]) ?? process.env[flag.env ?? ""]);
 
 export const nameOf = ({ infraID, clusterName, clusterID }: Target): string =>
   infraID ?? clusterName ?? clusterID ?? "the one with these tags";
@@ -82,7 +86,7 @@ export function flagsFor(target: Target): string {
   const { platform, infraID, clusterName } = target;
   const known: Readonly<Record<string, unknown>> = { ...target };
   const own = Object.entries(definitionOf(target).fields).flatMap(([name, { flag }]) =>
-    flag ? [[name, known[name]]] : [],
+    flag ? [[name, textOf(known[name])]] : [],
   );
   const baseDomain = domainOf(target)?.slice(`${clusterName}.`.length);
   return [["platform", platform], ...own, ...Object.entries({ infraID, clusterName, baseDomain })]

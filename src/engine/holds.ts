@@ -4,6 +4,7 @@ import type { Naming } from "./errors.js";
 import { type Block, type Graph, isDoomed, isOwned, type Node } from "./graph.js";
 import { type KeepMarked, type KeepPolicy, reasonToKeep } from "./keep.js";
 import { keyOf, type Ref, type Resource } from "./model.js";
+import { isCreator } from "./power.js";
 import { type Entry, label, labelFirst } from "./report.js";
 
 /** The most blockers named for one resource. It also bounds the work, however many foreign users there are. */
@@ -128,9 +129,7 @@ function markLiveCreators(nodes: readonly Node[], failed: Discovery["failed"]): 
   const doomed = nodes.filter(isDoomed);
   const unlisted = failed.find(({ kind }) => kind.role === "machine");
   if (unlisted) block(doomed, () => `waits for the machines, since ${unlisted.kind.name} could not be listed`);
-  const stuck = nodes.filter(
-    (node) => node.kind.role === "machine" && node.ownership.verdict === "ours" && node.blocked,
-  );
+  const stuck = nodes.filter((node) => isCreator(node) && node.ownership.verdict === "ours" && node.blocked);
   for (const { entry, blocked } of stuck.slice(0, MOST_BLOCKERS)) {
     const reason = `waits for machine ${label(entry)} to stop: ${blocked?.explain(blocked.blockedBy)}`;
     block(doomed, () => reason, entry);

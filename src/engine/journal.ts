@@ -7,7 +7,7 @@ import type { Entry } from "./report.js";
 /** What a write is sent for. */
 export interface Purpose {
   /** `spare` takes survivors out of a cascade, `keep` tags a resource to stay, and `mark` one for a later sweep. */
-  readonly step: "delete" | "unprotect" | "spare" | "keep" | "mark";
+  readonly step: "delete" | "stop" | "unprotect" | "spare" | "keep" | "mark";
   readonly resources: readonly (Entry & { readonly takes?: readonly Entry[] })[];
 }
 

@@ -116,9 +116,13 @@ export interface Kind<Context = unknown, Data = unknown> {
   readonly mayUse?: readonly string[];
   /** The most resources that one `removeAll` gets. Default 100. */
   readonly batchSize?: number;
+  /** How many calls of `stop` or `remove` may be under way. Default 10; more where each waits for the cloud's task. */
+  readonly concurrency?: number;
   /** How long the cloud may go on refusing one as in use, with no user to be seen. Default two minutes. */
   readonly patienceMs?: number;
   list(context: Context): Promise<readonly Resource<Data>[]>;
+  /** Of a machine that must be off before it can go. Nothing is deleted while one of the cluster's is `running`. */
+  stop?(context: Context, resource: Resource<Data>): Promise<unknown>;
   remove?(context: Context, resource: Resource<Data>): Promise<unknown>;
   /** In place of `remove`. When a batch fails, each of its resources is tried alone. */
   removeAll?(context: Context, resources: readonly Resource<Data>[]): Promise<unknown>;
@@ -127,7 +131,7 @@ export interface Kind<Context = unknown, Data = unknown> {
   /** Asks again for deletions that linger, or that were under way before the run. */
   urge?(context: Context, resources: readonly Resource<Data>[]): Promise<unknown>;
   unprotect?(context: Context, resource: Resource<Data>): Promise<unknown>;
-  /** Gives it a tag that its next listing shows. */
+  /** Gives it a tag that its next listing shows. `resource` may be of an earlier connection than `context`. */
   addTag?(context: Context, resource: Resource<Data>, key: string, value: string): Promise<unknown>;
   /** Makes deleting `resource` leave `survivors`, which are among its `takes`. */
   spare?(context: Context, resource: Resource<Data>, survivors: readonly Ref[]): Promise<unknown>;
@@ -184,7 +188,8 @@ export interface ConnectedPlatform<Context = unknown> {
   refreshListings?(context: Context): Promise<boolean>;
   /** Asks the cloud whether the caller may do all this. It changes nothing. */
   checkPermissions?(context: Context, intents: readonly Intent<Context>[]): Promise<Permissions>;
-  close?(): void;
+  /** Ends its sessions, also once the run has been cancelled. It is quick, and never rejects. */
+  close?(): void | Promise<void>;
 }
 
 export function keyOf({ kind, id }: Ref): string {

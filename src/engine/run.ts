@@ -10,6 +10,7 @@ import { type AccountPolicy, checkAccount } from "./locks.js";
 import { KeptMarks } from "./marks.js";
 import { type ConnectedPlatform, categoryOf, type Kind, keyOf } from "./model.js";
 import { Patience } from "./patience.js";
+import { mustStop, Power } from "./power.js";
 import {
   describe,
   type Outcome,
@@ -56,7 +57,7 @@ export async function run(
   } finally {
     await runtime.undoChanges();
     runtime.close();
-    platform?.close?.();
+    await platform?.close?.();
   }
   return state.report(end, platform?.account ? { ...target, account: platform.account } : target);
 }
@@ -97,6 +98,7 @@ class Run {
     const { marksKept, keep = [] } = this.options;
     const marks = marksKept && (keep.length > 0 || this.admission?.approval) ? new KeptMarks(runtime) : undefined;
     const patience = new Patience(runtime, ledger);
+    const power = new Power(runtime, ledger);
     for (; ; snapshot = await this.refreshed(platform, await this.look(platform))) {
       const { graph, context, failed, plan, beganAt } = snapshot;
       await this.options.retention?.tag(runtime, snapshot, true);
@@ -111,10 +113,15 @@ class Run {
         const { work } = step;
         const note = patience.reasonToStop(work, hopeful);
         if (note) return { outcome: "Incomplete", note };
-        const machinesAreKnown = (): Promise<boolean> => this.machinesAreKnown(platform, graph);
-        const end = await runRound({ runtime, ledger, graph, context, work, skipKinds, machinesAreKnown });
-        if (end === "newMachines") continue;
-        if (end === "deadlocked") return { outcome: "Incomplete", note: RING };
+        const running = work.filter(mustStop);
+        if (running.length > 0) {
+          if (await power.off(running, context)) continue;
+        } else {
+          const machinesAreKnown = (): Promise<boolean> => this.machinesAreKnown(platform, graph);
+          const end = await runRound({ runtime, ledger, graph, context, work, skipKinds, machinesAreKnown });
+          if (end === "newMachines") continue;
+          if (end === "deadlocked") return { outcome: "Incomplete", note: RING };
+        }
       }
       await patience.pause(step.next === "delete", platform.lagMs);
     }

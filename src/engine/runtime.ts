@@ -65,6 +65,8 @@ export class Runtime {
   readonly warnings = new Set<string>();
   private readonly beganAt: number;
   private readonly undos = new Map<string, () => Promise<unknown>>();
+  /** The last error of each call that is being tried again. */
+  private readonly failing = new Map<Call, CloudError>();
   private readonly controller = new AbortController();
   private readonly cancelDeadline: () => void;
   private readonly cancel = (): void => this.controller.abort(cancelled());
@@ -79,9 +81,11 @@ export class Runtime {
     this.signal = this.controller.signal;
     setMaxListeners(0, this.signal);
     const timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    this.cancelDeadline = this.clock.after(timeoutMs, () =>
-      this.controller.abort(new Failure("Incomplete", `The timeout of ${timeoutMs / 1000}s has passed.`)),
-    );
+    this.cancelDeadline = this.clock.after(timeoutMs, () => {
+      const [failing] = this.failing.values();
+      const cause = failing ? ` A call was still failing: ${clauseOf(failing)}.` : "";
+      this.controller.abort(new Failure("Incomplete", `The timeout of ${timeoutMs / 1000}s has passed.${cause}`));
+    });
     if (options.signal?.aborted) this.cancel();
     options.signal?.addEventListener("abort", this.cancel);
   }
@@ -163,6 +167,10 @@ export class Runtime {
    */
   async call<T>(request: Call, send: Send<T>): Promise<T> {
     if (request.write && this.options.dryRun) throw new Error(`A dry run tried to send ${request.action}`);
+    return this.attempts(request, send).finally(() => this.failing.delete(request));
+  }
+
+  private async attempts<T>(request: Call, send: Send<T>): Promise<T> {
     let spent = 0;
     for (let failures = 1; ; failures++) {
       await request.limit?.take(Math.max(this.beganAt, this.clock.now() - SENIORITY_MS), this.clock, this.signal);
@@ -178,6 +186,7 @@ export class Runtime {
           if (throttled) request.limit?.drain();
           spent += throttled ? THROTTLE_WEIGHT : error.code === "Timeout" ? TIMEOUT_WEIGHT : 1;
           if (spent >= (request.attempts ?? ATTEMPTS)) throw error;
+          this.failing.set(request, error);
         }
         await this.sleep(backoff(this.clock, failures, 100, 5000));
       }

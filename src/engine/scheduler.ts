@@ -7,6 +7,7 @@ import type { Purpose } from "./journal.js";
 import type { Ledger } from "./ledger.js";
 import { pluck } from "./lists.js";
 import { type Kind, keyOf, type Lingering } from "./model.js";
+import { isCreator } from "./power.js";
 import type { Runtime } from "./runtime.js";
 
 /** Deletions in flight for one kind. */
@@ -94,7 +95,7 @@ class Scheduler {
         this.lanes.set(node.kind, { ready: [], watched: new Map(), removing: 0, polling: false });
       }
       this.userCounts.set(node, node.users.filter((user) => this.userCounts.has(user)).length);
-      if (node.kind.role === "machine" && !node.resource.state) this.machinesToStop.add(node);
+      if (isCreator(node) && !node.resource.state) this.machinesToStop.add(node);
     }
     for (const machine of this.machinesToStop) this.early.add(machine);
     for (const node of this.early) for (const user of node.users) this.early.add(user);
@@ -128,7 +129,7 @@ class Scheduler {
   private advance(): void {
     if (this.ended) return;
     for (const [kind, lane] of this.lanes) {
-      while (lane.ready.length > 0 && lane.removing < CONCURRENCY) {
+      while (lane.ready.length > 0 && lane.removing < (kind.concurrency ?? CONCURRENCY)) {
         const batch = lane.ready.splice(kind.removeAll ? -(kind.batchSize ?? DEFAULT_BATCH) : -1).filter(isDoomed);
         if (batch.length === 0) continue;
         lane.removing++;

@@ -14,7 +14,7 @@ export const TUNNEL_REFUSED = "TunnelRefused";
 /** An unused connection is closed after this long, so that a run which only waits keeps one and not dozens. */
 const IDLE_MS = 10_000;
 
-export type TlsOptions = Pick<AgentOptions, "ca" | "cert" | "key" | "rejectUnauthorized">;
+export type TlsOptions = Pick<AgentOptions, "ca" | "cert" | "key" | "rejectUnauthorized" | "secureContext">;
 
 /**
  * Makes `agent` ask `guard` once more when a new connection opens, so that a request which waited for its

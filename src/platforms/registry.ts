@@ -8,11 +8,13 @@ import type { Connection, PlatformModule, Survey } from "./shared/connection.js"
 import type { Field, PlatformDefinition } from "./shared/definition.js";
 import type { PriceList } from "./shared/prices.js";
 import type { Site, Target } from "./shared/targets.js";
+import { vsphere } from "./vsphere/definition.js";
 
 const REGISTRY: Record<Target["platform"], [PlatformDefinition, () => Promise<PlatformModule>]> = {
   aws: [aws, () => import("./aws/index.js")],
   openstack: [openstack, () => import("./openstack/index.js")],
   libvirt: [libvirt, () => import("./libvirt/index.js")],
+  vsphere: [vsphere, () => import("./vsphere/index.js")],
 };
 
 export const PLATFORMS = Object.values(REGISTRY).map(([definition]) => definition);

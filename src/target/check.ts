@@ -8,7 +8,7 @@ import type { ReportTarget } from "../engine/report.js";
 import { type FieldNamer, parse } from "../input/parse.js";
 import { definitionOf, PLATFORMS, platformNames, siteFields } from "../platforms/registry.js";
 import { CHECKS } from "../platforms/shared/checks.js";
-import type { Field } from "../platforms/shared/definition.js";
+import { type Field, textOf } from "../platforms/shared/definition.js";
 import { identifiersOf, whyTooWide } from "../platforms/shared/identifiers.js";
 import { CLUSTER_NAMES, type ClusterNames, RANDOM_END } from "../platforms/shared/names.js";
 import type { Site, Target } from "../platforms/shared/targets.js";
@@ -81,7 +81,7 @@ export function withOwnerTags(target: Target, ownerTags: readonly Tags[]): Targe
   if (!("identifiers" in target)) {
     throw new Failure(
       "InvalidInput",
-      `An owner tag cannot be used with ${target.platform}, whose resources have no tags.`,
+      `An owner tag cannot be used with ${target.platform}, where no filter of tags says what a cluster owns.`,
     );
   }
   refuseTooWide(ownerTags, target, "An owner tag");
@@ -89,10 +89,10 @@ export function withOwnerTags(target: Target, ownerTags: readonly Tags[]): Targe
 }
 
 /** What a report and a status say of a target. */
-export function describeTarget(target: Target): ReportTarget {
+export function describeTarget(target: Target | Site): ReportTarget {
   const known: Readonly<Record<string, unknown>> = { ...target };
   const fields = ["platform", ...CLUSTER_NAMES, ...siteFields(definitionOf(target)).map(([field]) => field)];
-  return Object.fromEntries(fields.map((field) => [field, known[field] as string | undefined]));
+  return Object.fromEntries(fields.map((field) => [field, textOf(known[field])]));
 }
 
 /** The whole target, for a file that others will read. An endpoint's URL may have been given with a password. */

@@ -1,5 +1,6 @@
 /** The target that flags or a spec name, alone or together with a metadata file. */
 import { Failure } from "../engine/errors.js";
+import { except } from "../engine/lists.js";
 import type { FieldNamer } from "../input/parse.js";
 import { definitionOf } from "../platforms/registry.js";
 import { CHECKS } from "../platforms/shared/checks.js";
@@ -43,13 +44,16 @@ export function mergeTarget(file: Target, { baseDomain, ...stated }: Stated, pol
   for (const [name, text] of Object.entries<string | undefined>(stated)) {
     if (!text?.trim()) continue;
     const field = fields[name];
-    const value = (field?.check(CHECKS).safeParse(text).data as string | undefined) ?? text.trim();
-    if (from === "flags" && name === "infraID" && !file.infraID) throw policy.disagreement(name, value, "none");
+    const value = field?.check(CHECKS).safeParse(text).data ?? text.trim();
+    const [ours, theirs] = [[value].flat().map(String), [merged[name] ?? []].flat().map(String)];
+    if (from === "flags" && name === "infraID" && !file.infraID) throw policy.disagreement(name, ours.join(), "none");
+    // An older spec has room for only one of a list. A flag that gives fewer may be meant to narrow the run.
+    const agrees = except(ours, theirs).length === 0 && (from !== "flags" || except(theirs, ours).length === 0);
     if (merged[name] === undefined || (from === "flags" && field?.route)) merged[name] = value;
     // A run in the wrong region would find the global resources, and so complete.
     const identifies = field ? !field.route : name !== "clusterName";
-    if (merged[name] !== value && (identifies || from !== "copy")) {
-      throw policy.disagreement(name, value, String(merged[name]));
+    if (merged[name] !== value && !agrees && (identifies || from !== "copy")) {
+      throw policy.disagreement(name, ours.join(), theirs.join());
     }
   }
   // A contradiction is left to `checkIdentity`, which can say where each side comes from.

@@ -4,7 +4,7 @@ import type { Node } from "jsonc-parser";
 import { Failure } from "../engine/errors.js";
 import { fieldOf, membersOf, parseJson, valueOf } from "../input/json.js";
 import { definitionOf, PLATFORMS } from "../platforms/registry.js";
-import type { Field, PlatformDefinition } from "../platforms/shared/definition.js";
+import type { Field, Members, PlatformDefinition } from "../platforms/shared/definition.js";
 import { CLUSTER_NAMES } from "../platforms/shared/names.js";
 import type { Target } from "../platforms/shared/targets.js";
 import { contradictionIn } from "./agreement.js";
@@ -21,7 +21,7 @@ const LONGEST_LIST = 32_768;
 
 /** The blocks that the installer writes beside those of `PLATFORMS`. One that gains a definition may stay here. */
 const OTHER_PLATFORMS =
-  "alibabacloud azure baremetal external gcp ibmcloud kubevirt none nutanix ovirt powervc powervs vsphere".split(" ");
+  "alibabacloud azure baremetal external gcp ibmcloud kubevirt none nutanix ovirt powervc powervs".split(" ");
 
 /** Supplies a field that old files lack. */
 export type Fallback = (name: string, field: Field) => string | undefined;
@@ -40,6 +40,14 @@ export function accountIn(input: Uint8Array | string, source: string): string | 
   });
 }
 
+/** The credentials that the installer has written in the file, on a platform where it does. */
+export function secretIn(input: Uint8Array | string, source: string): Record<string, string> | undefined {
+  return reading(input, source, (root) => {
+    const [definition, block] = platformOf(root);
+    return definition.metadata?.secretIn(asMembers(block));
+  });
+}
+
 function reading<T>(input: Uint8Array | string, source: string, read: (root: Node) => T): T {
   try {
     const bytes = typeof input === "string" ? Buffer.from(input) : input;
@@ -55,7 +63,8 @@ export function formatMetadata(target: Target, account?: string): string {
   const { platform, clusterName, clusterID, infraID, ...rest } = target;
   const { identifiers, ...site } = { identifiers: undefined, ...rest };
   const identifier = definitionOf(target).tags?.singleMap && identifiers?.length === 1 ? identifiers[0] : identifiers;
-  return `${JSON.stringify({ clusterName, clusterID, infraID, [ACCOUNT]: account, [platform]: { ...site, identifier } }, undefined, 2)}\n`;
+  const block = definitionOf(target).metadata?.blockOf(target) ?? { ...site, identifier };
+  return `${JSON.stringify({ clusterName, clusterID, infraID, [ACCOUNT]: account, [platform]: block }, undefined, 2)}\n`;
 }
 
 const invalid = (message: string): Failure => new Failure("InvalidInput", message);
@@ -70,11 +79,25 @@ function usedField(object: Node, name: string): Node | undefined {
 const pick = (object: Node, fields: readonly string[]): Record<string, unknown> =>
   Object.fromEntries(fields.map((field) => [field, valueOf(usedField(object, field))]));
 
+function asMembers(object: Node): Members {
+  return {
+    value: (name) => valueOf(usedField(object, name)),
+    objects(name) {
+      const list = usedField(object, name);
+      if (list && (list.type !== "array" || list.children?.some(({ type }) => type !== "object")))
+        throw invalid(`${name} must be a list of objects.`);
+      return list?.children?.map(asMembers) ?? [];
+    },
+  };
+}
+
 function targetOf(root: Node, fallback: Fallback | undefined): Target {
   if (root.type !== "object") throw invalid("it must hold one JSON object.");
   const [definition, block] = platformOf(root);
   const names = pick(root, CLUSTER_NAMES);
+  const own = definition.metadata?.fieldsIn(asMembers(block));
   const read = (name: string, field: Field): unknown => {
+    if (own) return own[name];
     if (name === "identifiers") return identifiersOf(definition, block, names);
     const { members, mayLack } = field.metadata ?? {};
     const node = usedField(block, name);

@@ -2,13 +2,15 @@
 flags:
   teardown destroy cluster:
     flags: [--out VALUE, --plan VALUE, --kubeconfig VALUE, --context VALUE, --delete-retained, --exact, --require-clean,
-      --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE, --cost, --prices VALUE]
-    repeatable: {--deny-account: ["1", "2"]}
+      --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE, --cost, --prices VALUE,
+      --vcenter VALUE]
+    repeatable: {--deny-account: ["1", "2"], --vcenter: [a.test, b.test]}
   teardown destroy bootstrap: &control
     flags: [--exact, --require-clean, --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE]
   teardown aws-tag-deprovision: *control
   teardown scan:
-    flags: [--role VALUE, --profile VALUE, --expect-account VALUE, --show-tag VALUE, --cost, --prices VALUE]
+    flags: [--role VALUE, --profile VALUE, --expect-account VALUE, --show-tag VALUE, --cost, --prices VALUE,
+      --vcenter VALUE]
     repeatable: {--region: [us-east-1, eu-west-1]}
   teardown sweep:
     flags: [--platform VALUE, --region VALUE, --all-regions, --role VALUE, --profile VALUE, --expect-account VALUE,
@@ -43,6 +45,7 @@ statusSchemas:
         required: [kind, id, reason]
         properties: {kind: &text {type: string}, id: *text, name: *text, reason: *text}
     planID: *text
+    rejectedInputs: *text
     planRef: &stored {type: object, required: [name, parts], properties: {name: *text, parts: {type: integer}}}
     recordRef: *stored
     awaiting:

@@ -41,6 +41,12 @@ const HIVE = {
           credentialsAssumeRole: closed(texts("roleARN!", "externalID")),
         }),
         openstack: closed({ "cloud!": TEXT, credentialsSecretRef: NAMED, certificatesSecretRef: NAMED }),
+        vsphere: closed({
+          vCenter: TEXT,
+          vCenters: list(TEXT),
+          "credentialsSecretRef!": NAMED,
+          "certificatesSecretRef!": NAMED,
+        }),
       }),
     }),
     status: closed({ completed: FLAG, conditions: conditions("lastTransitionTime", "lastProbeTime") }),

@@ -44,13 +44,14 @@ async function removeBootstrap(flags: Flags, session: Session): Promise<Report> 
   if (kubeconfig && options.waitMs === undefined && !existsSync(kubeconfig)) {
     throw new Failure("InvalidInput", `--kubeconfig ${kubeconfig}: there is no such file.`);
   }
-  const { target, account } = await targetFromFile(join(dir, "metadata.json"), flags, session);
+  const { target, account, access } = await targetFromFile(join(dir, "metadata.json"), flags, session);
   session.cluster = nameOf(target);
   if (!flags.dryRun) session.copy = installerLog(dir);
   return destroyBootstrap(target, {
     ...options,
     ...session.options,
     expectAccount: account,
+    access,
     kubeconfig: kubeconfig ?? join(dir, "auth", "kubeconfig"),
   });
 }

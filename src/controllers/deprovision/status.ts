@@ -61,7 +61,8 @@ export class StatusWriter {
   }
 
   note(
-    findings: Findings & Pick<Status, "target" | "startedAt" | "awaiting" | "planID" | "planRef" | "recordRef">,
+    findings: Findings &
+      Pick<Status, "target" | "startedAt" | "awaiting" | "planID" | "planRef" | "recordRef" | "rejectedInputs">,
   ): void {
     this.status = { ...this.status, ...findings };
   }

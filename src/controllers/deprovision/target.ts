@@ -3,6 +3,7 @@ import { type Pin, SITE_FIELDS } from "../../api/clusterdeprovision.js";
 import { platformOf, type Spec } from "../../api/deprovision-spec.js";
 import { Failure } from "../../engine/errors.js";
 import type { ReportTarget } from "../../engine/report.js";
+import { textOf } from "../../platforms/shared/definition.js";
 import type { Target } from "../../platforms/shared/targets.js";
 import { describeTarget } from "../../target/check.js";
 import { digestOf } from "../../target/digest.js";
@@ -34,8 +35,10 @@ export function accountInMetadata(spec: RequestSpec, inputs: Inputs): string | u
 export function resolveTarget(spec: RequestSpec, inputs: Inputs): Target {
   const { name: platform, fields, block } = platformOf(spec);
   const { infraID, clusterID, clusterName, baseDomain } = spec;
-  const inBlock = Object.keys(fields).filter((field) => fields[field]?.spec);
-  const texts = Object.fromEntries(inBlock.map((field) => [field, block[field] as string | undefined]));
+  const inBlock = Object.entries(fields).flatMap(([field, { spec }]) =>
+    spec ? [[field, textOf(block[field]) || textOf(block[spec.formerly ?? field])] as const] : [],
+  );
+  const texts = Object.fromEntries(inBlock);
   const stated: Stated = { platform, infraID, clusterID, clusterName, baseDomain, ...texts };
   const nameOf = (field: string): string =>
     field in texts ? `spec.platform.${platform}.${field}` : field in stated ? `spec.${field}` : field;

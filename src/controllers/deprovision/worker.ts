@@ -2,10 +2,11 @@
 
 import type { Logger } from "pino";
 import type { Status } from "../../api/clusterdeprovision.js";
+import { platformOf } from "../../api/deprovision-spec.js";
 import { backoff, sleep, systemClock } from "../../engine/clock.js";
 import { messageOf } from "../../engine/errors.js";
 import { objectKey } from "../../kube/objects.js";
-import { referencesOf, versionOfInputs } from "../tenancy/inputs.js";
+import { AWAITS_SECRET, referencesOf, versionOfInputs } from "../tenancy/inputs.js";
 import { type Result, resultOfError, succeeded } from "./attempt.js";
 import { kindsLine, planLine } from "./findings.js";
 import { clearJob, followJob, isDelegated } from "./jobs/delegation.js";
@@ -152,6 +153,8 @@ export class Worker {
     shared.metrics.ended(platformLabel(request.spec), result.outcome, Math.max(0, Date.now() - began) / 1000);
     this.repeating = writer.repeats(result);
     if (!this.repeating) this.tellAt = 0;
+    const rejected = result.outcome === "AuthenticationFailed" && platformOf(request.spec).access.locksOut;
+    if (this.inputs !== undefined) writer.note({ rejectedInputs: rejected ? this.inputs : undefined });
     writer.end(result);
     await writer.save();
     if (systemClock.now() < this.tellAt) {
@@ -198,7 +201,10 @@ export class Worker {
     const launch = (this.launch = new Launch(this.request, writer, reporter, pace, this.shared));
     try {
       this.inputs = await this.versionOfInputs();
-      return (await this.request.verdict?.()) ?? (await launch.run(this.inputs, this.signal));
+      const verdict = await this.request.verdict?.();
+      if (verdict || this.inputs !== writer.status.rejectedInputs)
+        return verdict ?? (await launch.run(this.inputs, this.signal));
+      return { outcome: "AuthenticationFailed", message: writer.failure?.message ?? AWAITS_SECRET };
     } catch (error) {
       return resultOfError(error);
     } finally {

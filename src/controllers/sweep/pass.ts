@@ -20,12 +20,13 @@ import {
 } from "../../operations/sweep/choose.js";
 import { markCluster } from "../../operations/sweep/grace.js";
 import { summaryOf } from "../../operations/sweep/report.js";
+import { definitionOf } from "../../platforms/registry.js";
 import type { ControllerContext } from "../controller.js";
 import { logSink } from "../deprovision/attempt.js";
 import { clip } from "../deprovision/findings.js";
 import { type AmbientRule, accessOf } from "../tenancy/access.js";
 import { hubClusters } from "../tenancy/hub-clusters.js";
-import { readInputs } from "../tenancy/inputs.js";
+import { AWAITS_SECRET, readInputs, referencesOf, versionOfInputs } from "../tenancy/inputs.js";
 import { ownNodesReader, refuseOwnCluster } from "../tenancy/own-cluster.js";
 import { createRequest, isOwn, listRequests, openRequestFor, type Request, specFor, withdraw } from "./requests.js";
 import { checkSpec, optionName } from "./spec.js";
@@ -47,12 +48,16 @@ export interface PassResult {
   readonly clusters: readonly Swept[];
   readonly unchecked: readonly string[];
   readonly warnings: readonly string[];
+  readonly rejectedInputs: readonly string[];
 }
 
 export class Pass {
   private readonly blocks = new Map<Entrance, PlatformSpec>();
   private readonly unchecked: string[] = [];
   private clusters: Swept[] = [];
+  /** Of the Secrets of each place where wrong passwords lock the account. */
+  private readonly versions = new Map<Entrance, string>();
+  private readonly rejected = new Set<string>();
 
   constructor(
     private readonly context: SweepContext,
@@ -75,6 +80,7 @@ export class Pass {
       clusters: this.clusters.toSorted((a, b) => rank(a) - rank(b)),
       unchecked: this.unchecked,
       warnings: [...runtime.warnings],
+      rejectedInputs: [...this.rejected],
     };
   }
 
@@ -86,7 +92,10 @@ export class Pass {
     // Before the search, which may still see a cluster whose request completes meanwhile.
     const requests = await listRequests(client, sweep, true);
     const search = new Search(runtime, criteria);
-    await search.carryOut(await this.withAccess(entrances));
+    await search.carryOut(await this.withAccess(entrances)).finally(() => {
+      for (const [entrance, version] of this.versions)
+        if (search.rejected.includes(entrance)) this.rejected.add(version);
+    });
     unchecked.push(...search.allGaps().map(lineOf));
     const { choices, warnings } = choose(search, criteria);
     for (const warning of warnings) runtime.warn(warning);
@@ -114,14 +123,24 @@ export class Pass {
   private async withAccess(entrances: readonly Entrance[]): Promise<Entrance[]> {
     const { context, sweep } = this;
     const { namespace = "" } = sweep.metadata;
+    const { client } = context.leadership;
     const errors: unknown[] = [];
     for (const [index, entrance] of entrances.entries()) {
       const { platform } = entrance.site;
       const block = (sweep.spec.places[index] as Readonly<Record<string, PlatformSpec>>)[platform] ?? {};
       try {
-        const inputs = await readInputs(context.leadership.client, namespace, { platform: { [platform]: block } });
+        const referring = { platform: { [platform]: block } };
+        const { locksOut } = definitionOf(entrance.site).access;
+        const version = locksOut && (await versionOfInputs(client, namespace, referencesOf(referring)));
+        if (version && sweep.status.rejectedInputs?.includes(version)) {
+          this.rejected.add(version);
+          throw new Failure("AuthenticationFailed", AWAITS_SECRET);
+        }
+        const inputs = await readInputs(client, namespace, referring);
         const ambient = context.allowsAmbient({ namespace, platform, inputs, inJob: false });
-        this.blocks.set({ ...entrance, access: accessOf(block, inputs, ambient) }, block);
+        const opened = { ...entrance, access: accessOf(block, inputs, ambient) };
+        this.blocks.set(opened, block);
+        if (version) this.versions.set(opened, version);
       } catch (error) {
         errors.push(error);
         this.unchecked.push(clip(`${entrance.label}: ${messageOf(error)}`));

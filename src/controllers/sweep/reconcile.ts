@@ -96,7 +96,7 @@ export async function reconcile(
 }
 
 function statusAfter(
-  { outcome, message, clusters, unchecked, warnings }: PassResult,
+  { outcome, message, clusters, unchecked, warnings, rejectedInputs }: PassResult,
   status: SweepStatus,
 ): SweepStatus {
   const findings = {
@@ -105,6 +105,7 @@ function statusAfter(
     clusters: clusters.slice(0, MOST_CLUSTERS),
     unchecked: unchecked.slice(0, MOST_LINES),
     warnings: warnings.slice(0, MOST_LINES).map((warning) => clip(warning)),
+    rejectedInputs: rejectedInputs.length > 0 ? [...rejectedInputs] : undefined,
   };
   return judged(
     { ...status, ...findings },

@@ -49,6 +49,9 @@ export function referencesOf(spec: Referring): Reference[] {
   return references.filter(({ name }) => name !== "");
 }
 
+export const AWAITS_SECRET =
+  "The credentials were rejected. Another try could lock the account, so there is none until their Secret changes.";
+
 /** A text that changes whenever one of them is created, changed or deleted. */
 export async function versionOfInputs(
   client: KubeClient,

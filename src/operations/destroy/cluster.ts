@@ -2,6 +2,7 @@
 import type { Report } from "../../engine/report.js";
 import { run } from "../../engine/run.js";
 import { connect, definitionOf } from "../../platforms/registry.js";
+import { takesTags } from "../../platforms/shared/definition.js";
 import type { Target } from "../../platforms/shared/targets.js";
 import { describeTarget } from "../../target/check.js";
 import { DESTROY_OPTIONS, type DestroyOptions } from "../options.js";
@@ -26,7 +27,7 @@ export function destroyWith(
     const report = await run(
       describeTarget(target),
       (runtime) => connect(target, { runtime, scope: "cluster", access: options.access }),
-      { ...options, marksKept: true, locks: definitionOf(target).tags !== undefined },
+      { ...options, marksKept: true, locks: takesTags(definitionOf(target)) },
     );
     if (report.outcome !== "NothingFound" || certain || extras.plan) return report;
     if (!answersAt) return withNearMisses(report, target, options);

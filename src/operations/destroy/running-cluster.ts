@@ -30,7 +30,13 @@ async function read(client: KubeClient, type: ResourceType, name: string): Promi
   }
 }
 
-/** `fallback` supplies a field that says how the cloud is reached, which a cluster does not know of its user. */
+function memberOf(value: unknown, name: string): unknown {
+  return Array.isArray(value)
+    ? value.map((one) => memberOf(one, name))
+    : (Object(value) as Record<string, unknown>)[name];
+}
+
+/** `fallback` supplies how the cloud is reached, which a cluster does not know of its user, and a list that old ones lack. */
 export async function targetOfCluster(
   client: KubeClient,
   fallback: (field: Field) => string | undefined,
@@ -40,8 +46,7 @@ export async function targetOfCluster(
     await read(client, INFRASTRUCTURES, "cluster"),
     ...(await Promise.all([read(client, CLUSTER_VERSIONS, "version"), read(client, DNSES, "cluster")])),
   ]);
-  const at = (path: string): unknown =>
-    path.split(".").reduce<unknown>((value, step) => (Object(value) as Record<string, unknown>)[step], objects);
+  const at = (path: string): unknown => path.split(".").reduce(memberOf, objects);
   const text = (path: string): string | undefined => [at(path)].find((value) => typeof value === "string");
 
   if (text("Infrastructure.status.controlPlaneTopology") === "External") {
@@ -58,7 +63,7 @@ export async function targetOfCluster(
   const [clusterName, ...base] = text(NAMES.baseDomain)?.split(".") ?? [];
   const own = Object.entries(fields).map(([name, field]) => [
     name,
-    field.live ? at(field.live) : field.route && fallback(field),
+    (field.live && at(field.live)) ?? ((field.route ?? field.list) && fallback(field)),
   ]);
   const names = {
     infraID: text(NAMES.infraID),

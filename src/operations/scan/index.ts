@@ -4,6 +4,7 @@ import { counted, type Outcome, skipped } from "../../engine/report.js";
 import { Runtime } from "../../engine/runtime.js";
 import { sumUsage, usageOf } from "../../engine/usage.js";
 import type { Site } from "../../platforms/shared/targets.js";
+import { describeTarget } from "../../target/check.js";
 import { checkOptions } from "../check-options.js";
 import { type Estimator, estimatorFor } from "../cost/index.js";
 import { SCAN_OPTIONS, type ScanOptions } from "../options.js";
@@ -30,7 +31,7 @@ export async function scan(site: Site, asked: ScanOptions = {}): Promise<ScanRep
   const report = (outcome: Outcome, message: string, clusters: readonly FoundCluster[] = []): ScanReport => ({
     outcome,
     message,
-    target: { ...entrances[0]?.site, account: search.accounts[0]?.home.account },
+    target: { ...(entrances[0] && describeTarget(entrances[0].site)), account: search.accounts[0]?.home.account },
     clusters,
     unchecked: [...search.allGaps(), ...skipped(options.skipKinds)],
     warnings: [...runtime.warnings],

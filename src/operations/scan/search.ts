@@ -96,7 +96,7 @@ export class AccountSearch {
       this.regions.add(regionOf(site));
       this.gaps.push({ kind: "*", region: regionOf(site), reason: messageOf(error) });
     } finally {
-      place?.close?.();
+      await place?.close?.();
     }
   }
 
@@ -122,6 +122,8 @@ export class AccountSearch {
 
 export class Search {
   readonly accounts: AccountSearch[] = [];
+  /** The entrances whose credentials were not accepted. */
+  readonly rejected: Entrance[] = [];
   /** Of the entrances that led nowhere. */
   private readonly gaps: Gap[] = [];
 
@@ -174,7 +176,7 @@ export class Search {
       this.gaps.length = 0;
       throw errors[0];
     } finally {
-      for (const { home } of entered) home.close?.();
+      await Promise.all(entered.map(async ({ home }) => home.close?.()));
     }
   }
 
@@ -198,7 +200,9 @@ export class Search {
     try {
       return [{ entrance, home: await runtime.within(survey(entrance.site, { runtime, access: entrance.access })) }];
     } catch (error) {
-      if (!entrance.optional || outcomeOf(error) !== "AuthenticationFailed") throw error;
+      if (outcomeOf(error) !== "AuthenticationFailed") throw error;
+      this.rejected.push(entrance);
+      if (!entrance.optional) throw error;
       runtime.warn(`${entrance.label} were left out: ${messageOf(error)}`);
       return [];
     }

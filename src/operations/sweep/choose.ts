@@ -7,6 +7,7 @@ import { pluck } from "../../engine/lists.js";
 import { deniedAmong } from "../../engine/locks.js";
 import { counted } from "../../engine/report.js";
 import { definitionOf } from "../../platforms/registry.js";
+import { takesTags } from "../../platforms/shared/definition.js";
 import type { Target } from "../../platforms/shared/targets.js";
 import { asOwn, matches } from "../scan/clusters.js";
 import { aimAt, gapsAround, gapsHiding, type Remains, remainsIn } from "../scan/remains.js";
@@ -50,7 +51,7 @@ export function checkCriteria(
     throw invalid(
       `${optionName("match")} ${match.join(", ")} matches every name. Give the start of the names, such as 'ci-*'.`,
     );
-  const tagless = entrances.find(({ site }) => !definitionOf(site).tags)?.site.platform;
+  const tagless = entrances.find(({ site }) => !takesTags(definitionOf(site)))?.site.platform;
   const needTags = {
     graceMs: graceMs !== undefined,
     excludeTags: excludeTags.length > 0,

@@ -3,9 +3,11 @@ import { clauseOf, outcomeOf } from "../../engine/errors.js";
 import type { Node } from "../../engine/graph.js";
 import type { Purpose } from "../../engine/journal.js";
 import { partition } from "../../engine/lists.js";
+import type { Category } from "../../engine/model.js";
 import { emptyReport, type Report } from "../../engine/report.js";
 import { Runtime, type RuntimeOptions } from "../../engine/runtime.js";
 import { survey } from "../../platforms/registry.js";
+import type { Survey } from "../../platforms/shared/connection.js";
 import type { RunRecord } from "../audit/record.js";
 import type { Criteria, Due } from "./choose.js";
 import { guardedRun, isAdmitted, type Verdict } from "./run.js";
@@ -13,12 +15,11 @@ import { SWEEP_AFTER_TAG } from "./sparing.js";
 
 /** One would do, but a living cluster replaces some. */
 const MOST_CARRIERS = 10;
-const RANKS = ["machines", "network"];
+const RANKS: readonly (Category | undefined)[] = ["machines", "network", "identity", "dns", "other", "data"];
 
 /** Machines, where its owner will see it, and else the first kind that takes a tag. */
 function carriersIn(own: readonly Node[]): Node[] {
-  const rank = ({ kind, entry }: Node): number =>
-    kind.role === "machine" ? -1 : RANKS.indexOf(entry.category ?? "") + 1 || RANKS.length + 1;
+  const rank = ({ kind, entry }: Node): number => (kind.role === "machine" ? -1 : RANKS.indexOf(entry.category));
   const taggable = own.filter(
     ({ kind, kept, ownership, resource }) => kind.addTag && !kept && ownership.verdict === "ours" && !resource.state,
   );
@@ -53,8 +54,9 @@ async function addTags(
   const runtime = new Runtime(options, record);
   const due = `${new Date(Math.ceil((Date.now() + graceMs) / 1000) * 1000).toISOString().slice(0, 19)}Z`;
   let report: Report;
+  let opened: Survey | undefined;
   try {
-    const place = await runtime.within(survey(site, { runtime, access: entrance.access }));
+    const place = (opened = await runtime.within(survey(site, { runtime, access: entrance.access })));
     record?.connected(place);
     if (place.account !== remains.place.account) throw new Error(`the credentials now lead to ${place.place}`);
     const results = await Promise.allSettled(
@@ -63,7 +65,6 @@ async function addTags(
         return runtime.serving(purpose, async () => kind.addTag?.(place.context(), resource, SWEEP_AFTER_TAG, due));
       }),
     );
-    place.close?.();
     const failed = results.filter((result) => result.status === "rejected");
     if (failed.length === results.length)
       throw failed[0]?.reason ?? new Error("nothing that is left of it takes a tag");
@@ -72,6 +73,7 @@ async function addTags(
     report = emptyReport(outcomeOf(error), `it could not be tagged ${SWEEP_AFTER_TAG}: ${clauseOf(error)}`);
   } finally {
     runtime.close();
+    await opened?.close?.();
   }
   return record?.end(report) ?? report;
 }

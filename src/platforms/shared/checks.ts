@@ -7,6 +7,12 @@ export const CHECKS = {
   text,
   list: z.array,
   object: z.object,
+  /** A list, or one text with commas. */
+  texts: <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+    z.preprocess(
+      (value) => (typeof value === "string" ? value.split(",").filter((one) => one.trim()) : value),
+      z.array(item).min(1, "is missing"),
+    ),
   /** As in Go, empty and null mean absent. */
   optional: <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
     z.preprocess(

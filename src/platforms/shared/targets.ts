@@ -27,11 +27,18 @@ export interface LibvirtTarget extends ClusterNames {
   readonly uri: string;
 }
 
+export interface VSphereTarget extends ClusterNames {
+  readonly platform: "vsphere";
+  /** Each is a host name, with its port if that is not 443. */
+  readonly vCenters: readonly string[];
+}
+
 /** One cluster in one cloud. */
-export type Target = AwsTarget | OpenStackTarget | LibvirtTarget;
+export type Target = AwsTarget | OpenStackTarget | LibvirtTarget | VSphereTarget;
 
 /** A place in a cloud, with no cluster named. */
 export type Site =
   | Pick<AwsTarget, "platform" | "region">
   | Pick<OpenStackTarget, "platform" | "cloud">
-  | Pick<LibvirtTarget, "platform" | "uri">;
+  | Pick<LibvirtTarget, "platform" | "uri">
+  | Pick<VSphereTarget, "platform" | "vCenters">;

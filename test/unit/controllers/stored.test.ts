@@ -14,7 +14,7 @@ const volumes = (count, prefix = "vol") =>
     name: "データ".repeat(20),
     evidence: "tag kubernetes.io/cluster/demo-x7k2p=owned",
   }));
-const planOf = (planned) => ({ planned, kept: [], remaining: [], related: [], unchecked: [] });
+const planOf = (planned) => ({ planned, kept: [], remaining: [], related: [], unchecked: [], usage: [] });
 
 /** Holds ConfigMaps, and refuses one over the API server's limit. */
 function server() {

@@ -33,6 +33,7 @@ const NOTES = {
   planID: `${GROUP}/plan-id`,
   planRef: `${GROUP}/plan`,
   recordRef: `${GROUP}/record`,
+  rejectedInputs: `${GROUP}/rejected-inputs`,
 } as const;
 const CONFIG = { name: "hive" };
 const FAILED = "DeprovisionFailed";
@@ -175,6 +176,7 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
         planID: annotations[NOTES.planID],
         planRef: parseIfValid(storedSchema, annotations[NOTES.planRef]),
         recordRef: parseIfValid(storedSchema, annotations[NOTES.recordRef]),
+        rejectedInputs: annotations[NOTES.rejectedInputs],
         conditions,
       },
       fault,

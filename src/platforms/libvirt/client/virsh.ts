@@ -4,8 +4,8 @@ import type { Readable } from "node:stream";
 import { CloudError, type ErrorClass } from "../../../engine/errors.js";
 import type { Call, Runtime } from "../../../engine/runtime.js";
 import { REPLY_LIMIT_BYTES } from "../../../net/reply.js";
+import { type Element, parseXml } from "../../shared/xml.js";
 import type { Endpoint } from "./endpoint.js";
-import { type Element, parseXml } from "./xml.js";
 
 /** Each call is a connection, and sshd by default turns away the eleventh that is still logging in. */
 const PROCESSES = 6;

@@ -1,8 +1,8 @@
 import { perDiscovery } from "../../../engine/discovery.js";
 import { CloudError, unless } from "../../../engine/errors.js";
 import { groupBy } from "../../../engine/lists.js";
+import { attributesAt, type Element, select, subtree, textAt } from "../../shared/xml.js";
 import type { Virsh } from "../client/virsh.js";
-import { attributesAt, type Element, select, subtree, textAt } from "../client/xml.js";
 import type { Context } from "../context.js";
 import { plain } from "./storage.js";
 

@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
+import { attributesAt, type Element, select, textAt } from "../../shared/xml.js";
 import type { Virsh } from "../client/virsh.js";
-import { attributesAt, type Element, select, textAt } from "../client/xml.js";
 import type { Context } from "../context.js";
 
 export interface Network {

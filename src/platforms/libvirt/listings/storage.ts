@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { perDiscovery } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
+import { textAt } from "../../shared/xml.js";
 import { noAnswer, type Virsh } from "../client/virsh.js";
-import { textAt } from "../client/xml.js";
 import type { Context, Image } from "../context.js";
 import { clusterOfVolume } from "../ownership/names.js";
 

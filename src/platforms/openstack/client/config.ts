@@ -1,11 +1,11 @@
 /** One entry of clouds.yaml, merged with secure.yaml and its profile. No `OS_*` variable changes it. */
-import { readFile } from "node:fs/promises";
-import { createSecureContext, rootCertificates } from "node:tls";
+import { createSecureContext } from "node:tls";
 import * as z from "zod";
 import { Failure, messageOf } from "../../../engine/errors.js";
 import { firstOf } from "../../../engine/report.js";
 import { parseYaml } from "../../../input/yaml.js";
 import type { TlsOptions } from "../../../net/agent.js";
+import { usualAuthorities } from "../../../net/authorities.js";
 import type { ConfigFiles } from "./config-files.js";
 
 const URL_LIMIT = 2048;
@@ -111,13 +111,6 @@ export async function readConfig(cloud: string, files: ConfigFiles): Promise<Clo
   const faults = result.error.issues.map(({ path, message }) => `clouds.${cloud}.${path.join(".")} ${message}`);
   if (profileName !== undefined && !profile) faults.push("its profile is in no clouds-public.yaml");
   throw invalid(`${main.name}: ${faults.join("; ")}.`);
-}
-
-/** What Node.js trusts when it is given no list. It has warned at its start of a file that it cannot read. */
-async function usualAuthorities(): Promise<string[]> {
-  const path = process.env.NODE_EXTRA_CA_CERTS;
-  const extra = path && (await readFile(path, "utf8").catch(() => undefined));
-  return extra ? [...rootCertificates, extra] : [...rootCertificates];
 }
 
 /** `trusted` are certificates to accept besides the usual ones. */

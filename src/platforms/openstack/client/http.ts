@@ -1,66 +1,46 @@
 /** One HTTP exchange with an OpenStack service, and what its failure means. Redirects are not followed. */
 
-import { once } from "node:events";
-import { request as http, type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from "node:http";
-import { request as https } from "node:https";
+import { STATUS_CODES } from "node:http";
 import * as z from "zod";
-import { CloudError, clauseOf, type ErrorClass, messageOf } from "../../../engine/errors.js";
+import { CloudError, clauseOf, type ErrorClass } from "../../../engine/errors.js";
 import { jsonOf } from "../../../input/parse.js";
 import type { Agents } from "../../../net/agent.js";
-import { readReply } from "../../../net/reply.js";
+import { type HttpRequest, type Reply, sendRequest } from "../../../net/request.js";
 
 const MESSAGE_LIMIT = 300;
 /** Every service puts one of these on its answers. Swift's errors are web pages too. */
 const REQUEST_IDS = ["x-openstack-request-id", "x-compute-request-id", "x-trans-id"];
 
-export interface Exchange {
+export interface Exchange extends Pick<HttpRequest, "method" | "base" | "path"> {
   /** For messages: "neutron:DELETE ports". */
   readonly action: string;
-  readonly method: string;
-  readonly base: URL;
-  /** Appended to `base` as it is, so that no name in it is read as `..`. */
-  readonly path: string;
   readonly headers?: Readonly<Record<string, string>>;
   /** Text is sent as it is, and anything else as JSON. */
   readonly body?: unknown;
   readonly onRequestID?: (id: string | undefined) => void;
 }
 
-export interface Reply {
-  /** For messages: "neutron:DELETE ports at https://cloud.example:9696". */
-  readonly action: string;
-  readonly status: number;
-  readonly headers: IncomingHttpHeaders;
-  readonly text: string;
-}
+export type { Reply };
 
 /** A 401 that no service has signed. A fresh token may cure it, but it says nothing of the user's roles. */
 export class GatewayDenial extends CloudError {}
 
 /** Throws `CloudError`, whose `code` is the HTTP status if the service itself gave one. */
 export async function exchange(agents: Agents, sent: Exchange, signal: AbortSignal): Promise<Reply> {
-  const { method, base, body } = sent;
-  const action = `${sent.action} at ${base.origin}`;
-  const headers = {
-    accept: "application/json",
-    "user-agent": "teardown",
-    ...(body === undefined ? {} : { "content-type": "application/json" }),
-    ...sent.headers,
+  const { base, body } = sent;
+  const request: HttpRequest = {
+    ...sent,
+    action: `${sent.action} at ${base.origin}`,
+    headers: {
+      accept: "application/json",
+      ...(body === undefined ? {} : { "content-type": "application/json" }),
+      ...sent.headers,
+    },
+    body: typeof body === "string" ? body : JSON.stringify(body),
+    tlsAdvice: "check cacert in clouds.yaml",
+    onHeaders: (headers) => sent.onRequestID?.(REQUEST_IDS.map((name) => headers[name]?.toString()).find(Boolean)),
   };
-  const path = base.pathname.replace(/\/$/, "") + sent.path;
-  let response: IncomingMessage;
-  let text: string;
-  try {
-    const send = base.protocol === "https:" ? https : http;
-    const request = send(base, { method, path, headers, signal, agent: agents.for(base) });
-    request.on("error", () => {}).end(typeof body === "string" ? body : JSON.stringify(body));
-    [response] = (await once(request, "response")) as [IncomingMessage];
-    sent.onRequestID?.(REQUEST_IDS.map((name) => response.headers[name]?.toString()).find(Boolean));
-    text = (await readReply(response, base, agents)).toString();
-  } catch (error) {
-    throw connectionError(action, error);
-  }
-  const reply = { action, status: response.statusCode ?? 0, headers: response.headers, text };
+  const reply = await sendRequest(agents, request, signal);
   if (reply.status >= 300) throw refusalIn(reply);
   return reply;
 }
@@ -85,14 +65,6 @@ function refusalIn(reply: Reply): CloudError {
   const errorClass = classOf(status, "");
   const passing = errorClass === "throttled" || errorClass === "transient";
   return new CloudError(passing ? errorClass : "fatal", `${answered}, from a proxy or gateway and not from the API`);
-}
-
-function connectionError(what: string, error: unknown): CloudError {
-  const { code = "" } = error as { code?: string };
-  const message = `${what} failed: ${messageOf(error).trim() || code}`;
-  if (error instanceof CloudError) return new CloudError(error.errorClass, message);
-  if (/CERT|SIGNATURE|ISSUER/.test(code)) return new CloudError("fatal", `${message}; check cacert in clouds.yaml`);
-  return new CloudError(/SSL|EPROTO/.test(code) ? "fatal" : "transient", message);
 }
 
 /** Octavia has `faultstring`; the others wrap a `message` in one key, such as `NeutronError` or `badRequest`. */

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import { parseXml, subtree } from "../../../../src/platforms/libvirt/client/xml.js";
+import { parseXml, subtree } from "../../../../src/platforms/shared/xml.js";
 
 const nested = (depth) => "<a>".repeat(depth) + "</a>".repeat(depth);
 

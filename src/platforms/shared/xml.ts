@@ -1,10 +1,14 @@
 import { XMLParser, XMLValidator } from "fast-xml-parser";
-import { CloudError, messageOf } from "../../../engine/errors.js";
+import { CloudError, messageOf } from "../../engine/errors.js";
 
-/** The longest string that libvirt's protocol carries. */
-const MOST_CHARS = 4 * 2 ** 20;
-const MOST_TAGS = 100_000;
-/** A disk's backing images nest, and libvirt allows 200 of them. */
+export interface XmlLimits {
+  readonly chars: number;
+  readonly tags: number;
+}
+
+/** The longest string that a hypervisor's protocol carries. */
+const USUAL: XmlLimits = { chars: 4 * 2 ** 20, tags: 100_000 };
+/** A disk's backing images nest, up to 200 of them. */
 const MOST_DEPTH = 256;
 
 export interface Element {
@@ -23,6 +27,8 @@ const parser = new XMLParser({
   attributeNamePrefix: "",
   parseTagValue: false,
   trimValues: false,
+  // Without it, references such as &#39; stay as they are.
+  htmlEntities: true,
   maxNestedTags: MOST_DEPTH,
 });
 
@@ -34,11 +40,11 @@ function toElement(name: string, attributes: Element["attributes"], content: rea
 }
 
 /** The root element, or undefined unless `xml` is one well-formed document. `what` names it in an error. */
-export function parseXml(xml: string, what: string): Element | undefined {
+export function parseXml(xml: string, what: string, { chars, tags } = USUAL): Element | undefined {
   const refusal = (excess: string): CloudError => new CloudError("fatal", `${what} ${excess}, which is the limit`);
-  if (xml.length > MOST_CHARS) throw refusal(`is larger than ${MOST_CHARS / 2 ** 20} MiB`);
-  if (xml.split("<", MOST_TAGS + 2).length > MOST_TAGS + 1) throw refusal(`has more than ${MOST_TAGS} tags`);
-  // libvirt writes no DOCTYPE, whose entities could grow.
+  if (xml.length > chars) throw refusal(`is larger than ${chars / 2 ** 20} MiB`);
+  if (xml.split("<", tags + 2).length > tags + 1) throw refusal(`has more than ${tags} tags`);
+  // No server writes a DOCTYPE, whose entities could grow.
   if (/^\s*<[!?]/.test(xml) || XMLValidator.validate(xml) !== true) return undefined;
   try {
     const { children } = toElement("", {}, parser.parse(xml) as Parsed[]);
