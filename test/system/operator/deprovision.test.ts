@@ -228,7 +228,8 @@ test("a protected machine is a named blocker, and the safety options do what the
     expect.objectContaining({ id: InstanceId, reason: expect.stringContaining("spec.liftProtection") }),
   );
   expect(blocked.status.warnings.join()).toContain("spec.deleteBackups");
-  expect(await aws.writes()).toEqual([]);
+  // The kept volume gets its mark.
+  expect(await aws.writes()).toMatchObject([{ action: "ec2:CreateTags" }]);
 
   await change({ liftProtection: true, deleteBackups: true, skipKinds: ["ec2:key-pair"] });
   const done = await status(holds("Completed"));

@@ -93,7 +93,10 @@ export async function startCloud(env = {}) {
   };
 
   async function serve(call, proxy) {
-    if (standIns[call.service]) return standIns[call.service].serve(call);
+    if (standIns[call.service]) {
+      const reply = await standIns[call.service].serve(call);
+      return { ...reply, headers: { "x-openstack-request-id": `req-${crypto.randomUUID()}`, ...reply.headers } };
+    }
     const { host: _, ...headers } = call.headers;
     const query = new URLSearchParams(call.query);
     const paged = proxy.pageSize && call.method === "GET" && call.service !== "identity" && !ONE_ITEM.test(call.path);
