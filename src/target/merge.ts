@@ -44,7 +44,7 @@ export function mergeTarget(file: Target, { baseDomain, ...stated }: Stated, pol
   for (const [name, text] of Object.entries<string | undefined>(stated)) {
     if (!text?.trim()) continue;
     const field = fields[name];
-    const value = field?.check(CHECKS).safeParse(text).data ?? text.trim();
+    const { data: value = text.trim(), error } = field?.check(CHECKS).safeParse(text) ?? {};
     const [ours, theirs] = [[value].flat().map(String), [merged[name] ?? []].flat().map(String)];
     if (from === "flags" && name === "infraID" && !file.infraID) throw policy.disagreement(name, ours.join(), "none");
     // An older spec has room for only one of a list. A flag that gives fewer may be meant to narrow the run.
@@ -53,7 +53,8 @@ export function mergeTarget(file: Target, { baseDomain, ...stated }: Stated, pol
     // A run in the wrong region would find the global resources, and so complete.
     const identifies = field ? !field.route : name !== "clusterName";
     if (merged[name] !== value && !agrees && (identifies || from !== "copy")) {
-      throw policy.disagreement(name, ours.join(), theirs.join());
+      // What fails its check may be a secret in the wrong place.
+      throw policy.disagreement(name, error ? `a value that ${error.issues[0]?.message}` : ours.join(), theirs.join());
     }
   }
   // A contradiction is left to `checkIdentity`, which can say where each side comes from.

@@ -154,7 +154,8 @@ export class Worker {
     this.repeating = writer.repeats(result);
     if (!this.repeating) this.tellAt = 0;
     const rejected = result.outcome === "AuthenticationFailed" && platformOf(request.spec).access.locksOut;
-    if (this.inputs !== undefined) writer.note({ rejectedInputs: rejected ? this.inputs : undefined });
+    if (this.inputs !== undefined && this.inputs !== writer.status.rejectedInputs)
+      writer.note({ rejectedInputs: rejected ? this.inputs : undefined });
     writer.end(result);
     await writer.save();
     if (systemClock.now() < this.tellAt) {

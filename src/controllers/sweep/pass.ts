@@ -57,13 +57,16 @@ export class Pass {
   private clusters: Swept[] = [];
   /** Of the Secrets of each place where wrong passwords lock the account. */
   private readonly versions = new Map<Entrance, string>();
-  private readonly rejected = new Set<string>();
+  /** With those of earlier passes, since this one may end before it reaches their places. */
+  private rejected: readonly string[];
 
   constructor(
     private readonly context: SweepContext,
     private readonly sweep: Sweep,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.rejected = sweep.status.rejectedInputs ?? [];
+  }
 
   /** It rejects only if it is stopped. */
   async run(): Promise<PassResult> {
@@ -80,7 +83,7 @@ export class Pass {
       clusters: this.clusters.toSorted((a, b) => rank(a) - rank(b)),
       unchecked: this.unchecked,
       warnings: [...runtime.warnings],
-      rejectedInputs: [...this.rejected],
+      rejectedInputs: this.rejected.slice(-2 * this.sweep.spec.places.length),
     };
   }
 
@@ -94,7 +97,7 @@ export class Pass {
     const search = new Search(runtime, criteria);
     await search.carryOut(await this.withAccess(entrances)).finally(() => {
       for (const [entrance, version] of this.versions)
-        if (search.rejected.includes(entrance)) this.rejected.add(version);
+        if (search.rejected.includes(entrance)) this.rejected = [...this.rejected, version];
     });
     unchecked.push(...search.allGaps().map(lineOf));
     const { choices, warnings } = choose(search, criteria);
@@ -132,10 +135,7 @@ export class Pass {
         const referring = { platform: { [platform]: block } };
         const { locksOut } = definitionOf(entrance.site).access;
         const version = locksOut && (await versionOfInputs(client, namespace, referencesOf(referring)));
-        if (version && sweep.status.rejectedInputs?.includes(version)) {
-          this.rejected.add(version);
-          throw new Failure("AuthenticationFailed", AWAITS_SECRET);
-        }
+        if (version && this.rejected.includes(version)) throw new Failure("AuthenticationFailed", AWAITS_SECRET);
         const inputs = await readInputs(client, namespace, referring);
         const ambient = context.allowsAmbient({ namespace, platform, inputs, inJob: false });
         const opened = { ...entrance, access: accessOf(block, inputs, ambient) };

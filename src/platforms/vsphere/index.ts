@@ -5,6 +5,7 @@ import type { VSphereTarget } from "../shared/targets.js";
 import { closeAll, openAll } from "./client/vcenter.js";
 import type { Context } from "./context.js";
 import { KINDS } from "./kinds/index.js";
+import { review } from "./ownership/review.js";
 import { refuseUntagged } from "./ownership/untagged.js";
 
 async function open(
@@ -14,9 +15,11 @@ async function open(
 ): Promise<ConnectedPlatform<Context>> {
   const vCenters = await openAll(hosts, runtime, access);
   const entered = pluck(vCenters, "host");
+  let latest: Context = { vCenters, cluster, scope, runtime };
   return {
     kinds: KINDS[scope],
-    context: () => ({ vCenters, cluster, scope, runtime }),
+    context: () => (latest = { ...latest }),
+    review: scope === "cluster" ? () => runtime.within(review(latest)) : undefined,
     account: entered.join(","),
     otherAccounts: [...entered, ...vCenters.map(({ vim }) => vim.about("instanceUuid"))],
     caller: [...new Set(pluck(vCenters, "username"))].join(", "),

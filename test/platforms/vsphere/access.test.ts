@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { start, until } from "../../support/command.js";
 import { describeOn } from "../../support/rigs.js";
+import { fault } from "../../support/vsphere/front.js";
 import { expectEnd, ID, useVCenter } from "./world.js";
 
 describeOn("vsphere", "access to a vCenter", () => {
@@ -17,6 +18,20 @@ describeOn("vsphere", "access to a vCenter", () => {
     expect(result).toMatchObject({ code: 4, message: expect.stringContaining("rejected the user") });
     expect(result.stdout + result.stderr).not.toContain("hunter2");
     expect(all[0].front.wrongPasswords + all[1].front.wrongPasswords).toBe(1);
+  });
+
+  test("a wrong password whose reply is lost is not sent again", async () => {
+    const { vc } = world;
+    vc.front.gate = ({ method }) => method === "Login" && "lose";
+    expectEnd(await destroy({ dir: vc.metadata(ID, { ...vc.entry, password: "hunter2-wrong" }) }), 3);
+    expect(vc.front.wrongPasswords).toBe(1);
+  });
+
+  test("a session that only one service turns down is closed too", async () => {
+    const { vc } = world;
+    vc.front.gate = ({ url }) => url === "/pbm" && fault("NotAuthenticated", "The session is not authenticated.");
+    expectEnd(await destroy(await vc.cluster(ID), "--dry-run"), 3);
+    expect(vc.front.calls.filter(({ method }) => method === "Logout").length).toBeGreaterThan(1);
   });
 
   test("a password that changes during the run is tried once, by one of the two services", async () => {

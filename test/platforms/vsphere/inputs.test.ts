@@ -63,6 +63,7 @@ describeOn("vsphere", "vSphere's inputs", () => {
       [file({ VCenters: [vc.entry, { password: vc.password }] }), "vCenter"],
       [file({ VCenters: vc.password }), "VCenters"],
       [[...file(vc.entry), "--vcenter", "127.0.0.1:1"], "--vcenter"],
+      [[...file(vc.entry), "--vcenter", `https://me:${vc.password}@${vc.host}`], "holds a user or a password"],
       [broken, "JSON"],
     ];
     for (const [args, cause] of cases)

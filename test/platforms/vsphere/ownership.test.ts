@@ -24,13 +24,14 @@ describeOn("vsphere", "whose things are in a vCenter", () => {
     expect(names(result.related)).toEqual([`${ID}-c5d6f-zone-0`, `${ID}-c5d6f-zone-0`]);
   });
 
-  test("an untagged clone or template goes if it is in the cluster's folder, but not a longer infraID's", async () => {
+  test("an untagged clone or template goes if it is in the cluster's folder, but not a user's copy", async () => {
     const { vc } = world;
     const cluster = await vc.cluster(ID);
     const [folder] = cluster.folders;
     await vc.vm(`${ID}-worker-0-z9x8w`, { folder, state: "off" });
     await vc.vm(`${ID}-rhcos-zone-2`, { folder, state: "template" });
-    const foreign = [`${ID}-b4n9q-master-0`, `${ID}-b4n9q-worker-0-z9x8w`, `${ID}-bastion`, `${ID}2-master-0`];
+    const ends = ["b4n9q-master-0", "b4n9q-worker-0-z9x8w", "bastion", "master-0-clone", "rhcos-lab", "worker-0-debug"];
+    const foreign = [...ends.map((end) => `${ID}-${end}`), `${ID}2-master-0`];
     for (const name of foreign) await vc.vm(name, { folder });
     const result = await destroy(cluster);
     expectEnd(result, 3);
@@ -108,7 +109,16 @@ describeOn("vsphere", "whose things are in a vCenter", () => {
     const of = (name) => result.remaining.find((entry) => entry.name === `${ID}-${name}`);
     expect(of("worker-0-b2c4d").reason).toContain("delete its snapshots");
     expect(names(of("rhcos-zone-0").blockedBy)).toEqual(["linked"]);
-    expect(await left()).toContain("file orders.vmdk");
+    expect(world.writes()).toEqual([]);
+
+    await vc.task("PowerOffVM_Task", ["VirtualMachine", cluster.vms[2]]);
+    expectEnd(await destroy(cluster), 3);
+    expect((await left()).filter((line) => /^(vm|file|volume) /.test(line))).toEqual([
+      "file orders.vmdk",
+      `vm ${ID}-rhcos-zone-0 poweredOff`,
+      `vm ${ID}-worker-0-b2c4d poweredOff`,
+      "vm linked poweredOn",
+    ]);
   });
 
   test("a VM stays if only its snapshot has a foreign disk", async () => {
@@ -189,6 +199,26 @@ describeOn("vsphere", "whose things are in a vCenter", () => {
     ]);
     expectEnd(await destroy(cluster), 0);
     expect(await left()).toEqual(["category hold", expect.stringMatching(/^tag legal/)]);
+  });
+
+  test("a run is refused where the machines are in a linked vCenter, or their tag is hidden", async () => {
+    const { vc } = world;
+    const cluster = await vc.cluster(ID);
+    vc.front.gate = ({ method }) => method === "GET /tagging/category" && { status: 200, body: '{"value":[]}' };
+    expect(await destroy(cluster)).toMatchObject({ code: 5, message: expect.stringContaining("global permission") });
+    vc.front.gate = undefined;
+    const uuid = crypto.randomUUID();
+    await vc.attach(cluster.tag, "VirtualMachine", `vm-9999:${uuid}`);
+    expect(await destroy(cluster)).toMatchObject({ code: 5, message: expect.stringContaining(uuid) });
+    expect(world.writes()).toEqual([]);
+  });
+
+  test("a suspended VM is powered off before it loses its volume", async () => {
+    const { vc } = world;
+    const cluster = await vc.cluster(ID);
+    await vc.task("SuspendVM_Task", ["VirtualMachine", cluster.vms[0]]);
+    expectEnd(await destroy(cluster), 0);
+    expect(world.writes().find(({ on }) => on === cluster.vms[0]).method).toBe("PowerOffVM_Task");
   });
 
   test("a sweep leaves a cluster that runs on untagged VMs", async () => {

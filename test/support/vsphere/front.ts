@@ -8,6 +8,8 @@ import { BEFORE_TASK, failed, policyRefusal } from "./refusals.js";
 
 const TASK = /_Task$|^Cns(Delete|Update)/;
 const REST = "/rest/com/vmware/cis";
+const CNS_VERSION = "vSAN 7.0U3";
+const VERSIONS = `<?xml version="1.0" encoding="UTF-8" ?>\n<!-- Copyright -->\n<namespaces version="1.0"><namespace><name>urn:vsan</name><version>${CNS_VERSION}</version><priorVersions><version>vSAN 6.7U3</version></priorVersions></namespace></namespaces>`;
 const PAGE = "<html><body>Sign in to the proxy</body></html>";
 
 export const answer = (method, xml) => ({
@@ -89,6 +91,7 @@ export class Front {
     const verdict = await this.gate?.(call);
     if (verdict === "page") return { status: 200, body: PAGE };
     if (verdict && verdict !== "lose" && !verdict.info) return verdict;
+    if (url === "/sdk/vsanServiceVersions.xml") return { status: 200, body: VERSIONS };
     const reply = await (soap ? this.soap(call, verdict?.info) : this.rest(call));
     return verdict === "lose" ? "drop" : reply;
   }
@@ -147,8 +150,10 @@ export class Front {
   private async retrieve(call, token) {
     const size = Math.min(Number(first(call.body, "maxObjects") ?? Infinity), this.page);
     if (call.body.includes('<obj type="Task"')) {
+      // An older version has no type for a result of CNS.
+      const unknown = call.headers.soapaction.includes(CNS_VERSION) ? "" : /<result [^>]*"Cns.*<\/result>/s;
       const infoOf = (key) =>
-        `<obj type="Task">${key}</obj><propSet><name>info</name><val xsi:type="TaskInfo">${this.tasks.get(key)}</val></propSet>`;
+        `<obj type="Task">${key}</obj><propSet><name>info</name><val xsi:type="TaskInfo">${this.tasks.get(key).replace(unknown, "")}</val></propSet>`;
       return this.pageOf(call.method, token, { objects: each(call.body, "obj").map(infoOf), size });
     }
     const reply = await this.forward(call);

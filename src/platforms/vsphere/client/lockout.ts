@@ -16,7 +16,7 @@ const rejectedAt = new Map<string, number>();
 export function rejectionOf({ host, username }: Login, when = ""): Failure {
   return new Failure(
     "AuthenticationFailed",
-    `The vCenter ${host} rejected the user ${username} or its password${when}. It is not tried again until the credentials change, since that would lock the account.`,
+    `The vCenter ${host} rejected the user ${username} or its password${when}. A few wrong ones lock the account, so correct it first: in the Secret of a request, which waits for that, or else in metadata.json, which goes before GOVC_PASSWORD.`,
   );
 }
 

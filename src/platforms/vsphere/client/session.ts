@@ -6,8 +6,8 @@ const RENEWALS = 2;
 
 /** A session that is opened when it is first needed, and again once it has expired. */
 export class Session {
-  /** Of the last one that was opened. */
-  token?: string;
+  /** Of each that was opened. One service may turn a session down that another still knows. */
+  readonly tokens: string[] = [];
   private current?: Promise<string>;
 
   constructor(private readonly signIn: () => Promise<string>) {}
@@ -15,7 +15,10 @@ export class Session {
   /** A rejected password stays rejected: every caller gets that failure, and nobody tries again. */
   open(): Promise<string> {
     return (this.current ??= this.signIn().then(
-      (token) => (this.token = token),
+      (token) => {
+        this.tokens.push(token);
+        return token;
+      },
       (error: unknown) => {
         if (!(error instanceof Failure)) this.current = undefined;
         throw error;

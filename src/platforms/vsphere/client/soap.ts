@@ -48,10 +48,19 @@ export function envelopeOf({ service = "vim25", method, on, args }: SoapCall, co
 const child = (parent: Element | undefined, name: string): Element | undefined =>
   parent?.children.find((one) => one.name.replace(/^.*:/, "") === name);
 
+const rootOf = ({ action, text }: Reply): Element | undefined =>
+  parseXml(text.replace(/^(\s*<\?xml[^>]*>)?(\s*<!--.*?-->)*/s, ""), `The reply to ${action}`, LIMITS);
+
+/** "urn:vsan/vSAN 7.0U3", from a file of service versions. */
+export function versionIn(reply: Reply): string {
+  const namespace = child(rootOf(reply), "namespace");
+  return ["name", "version"].map((name) => child(namespace, name)?.text.trim()).join("/");
+}
+
 /** The element that holds the `returnval`s. Throws a `CloudError` for a fault, and for any other reply. */
 export function responseIn(reply: Reply, method: string): Element {
-  const { action, status, text } = reply;
-  const body = child(parseXml(text.replace(/^\s*<\?xml[^>]*>/, ""), `The reply to ${action}`, LIMITS), "Body");
+  const { action, status } = reply;
+  const body = child(rootOf(reply), "Body");
   const [response, fault] = [child(body, `${method}Response`), child(body, "Fault")];
   if (fault) {
     // A complaint about a login may quote it.

@@ -62,8 +62,11 @@ export class Tagging {
   }
 
   logout(): Request[] {
-    const { token } = this.session;
-    return token ? [{ method: "DELETE", path: `${ROOT}/session`, headers: { [HEADER]: token } }] : [];
+    return this.session.tokens.map((token) => ({
+      method: "DELETE",
+      path: `${ROOT}/session`,
+      headers: { [HEADER]: token },
+    }));
   }
 
   private send<T>(call: TaggingCall, read: (reply: Reply) => T): Promise<T> {
@@ -86,8 +89,8 @@ export class Tagging {
     const { username, password } = login;
     const authorization = `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
     const request = { method: "POST", path: `${ROOT}/session`, headers: { authorization, accept: "application/json" } };
-    return this.wire.send({ action: "tagging:Login", write: false }, request, (reply) => {
-      if (reply.status === 401) throw rejectionOf(login);
+    return this.wire.send({ action: "tagging:Login", write: false, attempts: 1 }, request, (reply) => {
+      if ([401, 403].includes(reply.status)) throw rejectionOf(login);
       if (reply.status >= 300) throw strangeReply(reply);
       return valueIn(z.string().regex(/^[\w.-]+$/), reply);
     });

@@ -1,6 +1,6 @@
 /** Runs vCenter's tasks to their end. One poll asks for all that are under way. */
 import { CloudError } from "../../../engine/errors.js";
-import { type Element, textAt } from "../../shared/xml.js";
+import { type Element, select, textAt } from "../../shared/xml.js";
 import { throwFaultAt } from "./faults.js";
 import { type Query, readEach } from "./properties.js";
 import type { SoapCall } from "./soap.js";
@@ -40,6 +40,8 @@ export class Tasks {
     if (!info) throw new CloudError("transient", `${action} began the task ${key}, which vCenter no longer knows`);
     throwFaultAt(action, info, "error");
     throwFaultAt(action, info, "result/volumeResults/fault");
+    if (call.service === "vsan" && select(info, "result/volumeResults").length === 0)
+      throw new CloudError("transient", `${action} ended with no result for the volume`);
     if (textAt(info, "state") !== "success") throw new CloudError("fatal", `${action} failed, and gave no cause`);
   }
 

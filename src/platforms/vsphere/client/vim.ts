@@ -6,11 +6,11 @@ import { strangeReply } from "./faults.js";
 import { rejectionOf, sparingly } from "./lockout.js";
 import type { Login } from "./logins.js";
 import { Session } from "./session.js";
-import { envelopeOf, type MoRef, refOf, responseIn, SERVICES, type SoapCall } from "./soap.js";
+import { envelopeOf, type MoRef, refOf, responseIn, SERVICES, type SoapCall, versionIn } from "./soap.js";
 import type { Request, Wire } from "./wire.js";
 
-/** The first version with CNS and with a VM's date. Once a vCenter has said its own, that is used. */
-const OLDEST_VERSION = "6.7";
+/** Until a vCenter has said its own. */
+const OLDEST_VERSION = "urn:vim25/7.0";
 const PBM_VERSION = "2.0";
 const COOKIE = "vmware_soap_session";
 
@@ -19,6 +19,7 @@ export type Send = (call: SoapCall, check?: (response: Element, action: string) 
 
 export class Vim {
   private content?: Element;
+  private version = OLDEST_VERSION;
   private readonly session: Session;
 
   constructor(
@@ -33,7 +34,18 @@ export class Vim {
     [this.content] = select(await this.exchange({ method: "RetrieveServiceContent", on }), "returnval");
     if (this.about("apiType") !== "VirtualCenter")
       throw new CloudError("fatal", `${this.wire.host} is not a vCenter. An ESXi host has no tags`);
+    this.version = await this.versionWithCns();
     await this.session.open();
+  }
+
+  /** Under vCenter's plain version, a task of CNS shows no result, and so none of its faults. */
+  private versionWithCns(): Promise<string> {
+    const request = { method: "GET", path: "/sdk/vsanServiceVersions.xml", headers: {} };
+    return this.wire.send({ action: "vsan:Versions", write: false }, request, (reply) => {
+      const version = reply.status === 404 ? `urn:vim25/${this.about("apiVersion")}` : versionIn(reply);
+      if (!/^urn:\w+\/[\w. ]+$/.test(version)) throw strangeReply(reply);
+      return version;
+    });
   }
 
   about(field: string): string {
@@ -57,8 +69,9 @@ export class Vim {
   readonly send: Send = (call, check) => this.inSession((send) => send(call, check));
 
   logout(): Request[] {
-    const { token } = this.session;
-    return token ? [this.requestOf({ method: "Logout", on: this.manager("sessionManager") }, token)] : [];
+    return this.session.tokens.map((token) =>
+      this.requestOf({ method: "Logout", on: this.manager("sessionManager") }, token),
+    );
   }
 
   private async signIn(login: Login): Promise<string> {
@@ -82,7 +95,9 @@ export class Vim {
     check?: (response: Element, reply: Reply) => void,
   ): Promise<Element> {
     const { service = "vim25", method, changes } = call;
-    const gate = { action: `${service}:${method}`, write: changes !== undefined, path: changes };
+    // A login whose reply is lost may have counted as a wrong password.
+    const attempts = method === "Login" ? 1 : undefined;
+    const gate = { action: `${service}:${method}`, write: changes !== undefined, path: changes, attempts };
     return this.wire.send(gate, this.requestOf(call, cookie), (reply, onRequestID) => {
       const response = responseIn(reply, method);
       onRequestID(select(response, "returnval").find(({ attributes }) => attributes.type === "Task")?.text);
@@ -93,10 +108,9 @@ export class Vim {
 
   private requestOf(call: SoapCall, cookie?: string): Request {
     const { service = "vim25" } = call;
-    const own = /^[\d.]+$/.exec(this.about("apiVersion"))?.[0] ?? OLDEST_VERSION;
     const headers = {
       "content-type": "text/xml; charset=utf-8",
-      soapaction: `urn:${service}/${service === "pbm" ? PBM_VERSION : own}`,
+      soapaction: service === "pbm" ? `urn:pbm/${PBM_VERSION}` : this.version,
       ...(cookie && { cookie: `${COOKIE}="${cookie}"` }),
     };
     return { method: "POST", path: SERVICES[service], headers, body: envelopeOf(call, cookie) };

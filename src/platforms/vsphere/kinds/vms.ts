@@ -44,7 +44,11 @@ export const machinesOf = perDiscovery(async (context: Context): Promise<Describ
 async function remove(context: Context, { data: vm }: Described): Promise<void> {
   const hardware = await readHardware(vm);
   if (!hardware) return;
-  if (!hardware.readable) throw new CloudError("inUse", "its disks cannot be read, as while it is being cloned");
+  if (!hardware.readable)
+    throw new CloudError(
+      "inUse",
+      "its disks cannot be read. It is being cloned, or is orphaned or inaccessible; if so, repair it, or remove it with govc vm.unregister",
+    );
   const obstacle = obstacleOf(vm, hardware, await disksInSnapshots(vm, hardware));
   if (obstacle) throw new CloudError("fatal", obstacle);
   // With no `fileOperation`, the file stays.

@@ -51,7 +51,8 @@ const ENTITIES: Query<Facts> = {
       kind: type !== "VirtualMachine" ? FOLDER : text("config.template") === "true" ? TEMPLATE : VM,
       parent: parent && refOf(parent),
       children: childrenOf(content),
-      running: text("runtime.powerState") === "poweredOn",
+      // A suspended one gives up no disk until it is off.
+      running: ["poweredOn", "suspended"].includes(text("runtime.powerState")),
       createdAt: time > 0 ? new Date(time) : undefined,
       version: text("config.changeVersion"),
       size: `${text("config.hardware.numCPU")}cpu-${Number(text("config.hardware.memoryMB")) / 1024}GiB`,

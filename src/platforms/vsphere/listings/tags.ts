@@ -45,6 +45,9 @@ export interface Marking {
   readonly attached: readonly MoRef[];
 }
 
+/** Linked vCenters share their tags, and may follow an object's key with their own UUID. */
+const keyIn = ({ vim }: VCenter, id: string): string => id.replace(`:${vim.about("instanceUuid")}`, "");
+
 const known = memory<Named>();
 
 /** Those of the listed IDs that still exist. A 404 counts only if the next listing agrees. */
@@ -124,12 +127,10 @@ export const markingsOf = perDiscovery(async (context: Context): Promise<Marking
     const reply = z.object({ tag_id: z.string(), object_ids: listOf(OBJECT) });
     const found = await associations(vCenter, "list-attached-objects-on-tags", ["tag_ids", ids], reply);
     const of = groupBy(found, ({ tag_id }) => tag_id);
-    // Linked vCenters share their tags, and may follow an object's key with their own UUID.
-    const local = (id: string): string => id.replace(`:${vCenter.vim.about("instanceUuid")}`, "");
     return here.map((marking) => ({
       ...marking,
       attached: of(marking.own?.key).flatMap(({ object_ids }) =>
-        object_ids.map(({ id, type }) => ({ type, key: local(id) })),
+        object_ids.map(({ id, type }) => ({ type, key: keyIn(vCenter, id) })),
       ),
     }));
   });
@@ -150,7 +151,10 @@ export async function tagsOn(context: Context, entities: readonly Entity[]): Pro
     return found.flatMap(({ object_id, tag_ids }) =>
       tag_ids.flatMap(tags).map((tag) => {
         const unseen = thingIn(vCenter, tag.category_id ?? "", "");
-        return { id: thingIn(vCenter, object_id.id, "").id, tag: tagOf(categories.get(unseen.id) ?? unseen, tag) };
+        return {
+          id: thingIn(vCenter, keyIn(vCenter, object_id.id), "").id,
+          tag: tagOf(categories.get(unseen.id) ?? unseen, tag),
+        };
       }),
     );
   });

@@ -5,7 +5,7 @@ import type { Claim, Resource } from "../../../engine/model.js";
 import { type Context, FOLDER } from "../context.js";
 import { type Entity, type Inventory, inventoryOf } from "../listings/inventory.js";
 import { categoriesOf, markingsOf, type Tag, tagsOn } from "../listings/tags.js";
-import { bestFit, clusterOfCategory, isGenerated } from "./names.js";
+import { bestFit, clusterOfCategory, isGenerated, isImage } from "./names.js";
 
 export interface Owner {
   readonly cluster: string;
@@ -70,7 +70,8 @@ export const estateOf = perDiscovery(async (context: Context): Promise<Estate> =
   /** A VM is tagged only once it has been cloned or uploaded. */
   function ownersOf(entity: Entity): Owner[] {
     const [taggers, folder, cluster] = [taggersOf(entity), folderOf(entity), fitOf(entity.name)];
-    if (taggers.length > 0 || !folder || cluster === undefined || !isGenerated(entity.name, cluster)) return taggers;
+    if (taggers.length > 0 || !folder || cluster === undefined) return taggers;
+    if (!isGenerated(entity.name, cluster) && (entity.running || !isImage(entity.name, cluster))) return [];
     const evidence = `a name generated for ${cluster}, in its folder ${folder.name}`;
     return taggersOf(folder).some((owner) => owner.cluster === cluster) ? [{ cluster, evidence }] : [];
   }

@@ -1,7 +1,8 @@
 /** The names that the installer, the machine API and the CSI operator give. */
-import { clusterOfMachine, hasGeneratedEnd, NO_WORD } from "../../shared/machine-names.js";
+import { clusterOfMachine, NO_WORD } from "../../shared/machine-names.js";
 
 const RANDOM_START = new RegExp(`^${NO_WORD}-`);
+const MACHINE = new RegExp(`^(bootstrap|master-(${NO_WORD}-)?\\d+|(?!master-).+-${NO_WORD})$`);
 
 export const clusterOfCategory = (name: string): string | undefined => /^openshift-(.+)$/.exec(name)?.[1];
 export const clusterOfPolicy = (name: string): string | undefined => /^openshift-storage-policy-(.+)$/.exec(name)?.[1];
@@ -16,9 +17,15 @@ export function bestFit(name: string, clusters: ReadonlySet<string>): string | u
 export const mayBeOfLonger = (name: string, cluster: string): boolean =>
   RANDOM_START.test(name.slice(cluster.length + 1));
 
-/** Whether a name that `cluster` fits best is that of one of its machines or templates. */
+/** Whether a name that `cluster` fits best is that of one of its machines. A user's `master-0-clone` is not. */
 export function isGenerated(name: string, cluster: string): boolean {
-  const [maker, rest] = [clusterOfMachine(name), name.slice(cluster.length + 1)];
-  if (maker !== undefined) return maker === cluster;
-  return !mayBeOfLonger(name, cluster) && (/^rhcos(-|$)/.test(rest) || hasGeneratedEnd(rest));
+  return (
+    MACHINE.test(name.slice(cluster.length + 1)) &&
+    (clusterOfMachine(name) ?? cluster) === cluster &&
+    !mayBeOfLonger(name, cluster)
+  );
+}
+
+export function isImage(name: string, cluster: string): boolean {
+  return /^rhcos(-|$)/.test(name.slice(cluster.length + 1));
 }
