@@ -87,7 +87,8 @@ test("a protected or kept member leaves its group as it is", async () => {
   });
   expect(expectOutcome(await destroy(dir), "Incomplete").message).toContain("scale-in protection");
   expect(ids(expectOutcome(await destroy(dir, "--keep", guarded), "Completed").kept)).toContain("workers");
-  expect(await aws.writes()).toEqual([]);
+  // Kept disks get their mark.
+  expect((await aws.writes()).filter(({ action }) => action !== "ec2:CreateTags")).toEqual([]);
 });
 
 test("a foreign group of size 0 holds the template and the subnet that it would launch with", async () => {

@@ -298,7 +298,8 @@ describe("what is no answer", () => {
         ok({ volumes: [{ id: "data", metadata: { openshiftClusterID: ID } }], snapshots: [], backups: [] }),
     };
     expect((await run({ keep: ["data"], timeoutMs: 60_000 })).outcome).toBe("Incomplete");
-    expect(stub.writes().map(({ method }) => method)).toEqual(["PUT"]);
+    // The POST marks it as kept.
+    expect(stub.writes().map(({ method }) => method)).toEqual(["POST", "PUT"]);
   });
 
   test("pages that go round in a ring, or past a size limit, end the listing by name", async () => {

@@ -49,6 +49,18 @@ describeOn("vsphere", "the operator on vSphere", () => {
     operators = [];
     const written = await kube.kubectl("get", `tcd,${HIVE},${SWEEPS},events,jobs,configmaps`, "-n", ns, "-o", "json");
     await kube.kubectl("delete", `${SWEEPS},tcd,${HIVE}`, "--all", "-n", ns, "--wait=false");
+    // A ClusterDeployment would hold off a Sweep.
+    if (await kube.get("clusterdeployment", "demo", "-n", ns))
+      await kube.kubectl(
+        "patch",
+        "clusterdeployment",
+        "demo",
+        "-n",
+        ns,
+        "--type=merge",
+        "-p",
+        '{"metadata":{"finalizers":null}}',
+      );
     await vc.stop();
     for (const password of [WRONG, vc.password.slice(-16)]) expect([...logs, written].join()).not.toContain(password);
     expect(kube.refusals()).toEqual([]);
