@@ -72,7 +72,7 @@ test("in a pipe the result is on stdout and plain lines on stderr, where a retry
   await until("a retry", () => run.output.stderr.includes(`debug Will try ec2:vpc ${demo.vpc} again`));
   await aws.calm();
   const { stdout, stderr } = await run.done;
-  expect(stdout).toBe("Completed: 5 resources deleted.\n");
+  expect(stdout).toMatch(/^Completed: 5 resources deleted\.\nCluster: .*\n$/);
   expect(stderr).toMatch(/^(\S+Z (info |debug) \P{Cc}+\n)+$/u);
   expect(stderr).toContain(`Deleted ec2:vpc ${demo.vpc} [`);
 });
@@ -155,6 +155,6 @@ describe("on a terminal", () => {
     await until("the wait", () => new RegExp(` [1-9]\\d*s  ec2:vpc ${demo.vpc}`).test(terminal.screen));
     await aws.calm();
     expect(await terminal.exitCode).toBe(0);
-    expect(terminal.screen.split("\u001b[J").at(-1)).toBe("Completed: 5 resources deleted.\r\n");
+    expect(terminal.screen.split("\u001b[J").at(-1)).toMatch(/^Completed: 5 resources deleted\.\r\nCluster: .*\r\n$/);
   });
 });

@@ -44,7 +44,7 @@ test.each([
   "update leases/other -n teardown-system",
   "create leases -n kube-system",
   "create clusterrolebindings",
-  "create clusterdeprovisions.teardown.dev -n default",
+  "create sweeps.teardown.dev -n default",
   "delete provisionings.teardown.dev",
 ])("the ServiceAccount may not %s", async (request) => {
   const ask = (...as) => kube.kubectl("auth", "can-i", ...request.split(" "), ...as);
