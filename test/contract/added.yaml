@@ -27,7 +27,8 @@ flags:
       --job-toleration: ["a=b:NoSchedule", "*"]
       --job-node-selector: [a=b, c=]
 signals: {SIGHUP: 129}
-report: ["related:array", "planned[].category:string", "usage:array"]
+report: ["related:array", "usage:array"]
+completed: ["planned[ec2:vpc].category:string", "deleted[ec2:vpc].category:string"]
 events: ["[discovered].plan.related:array", "[discovered].lingering.returns:array"]
 metrics: [teardown_runs_waiting gauge, teardown_sweeps_total counter, teardown_sweep_clusters gauge,
   teardown_sweep_next_timestamp_seconds gauge]

@@ -50,7 +50,7 @@ test("a result that cannot be written gives exit code 1", async () => {
 
 test("the library gives the same report, and events with their fields", async () => {
   const [completed, stuck] = await Promise.all([listen(aws, "heard-x7k2p"), listen(aws, "denied-x7k2p")]);
-  expectFacts(factsOf(completed.report), [...REPORT, "outcome=Completed"]);
+  expectFacts(factsOf(completed.report), [...REPORT, ...added.completed, "outcome=Completed"]);
   expectFacts(factsOf(stuck.report), [...REPORT, "outcome=Cancelled"]);
   expectFacts(factsOf([...completed.events, ...stuck.events]), [...library, ...added.events]);
 });
