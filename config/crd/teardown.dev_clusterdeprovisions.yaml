@@ -241,12 +241,49 @@ spec:
                           message: vCenters identifies the cluster and is immutable; create a new ClusterDeprovision instead
                         - rule: "has(self.vCenter) ? has(oldSelf.vCenter) && self.vCenter == oldSelf.vCenter : !has(oldSelf.vCenter)"
                           message: vCenter identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                    azure:
+                      type: object
+                      properties:
+                        cloudName:
+                          type: string
+                          maxLength: 253
+                          description: One of AzurePublicCloud, AzureUSGovernmentCloud, AzureChinaCloud. Default the first.
+                        resourceGroupName:
+                          type: string
+                          maxLength: 253
+                          description: "The cluster's resource group. Default: the one with its tag."
+                        baseDomainResourceGroupName:
+                          type: string
+                          maxLength: 253
+                          description: The resource group of the public zone.
+                        credentialsSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              default: ""
+                              description: In this namespace. Empty means none.
+                              type: string
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                          description: A Secret with osServicePrincipal.json, which has a clientSecret.
+                      x-kubernetes-validations:
+                        - rule: "has(self.cloudName) ? has(oldSelf.cloudName) && self.cloudName == oldSelf.cloudName : !has(oldSelf.cloudName)"
+                          message: cloudName identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                        - rule: "has(self.resourceGroupName) ? has(oldSelf.resourceGroupName) && self.resourceGroupName ==
+                            oldSelf.resourceGroupName : !has(oldSelf.resourceGroupName)"
+                          message: resourceGroupName identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                        - rule: "has(self.baseDomainResourceGroupName) ? has(oldSelf.baseDomainResourceGroupName) &&
+                            self.baseDomainResourceGroupName == oldSelf.baseDomainResourceGroupName :
+                            !has(oldSelf.baseDomainResourceGroupName)"
+                          message: baseDomainResourceGroupName identifies the cluster and is immutable; create a new ClusterDeprovision instead
                   description: Exactly one.
                   x-kubernetes-validations:
-                    - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere)].exists_one(given, given)"
-                      message: set exactly one of aws, openstack, libvirt and vsphere
+                    - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere), has(self.azure)].exists_one(given,
+                        given)"
+                      message: set exactly one of aws, openstack, libvirt, vsphere and azure
                     - rule: has(self.aws) == has(oldSelf.aws) && has(self.openstack) == has(oldSelf.openstack) && has(self.libvirt) ==
-                        has(oldSelf.libvirt) && has(self.vsphere) == has(oldSelf.vsphere)
+                        has(oldSelf.libvirt) && has(self.vsphere) == has(oldSelf.vsphere) && has(self.azure) ==
+                        has(oldSelf.azure)
                       message: the platform identifies the cluster and is immutable; create a new ClusterDeprovision instead
                 dryRun:
                   default: false
@@ -434,6 +471,8 @@ spec:
                     uri:
                       type: string
                     vCenters:
+                      type: string
+                    cloudName:
                       type: string
                     account:
                       type: string

@@ -205,6 +205,23 @@ spec:
                             description: A Secret whose keys hold the CA certificates to trust.
                         required:
                           - vCenters
+                      azure:
+                        type: object
+                        properties:
+                          cloudName:
+                            type: string
+                            maxLength: 253
+                            description: One of AzurePublicCloud, AzureUSGovernmentCloud, AzureChinaCloud. Default the first.
+                          credentialsSecretRef:
+                            type: object
+                            properties:
+                              name:
+                                default: ""
+                                description: In this namespace. Empty means none.
+                                type: string
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            description: A Secret with osServicePrincipal.json, which has a clientSecret.
                       regions:
                         maxItems: 64
                         type: array
@@ -222,8 +239,9 @@ spec:
                         minLength: 1
                         maxLength: 253
                     x-kubernetes-validations:
-                      - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere)].exists_one(given, given)"
-                        message: set exactly one of aws, openstack, libvirt and vsphere
+                      - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere), has(self.azure)].exists_one(given,
+                          given)"
+                        message: set exactly one of aws, openstack, libvirt, vsphere and azure
                   description: Each is one platform's block, with its Secret.
                 match:
                   minItems: 1

@@ -39,11 +39,11 @@ function blockOf(
   { fields, access: { credentials, certificates, assumeRole } }: PlatformDefinition,
   siteOnly = false,
 ): z.ZodType<PlatformSpec> {
-  const texts = Object.entries(fields).flatMap(([name, { spec, site, list }]): [string, z.ZodType][] => {
+  const texts = Object.entries(fields).flatMap(([name, { spec, site, list, implied }]): [string, z.ZodType][] => {
     if (!spec || (siteOnly && !site)) return [];
     const one = z.string().max(spec.max ?? 253);
     const schema = list ? z.array(one).max(16) : one;
-    if (siteOnly) return [[name, schema.describe("Where to look.")]];
+    if (siteOnly) return [[name, implied ? schema.describe(spec.help).optional() : schema.describe("Where to look.")]];
     const older = spec.formerly ? { [spec.formerly]: text(`The older form of ${name}.`, spec.max) } : {};
     return [[name, schema.describe(spec.help).optional()], ...Object.entries(older)];
   });
@@ -171,10 +171,12 @@ const HAS_METADATA = `${names("metadataConfigMapRef")} || ${names("metadataJSONS
 function neededWithoutMetadata(definition: PlatformDefinition): Rule[] {
   const block = `platform.${definition.name}`;
   const given = (field: string): string => `(has(self.${block}.${field}) && size(self.${block}.${field}) > 0)`;
-  return siteFields(definition).map(([field, { spec }]) => ({
-    rule: `!has(self.${block}) || ${[field, spec?.formerly ?? []].flat().map(given).join(" || ")} || ${HAS_METADATA}`,
-    message: `${block}.${field} is required unless metadata is named`,
-  }));
+  return siteFields(definition)
+    .filter(([, { implied }]) => !implied)
+    .map(([field, { spec }]) => ({
+      rule: `!has(self.${block}) || ${[field, spec?.formerly ?? []].flat().map(given).join(" || ")} || ${HAS_METADATA}`,
+      message: `${block}.${field} is required unless metadata is named`,
+    }));
 }
 
 export const specSchema = z

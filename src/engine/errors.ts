@@ -8,6 +8,8 @@ export class CloudError extends Error {
     message: string,
     /** The cloud's own code, for a kind that reads one differently. */
     readonly code?: string,
+    /** How long the cloud has asked to be left alone. */
+    readonly retryAfterMs = 0,
   ) {
     super(message);
   }

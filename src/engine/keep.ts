@@ -31,7 +31,8 @@ export function parseKeepRule(text: string): string {
 }
 
 function matches(rule: string, { kind, resource }: Listed): boolean {
-  if (!rule.startsWith("tag:")) return rule === kind.name || rule === resource.id;
+  if (!rule.startsWith("tag:"))
+    return rule === kind.name || rule === resource.id || resource.aliases?.includes(rule.toLowerCase()) === true;
   return isTagged(resource, ...tagOf(rule));
 }
 

@@ -18,6 +18,9 @@ export interface AccountPolicy {
 /** Consoles show an account's ID with dashes, and YAML and spreadsheets drop its leading zeros. */
 const bare = (account: string): string => account.replaceAll("-", "").replace(/^0+/, "").toLowerCase();
 
+/** A UUID or a host may be typed in capitals. */
+export const isAccount = (given: string, account = ""): boolean => given.toLowerCase() === account.toLowerCase();
+
 /** The account of this place that is on the list, if one is. */
 export function deniedAmong(
   { account, otherAccounts = [] }: ConnectedPlatform,
@@ -32,7 +35,7 @@ export function checkAccount(platform: ConnectedPlatform, { expectAccount, denyA
   const cause =
     (denied !== undefined && `Account ${denied} is on the list of denied accounts, and this run is in ${place}`) ||
     (expectAccount !== undefined &&
-      expectAccount !== account &&
+      !isAccount(expectAccount, account) &&
       `Expected account ${expectAccount}, but this is ${place}`);
   if (cause) throw new Failure("Refused", `${cause}. Nothing was changed.`);
 }

@@ -9,9 +9,10 @@ import { describe } from "./report.js";
 import type { Runtime } from "./runtime.js";
 
 /** A backup and what stays by design are kept by any run, and a boot disk is data once its machine has gone. */
-function needsMark({ kind, resource, kept, ownership }: Node): boolean {
+function needsMark({ kind, resource, kept, ownership, users }: Node): boolean {
   const saved = resource.keep ?? resource.backup ?? [KEEP_TAG, KEPT_TAG].find((key) => isTagged(resource, key));
-  return kept !== undefined && ownership.verdict === "ours" && categoryOf(kind) === "data" && saved === undefined;
+  const precious = categoryOf(kind) === "data" || (kind.brought === true && !users.some((user) => user.kept));
+  return kept !== undefined && ownership.verdict === "ours" && precious && saved === undefined;
 }
 
 export class KeptMarks {

@@ -1,4 +1,5 @@
 /** What a platform tells the engine. A kind states facts; order, retries and progress are the engine's. */
+import type { CloudError } from "./errors.js";
 
 export type Tags = Readonly<Record<string, string>>;
 
@@ -34,6 +35,8 @@ export interface Amount {
 export interface Resource<Data = unknown> {
   readonly id: string;
   readonly name?: string;
+  /** What else users and PersistentVolumes call it, in any letter case. Each is given in lower case. */
+  readonly aliases?: readonly string[];
   readonly claims: readonly Claim[];
   /** What `--keep tag:K=V` and `teardown.dev/keep` are matched against. */
   readonly tags?: Tags;
@@ -98,6 +101,8 @@ export interface Lingering {
   readonly status?: string;
   /** Why its deletion has failed for good. */
   readonly failed?: string;
+  /** Its deletion has been turned down, which counts as if the call had been. */
+  readonly refused?: CloudError;
   /** It was listed as going by itself, but has stopped, and must be deleted after all. */
   readonly idle?: boolean;
 }
@@ -112,6 +117,8 @@ export interface Kind<Context = unknown, Data = unknown> {
    * `last`: evidence (a `shared` tag) that goes once everything else is verified gone.
    */
   readonly role?: "machine" | "last";
+  /** A user may have made it for the cluster, so one that is kept for its own sake is marked as data is. */
+  readonly brought?: true;
   /** The kinds that are held when this kind cannot be listed. */
   readonly mayUse?: readonly string[];
   /** The most resources that one `removeAll` gets. Default 100. */

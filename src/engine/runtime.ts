@@ -188,7 +188,7 @@ export class Runtime {
           if (spent >= (request.attempts ?? ATTEMPTS)) throw error;
           this.failing.set(request, error);
         }
-        await this.sleep(backoff(this.clock, failures, 100, 5000));
+        await this.sleep(Math.max(error.retryAfterMs, backoff(this.clock, failures, 100, 5000)));
       }
     }
   }

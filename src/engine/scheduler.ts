@@ -332,6 +332,7 @@ class Scheduler {
       const seen = lingering.get(node.resource.id);
       if (!seen) this.finish(node);
       else if (this.presumedGone.delete(node)) ready.push(node);
+      else if (seen.refused) this.refused(node, seen.refused);
       else if (seen.failed) this.fail(node, seen.failed);
       else if (seen.idle && node.resource.state && !this.gated && !this.idle.has(node)) {
         this.idle.add(node);

@@ -3,7 +3,8 @@ import { BlockList, isIP } from "node:net";
 import { domainToASCII } from "node:url";
 import { CloudError } from "../engine/errors.js";
 
-const ALWAYS_DIRECT = ["127.0.0.0/8", "::1"];
+/** The last is a machine's metadata service, which gives its tokens in plain text. */
+const ALWAYS_DIRECT = ["127.0.0.0/8", "::1", "169.254.169.254"];
 
 const setting = (name: string): string => process.env[name] || process.env[name.toLowerCase()] || "";
 const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 4 ? "ipv4" : "ipv6");

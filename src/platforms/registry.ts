@@ -2,6 +2,7 @@
 
 import type { ConnectedPlatform } from "../engine/model.js";
 import { aws } from "./aws/definition.js";
+import { azure } from "./azure/definition.js";
 import { libvirt } from "./libvirt/definition.js";
 import { openstack } from "./openstack/definition.js";
 import type { Connection, PlatformModule, Survey } from "./shared/connection.js";
@@ -15,6 +16,7 @@ const REGISTRY: Record<Target["platform"], [PlatformDefinition, () => Promise<Pl
   openstack: [openstack, () => import("./openstack/index.js")],
   libvirt: [libvirt, () => import("./libvirt/index.js")],
   vsphere: [vsphere, () => import("./vsphere/index.js")],
+  azure: [azure, () => import("./azure/index.js")],
 };
 
 export const PLATFORMS = Object.values(REGISTRY).map(([definition]) => definition);

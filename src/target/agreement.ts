@@ -18,7 +18,9 @@ const pairsOf = (target: Target): [key: string, value: string][] =>
 
 function mentionsIn(target: Target): Mention[] {
   return pairsOf(target).flatMap(([key, id]): Mention[] => {
-    const prefix = CLUSTER_PREFIXES.find((one) => key.startsWith(one));
+    const prefix = (definitionOf(target).tags?.prefixes?.cluster ?? CLUSTER_PREFIXES).find((one) =>
+      key.startsWith(one),
+    );
     if (prefix) return [{ id: key.slice(prefix.length), field: "infraID" }];
     if (key === definitionOf(target).tags?.infraIDKey) return [{ id, field: "infraID" }];
     if (INSTALLER_KEYS.includes(key) && (id === target.clusterID || !RANDOM_END.test(id)))

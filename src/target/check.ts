@@ -68,9 +68,9 @@ export function checkSite(input: unknown, nameOf: FieldNamer = String): Site {
   return parseFields(input, nameOf, "site") as Site;
 }
 
-function refuseTooWide(identifiers: readonly Tags[], names: ClusterNames, subject: string): void {
+function refuseTooWide(identifiers: readonly Tags[], target: Target, subject: string): void {
   for (const tags of identifiers) {
-    const fault = whyTooWide(tags, names);
+    const fault = whyTooWide(tags, target, definitionOf(target).tags?.prefixes);
     if (fault) throw new Failure("InvalidInput", `${subject} ${fault}.`);
   }
 }

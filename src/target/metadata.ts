@@ -21,7 +21,7 @@ const LONGEST_LIST = 32_768;
 
 /** The blocks that the installer writes beside those of `PLATFORMS`. One that gains a definition may stay here. */
 const OTHER_PLATFORMS =
-  "alibabacloud azure baremetal external gcp ibmcloud kubevirt none nutanix ovirt powervc powervs".split(" ");
+  "alibabacloud baremetal external gcp ibmcloud kubevirt none nutanix ovirt powervc powervs".split(" ");
 
 /** Supplies a field that old files lack. */
 export type Fallback = (name: string, field: Field) => string | undefined;

@@ -3,7 +3,7 @@ flags:
   teardown destroy cluster:
     flags: [--out VALUE, --plan VALUE, --kubeconfig VALUE, --context VALUE, --delete-retained, --exact, --require-clean,
       --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE, --cost, --prices VALUE,
-      --vcenter VALUE]
+      --vcenter VALUE, --resource-group VALUE, --base-domain-resource-group VALUE]
     repeatable: {--deny-account: ["1", "2"], --vcenter: [a.test, b.test]}
   teardown destroy bootstrap: &control
     flags: [--exact, --require-clean, --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE]

@@ -4,8 +4,8 @@ import { describe } from "@jest/globals";
 import { ROOT } from "./command.js";
 
 /**
- * `describe`, for a suite that needs the system packages of "openstack", "libvirt", "vsphere" or "node". Where they are
- * missing it says so and skips the suite, or with CI=true fails it.
+ * `describe`, for a suite that needs the system packages of "openstack", "libvirt", "vsphere", "azure" or "node".
+ * Where they are missing it says so and skips the suite, or with CI=true fails it.
  */
 export function describeOn(rig, title, suite) {
   const { status, stdout } = spawnSync(join(ROOT, "test/rigs/packages.sh"), ["check", rig], { encoding: "utf8" });

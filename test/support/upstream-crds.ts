@@ -41,6 +41,10 @@ const HIVE = {
           credentialsAssumeRole: closed(texts("roleARN!", "externalID")),
         }),
         openstack: closed({ "cloud!": TEXT, credentialsSecretRef: NAMED, certificatesSecretRef: NAMED }),
+        azure: closed({
+          ...texts("cloudName", "resourceGroupName", "baseDomainResourceGroupName"),
+          credentialsSecretRef: NAMED,
+        }),
         vsphere: closed({
           vCenter: TEXT,
           vCenters: list(TEXT),

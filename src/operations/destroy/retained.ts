@@ -27,7 +27,7 @@ function idsIn({ spec = {} }: PersistentVolume): string[] {
   const source = Object.entries(spec).flatMap(([field, value]) =>
     NOT_THE_SOURCE.includes(field) ? [] : textsIn(value),
   );
-  return source.flatMap((text) => [text, ...text.split(/[/:]/), ...text.split(/[/:.]/)]);
+  return source.flatMap((text) => [text, text.toLowerCase(), ...text.split(/[/:#]/), ...text.split(/[/:#.]/)]);
 }
 
 const namesOf = (volumes: readonly PersistentVolume[]): string => firstOf(volumes, 3, ({ metadata }) => metadata.name);
@@ -48,7 +48,7 @@ export function retainedBy(client: KubeClient, deleteRetained: string): FindReta
 
     const naming = groupBy(volumes, idsIn);
     const volumesOf = ({ kind, resource }: Listed): readonly PersistentVolume[] =>
-      categoryOf(kind) === "data" ? naming(resource.id) : [];
+      categoryOf(kind) === "data" ? [resource.id, ...(resource.aliases ?? [])].flatMap(naming) : [];
     const unmatched = except(volumes, found.flatMap(volumesOf));
     if (unmatched.length > 0) {
       const subject = `PersistentVolume ${namesOf(unmatched)} says Retain`;

@@ -3,6 +3,7 @@
 import { checkSkipKinds, discover, type Listed } from "../../engine/discovery.js";
 import { Failure, messageOf, type Naming, outcomeOf } from "../../engine/errors.js";
 import { partition, remember } from "../../engine/lists.js";
+import { isAccount } from "../../engine/locks.js";
 import { inParallel } from "../../engine/parallel.js";
 import { counted } from "../../engine/report.js";
 import type { Runtime } from "../../engine/runtime.js";
@@ -210,7 +211,7 @@ export class Search {
 }
 
 function refuseUnexpected({ entrance: { expectAccounts = [] }, home: { account = "", place } }: Entered): void {
-  if (expectAccounts.length === 0 || expectAccounts.includes(account)) return;
+  if (expectAccounts.length === 0 || expectAccounts.some((one) => isAccount(one, account))) return;
   throw new Failure(
     "Refused",
     `Expected account ${expectAccounts.join(" or ")}, but this is ${place}. Nothing was changed.`,

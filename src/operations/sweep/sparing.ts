@@ -57,6 +57,11 @@ function objectionIn(listed: Listed, { excludeTags = [] }: SparingRules): string
 export const objectionAmong = (found: readonly Listed[], rules: SparingRules): string | undefined =>
   found.map((listed) => objectionIn(listed, rules)).find(Boolean);
 
+const isData = ({ entry }: Node): boolean => entry.category === "data";
+/** A group, a tag or a policy remains for as long as the data does. */
+const isDataOrItsFrame = (node: Node): boolean =>
+  isData(node) || node.kind.role === "last" || (node.entry.category === "other" && node.users.some(isData));
+
 /** A name can be used again, so what an earlier cluster may have left counts only where nothing else has a date. */
 function youthOf(all: readonly Listed[], rules: SparingRules, { optionName }: Naming): string | undefined {
   const going = all.filter(({ resource }) => !isMarkedToStay(resource) && !resource.backup);
@@ -86,7 +91,7 @@ export function reasonToSpare(
   if (going.length === 0 && !rules.resumed) return "all that is left of it is kept";
   const youth = youthOf(all, rules, naming);
   if (youth || rules.resumed) return youth;
-  if (!rules.deleteData && going.every(({ entry }) => entry.category === "data"))
+  if (!rules.deleteData && going.some(isData) && going.every(isDataOrItsFrame))
     return `only data is left of it; ${naming.optionName("deleteData")} deletes that`;
   return rules.needsMark && !isMarked(all) ? `it no longer has ${SWEEP_AFTER_TAG}` : undefined;
 }

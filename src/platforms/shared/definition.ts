@@ -5,14 +5,17 @@
 import type { ZodType } from "zod";
 import type { Tags } from "../../engine/model.js";
 import type { CHECKS } from "./checks.js";
+import type { Prefixes } from "./identifiers.js";
 import type { ClusterNames } from "./names.js";
 import type { Target } from "./targets.js";
 
 export interface Field<Value = unknown> {
-  /** It gives no default: a new field in a target would change the digest that stored requests are pinned to. */
+  /** One that is added later gives no default, which would change the digest that stored requests are pinned to. */
   check(is: typeof CHECKS): ZodType<Value>;
   /** It says where to look, so `scan` takes it, and a report and a status show it. */
   readonly site?: true;
+  /** Of a site: its check gives a default, so no spec needs it. */
+  readonly implied?: true;
   /** It is a list of texts. Its flag repeats, its check also takes one text with commas, and a report shows that. */
   readonly list?: true;
   /** It says how the cluster is reached and not which is meant, so a flag may replace what metadata.json gives. */
@@ -64,6 +67,8 @@ export interface PlatformDefinition {
   readonly tags?: {
     /** The identifiers that the installer and Hive give a cluster with these names. */
     of(names: ClusterNames): Tags[];
+    /** Where they are not the usual ones: the starts of the keys that name a cluster, and of the other owners' keys. */
+    readonly prefixes?: Prefixes;
     /** The key whose value is an infraID here, whatever it holds elsewhere. */
     readonly infraIDKey?: string;
     /** The installer reads one map of them from metadata.json, and no list. */

@@ -6,7 +6,13 @@ import type { Target } from "./targets.js";
 
 /** Each is followed by a cluster's ID, and has the value `owned`. */
 export const CLUSTER_PREFIXES = ["kubernetes.io/cluster/", "sigs.k8s.io/cluster-api-provider-aws/cluster/"];
-const OWNER_PREFIXES = [...CLUSTER_PREFIXES, "openshift.io/cloud-credential-operator/"];
+
+export interface Prefixes {
+  readonly cluster: readonly string[];
+  readonly other: readonly string[];
+}
+
+const USUAL_PREFIXES: Prefixes = { cluster: CLUSTER_PREFIXES, other: ["openshift.io/cloud-credential-operator/"] };
 /** Keys whose value is one cluster's name or ID, such as `openshiftClusterID` or `elbv2.k8s.aws/cluster`. */
 export const NAMING_KEY = /cluster[-_]?(name|id)?$|^api\.openshift\.com\/id$/i;
 const NOT_A_NAME = /^(owned|true|false|yes|no|none|null|undefined)$/i;
@@ -21,12 +27,17 @@ export function clustersNamedBy(identifiers: readonly Tags[]): string[] {
 }
 
 /** Why this filter could match more than one cluster's resources, if it could. */
-export function whyTooWide(tags: Tags, { infraID, clusterID }: ClusterNames): string | undefined {
+export function whyTooWide(
+  tags: Tags,
+  { infraID, clusterID }: ClusterNames,
+  prefixes = USUAL_PREFIXES,
+): string | undefined {
+  const owners = [...prefixes.cluster, ...prefixes.other];
   const pairs = Object.entries(tags);
   if (pairs.length === 0) return "is empty, so it would match everything";
   for (const [key, value] of pairs) {
     const pair = `${key}=${value}`;
-    const prefix = OWNER_PREFIXES.find((candidate) => key.startsWith(candidate));
+    const prefix = owners.find((candidate) => key.startsWith(candidate));
     if (key === "" || value === "") return `has an empty key or value in "${pair}"`;
     if (/[*?]/.test(pair)) return `has a wildcard in "${pair}"`;
     if (/\p{Cc}/u.test(pair)) return `has a control character in "${pair}"`;
@@ -35,12 +46,12 @@ export function whyTooWide(tags: Tags, { infraID, clusterID }: ClusterNames): st
     if (prefix && value !== "owned") return `has "${pair}", but that key marks ownership only with the value "owned"`;
   }
   const identifies = ([key, value]: [string, string]): boolean =>
-    OWNER_PREFIXES.some((prefix) => key.startsWith(prefix)) ||
+    owners.some((prefix) => key.startsWith(prefix)) ||
     (NAMING_KEY.test(key) && !NOT_A_NAME.test(value)) ||
     [infraID, clusterID].some((id) => id !== undefined && (value === id || key.endsWith(`/${id}`)));
   if (pairs.some(identifies)) return undefined;
   const keys = Object.keys(tags).join(", ");
-  return `has no key that identifies a cluster (only ${keys}); add one, such as kubernetes.io/cluster/ID=owned`;
+  return `has no key that identifies a cluster (only ${keys}); add one, such as ${owners[0]}ID=owned`;
 }
 
 /** One pair, split at its first `=`. */

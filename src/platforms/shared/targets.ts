@@ -33,12 +33,27 @@ export interface VSphereTarget extends ClusterNames {
   readonly vCenters: readonly string[];
 }
 
+export interface AzureTarget extends ClusterNames {
+  readonly platform: "azure";
+  /** Default the first. */
+  readonly cloudName?: "AzurePublicCloud" | "AzureUSGovernmentCloud" | "AzureChinaCloud";
+  /** It is refused, since Azure Stack Hub is not supported. */
+  readonly armEndpoint?: undefined;
+  /** A resource is the cluster's if it carries all the pairs of any one of these. */
+  readonly identifiers: readonly Tags[];
+  /** The run is refused if another group has the cluster's tag in place of this one. */
+  readonly resourceGroupName?: string;
+  /** The group of the public zone. */
+  readonly baseDomainResourceGroupName?: string;
+}
+
 /** One cluster in one cloud. */
-export type Target = AwsTarget | OpenStackTarget | LibvirtTarget | VSphereTarget;
+export type Target = AwsTarget | OpenStackTarget | LibvirtTarget | VSphereTarget | AzureTarget;
 
 /** A place in a cloud, with no cluster named. */
 export type Site =
   | Pick<AwsTarget, "platform" | "region">
   | Pick<OpenStackTarget, "platform" | "cloud">
   | Pick<LibvirtTarget, "platform" | "uri">
-  | Pick<VSphereTarget, "platform" | "vCenters">;
+  | Pick<VSphereTarget, "platform" | "vCenters">
+  | Pick<AzureTarget, "platform" | "cloudName">;

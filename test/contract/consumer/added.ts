@@ -32,6 +32,13 @@ is<readonly (Entry & { reason: string })[]>()(report.related);
 is<readonly { category?: Category; sizeBytes?: number; pvc?: string }[] | undefined>()(report.unapproved);
 is<readonly Permission[] | undefined>()(report.permissions?.lacking);
 
+await destroy({
+  platform: "azure",
+  cloudName: "AzureChinaCloud",
+  infraID: "a",
+  identifiers: [],
+  resourceGroupName: "b",
+});
 await destroy({ platform: "vsphere", vCenters: ["vc1.example.com"], infraID: "demo-x7k2p" });
 
 await deleteCluster("", { providerComponents: ["core.yaml", "aws.yaml"] as const });

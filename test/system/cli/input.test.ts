@@ -27,7 +27,7 @@ beforeAll(async () => {
       aws: { region: "us-east-1", identifier: Array(2500).fill({ cluster: "a" }) },
     }),
     crowded: `{${'"a":1,'.repeat(150_000)}"a":1}`,
-    azure: JSON.stringify({ infraID: "demo-x7k2p", azure: {} }),
+    nutanix: JSON.stringify({ infraID: "demo-x7k2p", nutanix: {} }),
   };
   const cluster = { server: env.AWS_ENDPOINT_URL, "insecure-skip-tls-verify": true };
   const contexts = Array.from({ length: 500 }, (_, index) => ({
@@ -52,7 +52,7 @@ const run = (args, input?) => teardown(args, { env, cwd: folder.dir, input });
 test.each([
   ["destroy cluster", "metadata.json cannot be read: there is no such file"],
   ["destroy cluster --dir broken", "broken/metadata.json: it is not valid JSON: line 2"],
-  ["destroy cluster --dir azure", "azure is not supported"],
+  ["destroy cluster --dir nutanix", "nutanix is not supported"],
   ["destroy cluster --dir good/metadata.json", "--dir takes a directory"],
   ["destroy cluster --metadata good", "it is a directory"],
   ["destroy cluster --metadata /dev/zero", "larger than 1 MiB"],
@@ -67,7 +67,7 @@ test.each([
   ["delete cluster a --yes --kubeconfig kubeconfig -p brackets", "brackets is nested more than 100 levels deep"],
   ["destroy cluster --metadata -", "stdin: it is empty"],
   ["destroy cluster --dir=", "It is empty"],
-  ["destroy cluster --dir good --dir azure", "already given"],
+  ["destroy cluster --dir good --dir nutanix", "already given"],
   ["destroy cluster --dir good --metadata good/metadata.json", "cannot be used with"],
   ["destroy cluster good", "too many arguments"],
   ["destroy cluster --dir good --dryrun", "Did you mean --dry-run?"],
@@ -117,7 +117,7 @@ test("with no file, no --yes and no terminal it refuses, even if a yes is piped 
 
 test("in text, an error goes to stderr alone, and no file is made or removed", async () => {
   const before = readdirSync(folder.dir, { recursive: true });
-  for (const dir of ["azure", "absent"]) {
+  for (const dir of ["nutanix", "absent"]) {
     expect(await run(["destroy", "cluster", "--dir", dir])).toMatchObject({
       code: 2,
       stdout: "",
@@ -144,8 +144,8 @@ test("a pipe is read as a file is, and one that nobody writes to is given up at 
   expect((await run([...args, "--timeout", "200ms"])).stderr).toContain("did not end before the timeout");
   const deletion = await run("delete cluster a --yes --kubeconfig pipe --timeout 200ms".split(" "));
   expect(deletion.stderr).toContain("did not end before the timeout");
-  spawn("sh", ["-c", "cat azure/metadata.json >pipe"], { cwd: folder.dir });
-  expect((await run(args)).stderr).toContain("the platform azure is not supported");
+  spawn("sh", ["-c", "cat nutanix/metadata.json >pipe"], { cwd: folder.dir });
+  expect((await run(args)).stderr).toContain("the platform nutanix is not supported");
 });
 
 test("a missing or unknown command exits 2, and --version prints the version", async () => {

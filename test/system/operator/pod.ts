@@ -32,9 +32,9 @@ export function setPodStatus({ kube, ns }, pod, phase, state, more = {}) {
 
 /**
  * Does the kubelet's work: lays out the mounts, runs the container's own arguments, and writes the Pod's status. The
- * process also gets the sealed environment's AWS keys, which it must not use.
+ * process also gets the sealed environment's AWS keys, which it must not use, and the variables of `surroundings`.
  */
-export async function runPod(world, pod) {
+export async function runPod(world, pod, surroundings = {}) {
   const { kube, ns } = world;
   const [container] = pod.spec.containers;
   const root = join(kube.dir, pod.metadata.uid);
@@ -61,7 +61,7 @@ export async function runPod(world, pod) {
   const env = Object.fromEntries((container.env ?? []).map(({ name, value }) => [name, value]));
   const run = await teardown(
     container.args.map((arg) => paths.get(arg) ?? arg.replaceAll("$$", "$")),
-    { env },
+    { env: { ...surroundings, ...env } },
   );
   const message = readFileSync(result).subarray(-4096).toString();
   await setPodStatus(world, pod, run.code === 0 ? "Succeeded" : "Failed", {

@@ -3,19 +3,19 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "@jest/globals";
 import { stringify } from "yaml";
-import { teardown, until } from "../../support/command.js";
-import { schemalessCrd, startKube } from "../../support/kube.js";
+import { teardown } from "../../support/command.js";
+import { startKube } from "../../support/kube.js";
 import { condition, deprovision, secret, startOperator, untilStatus } from "../../support/operator.js";
 import { describeOn } from "../../support/rigs.js";
 import { VCenter } from "../../support/vsphere/index.js";
+import { asOpenShift, clear, HIVE, hiveRequest, retainedVolume, SWEEPS } from "./platforms.js";
 import { pendingPod, runPod } from "./pod.js";
 import { holds, pause, reasonIs } from "./world.js";
 
 const ID = "alpha-x7k2p";
 const WRONG = "hunter2-wrong";
 const REFS = { credentialsSecretRef: { name: "login" }, certificatesSecretRef: { name: "ca" } };
-const HIVE = "clusterdeprovisions.hive.openshift.io";
-const SWEEPS = "sweeps.teardown.dev";
+const metadataIn = (dir) => readFileSync(join(dir, "metadata.json"), "utf8");
 
 describeOn("vsphere", "the operator on vSphere", () => {
   let kube, kubeconfig, vc, ns, before, cluster;
@@ -47,20 +47,7 @@ describeOn("vsphere", "the operator on vSphere", () => {
   afterEach(async () => {
     const logs = (await Promise.all(operators.map((operator) => operator.stop()))).map(({ stderr }) => stderr);
     operators = [];
-    const written = await kube.kubectl("get", `tcd,${HIVE},${SWEEPS},events,jobs,configmaps`, "-n", ns, "-o", "json");
-    await kube.kubectl("delete", `${SWEEPS},tcd,${HIVE}`, "--all", "-n", ns, "--wait=false");
-    // A ClusterDeployment would hold off a Sweep.
-    if (await kube.get("clusterdeployment", "demo", "-n", ns))
-      await kube.kubectl(
-        "patch",
-        "clusterdeployment",
-        "demo",
-        "-n",
-        ns,
-        "--type=merge",
-        "-p",
-        '{"metadata":{"finalizers":null}}',
-      );
+    const written = await clear(kube, ns);
     await vc.stop();
     for (const password of [WRONG, vc.password.slice(-16)]) expect([...logs, written].join()).not.toContain(password);
     expect(kube.refusals()).toEqual([]);
@@ -85,7 +72,7 @@ describeOn("vsphere", "the operator on vSphere", () => {
   });
 
   test("a Job is not started again for a wrong password, and takes metadata.json and a list of vCenters", async () => {
-    const metadata = readFileSync(join(cluster.dir, "metadata.json"), "utf8");
+    const metadata = metadataIn(cluster.dir);
     await kube.apply(secret(ns, "metadata", { "metadata.json": metadata }));
     await login({ vCenters: stringify([vc.entry]) });
     const spec = { runner: "Job", metadataJSONSecretRef: { name: "metadata" }, platform: { vsphere: REFS } };
@@ -114,28 +101,9 @@ describeOn("vsphere", "the operator on vSphere", () => {
   });
 
   test("Hive's request, with the older vCenter and its redacted metadata, waits for the Secret and completes", async () => {
-    const [apiVersion, name, namespace] = ["hive.openshift.io/v1", "demo", ns];
     const redacted = vc.metadata(ID, { vCenter: vc.host, username: "REDACTED", password: "REDACTED" });
-    const metadata = readFileSync(join(redacted, "metadata.json"), "utf8");
-    const { clusterID, clusterName } = JSON.parse(metadata);
-    const platform = { vsphere: { vCenter: vc.host, ...REFS } };
-    const clusterMetadata = { infraID: ID, clusterID, adminKubeconfigSecretRef: { name: "admin" } };
     await login({ username: vc.user, password: WRONG });
-    await kube.apply(secret(ns, "metadata", { "metadata.json": metadata }), {
-      apiVersion,
-      kind: "ClusterDeployment",
-      metadata: { namespace, name, finalizers: ["hive.openshift.io/deprovision"] },
-      spec: { baseDomain: "example.com", clusterName, platform, installed: true, clusterMetadata },
-    });
-    const { uid } = (await kube.get("clusterdeployment", name, "-n", ns)).metadata;
-    await kube.kubectl("delete", "clusterdeployment", name, "-n", ns, "--wait=false");
-    const ownerReferences = [{ apiVersion, kind: "ClusterDeployment", name, uid, controller: true }];
-    await kube.apply({
-      apiVersion,
-      kind: "ClusterDeprovision",
-      metadata: { namespace, name, ownerReferences },
-      spec: { infraID: ID, clusterID, clusterName, metadataJSONSecretRef: { name: "metadata" }, platform },
-    });
+    await hiveRequest(kube, ns, metadataIn(redacted), { vsphere: { vCenter: vc.host, ...REFS } });
     const first = await start("--watch-hive");
     await status((_, object) => condition(object, "AuthenticationFailure")?.status === "True", HIVE);
     await first.stop();
@@ -148,42 +116,12 @@ describeOn("vsphere", "the operator on vSphere", () => {
   });
 
   test("the command reads the vCenters from a running cluster, and a retained volume stays for good", async () => {
-    const [group, volumeHandle] = ["config.openshift.io", cluster.volumes[0]];
-    const kinds = { Infrastructure: "infrastructures", ClusterVersion: "clusterversions", DNS: "dnses" };
-    await kube.apply(...Object.entries(kinds).map(([kind, plural]) => schemalessCrd(group, kind, plural)));
-    await kube.kubectl("wait", "--for=condition=Established", "crd", "--all");
-    await kube.apply(
-      {
-        apiVersion: `${group}/v1`,
-        kind: "Infrastructure",
-        metadata: { name: "cluster" },
-        spec: { platformSpec: { type: "VSphere", vsphere: { vcenters: [{ server: vc.host, datacenters: ["DC0"] }] } } },
-        status: { infrastructureName: ID, platform: "VSphere", platformStatus: { type: "VSphere" } },
-      },
-      {
-        apiVersion: `${group}/v1`,
-        kind: "ClusterVersion",
-        metadata: { name: "version" },
-        spec: { clusterID: JSON.parse(readFileSync(join(cluster.dir, "metadata.json"), "utf8")).clusterID },
-      },
-      {
-        apiVersion: `${group}/v1`,
-        kind: "DNS",
-        metadata: { name: "cluster" },
-        spec: { baseDomain: "alpha.example.com" },
-      },
-      {
-        apiVersion: "v1",
-        kind: "PersistentVolume",
-        metadata: { name: "orders" },
-        spec: {
-          capacity: { storage: "2Gi" },
-          accessModes: ["ReadWriteOnce"],
-          persistentVolumeReclaimPolicy: "Retain",
-          csi: { driver: "csi.vsphere.vmware.com", volumeHandle },
-        },
-      },
-    );
+    const [volumeHandle] = cluster.volumes;
+    const spec = {
+      platformSpec: { type: "VSphere", vsphere: { vcenters: [{ server: vc.host, datacenters: ["DC0"] }] } },
+    };
+    await asOpenShift(kube, metadataIn(cluster.dir), { spec, status: { platformStatus: { type: "VSphere" } } });
+    await kube.apply(retainedVolume("orders", "csi.vsphere.vmware.com", volumeHandle));
     for (const flags of [
       ["--kubeconfig", kube.kubeconfig, "--yes"],
       ["--dir", cluster.dir],
@@ -218,7 +156,7 @@ describeOn("vsphere", "the operator on vSphere", () => {
     expect(vc.front.wrongPasswords).toBe(1);
     await right();
     await sweepAfterRestart();
-    await until("its request", async () => (await kube.get("tcd", "-n", ns))?.items[0]?.status?.phase === "Completed");
+    await status(({ removed }) => removed === 1, SWEEPS);
     await expectGone();
   });
 });
