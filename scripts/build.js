@@ -29,13 +29,26 @@ const oneCommonChunk = {
   },
 };
 
+/** A dynamic import of a CommonJS package gets only its default export here. Google's transport wants a named one. */
+const namedProxyAgent = {
+  name: "named-proxy-agent",
+  setup({ onResolve, onLoad }) {
+    const [filter, namespace] = [/^https-proxy-agent$/, "named"];
+    onResolve({ filter }, ({ kind, path }) => (kind === "dynamic-import" ? { path, namespace } : undefined));
+    onLoad({ filter, namespace }, ({ path }) => ({
+      contents: `export { HttpsProxyAgent } from "${path}";`,
+      resolveDir: ".",
+    }));
+  },
+};
+
 await rm("dist", { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: ["src/main.ts", "src/index.ts"],
   outdir: "dist",
   bundle: true,
   splitting: true,
-  plugins: [oneCommonChunk],
+  plugins: [oneCommonChunk, namedProxyAgent],
   minifyWhitespace: true,
   minifySyntax: true,
   platform: "node",

@@ -276,14 +276,61 @@ spec:
                             self.baseDomainResourceGroupName == oldSelf.baseDomainResourceGroupName :
                             !has(oldSelf.baseDomainResourceGroupName)"
                           message: baseDomainResourceGroupName identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                    gcp:
+                      type: object
+                      properties:
+                        projectID:
+                          type: string
+                          maxLength: 253
+                          description: "The cluster's project. Default: the metadata's, or else that of the key."
+                        region:
+                          type: string
+                          maxLength: 253
+                          description: Optional. Every region is searched.
+                        networkProjectID:
+                          type: string
+                          maxLength: 253
+                          description: The host project of a shared VPC.
+                        privateZoneProjectID:
+                          type: string
+                          maxLength: 253
+                          description: The project of the private zone, if that is neither the cluster's nor the host project.
+                        ccoctlName:
+                          type: string
+                          maxLength: 253
+                          description: Also deletes what ccoctl made with this --name.
+                        credentialsSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              default: ""
+                              description: In this namespace. Empty means none.
+                              type: string
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                          description: A Secret with osServiceAccount.json, the key of a service account.
+                      x-kubernetes-validations:
+                        - rule: "has(self.projectID) ? has(oldSelf.projectID) && self.projectID == oldSelf.projectID : !has(oldSelf.projectID)"
+                          message: projectID identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                        - rule: "has(self.region) ? has(oldSelf.region) && self.region == oldSelf.region : !has(oldSelf.region)"
+                          message: region identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                        - rule: "has(self.networkProjectID) ? has(oldSelf.networkProjectID) && self.networkProjectID == oldSelf.networkProjectID :
+                            !has(oldSelf.networkProjectID)"
+                          message: networkProjectID identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                        - rule: "has(self.privateZoneProjectID) ? has(oldSelf.privateZoneProjectID) && self.privateZoneProjectID ==
+                            oldSelf.privateZoneProjectID : !has(oldSelf.privateZoneProjectID)"
+                          message: privateZoneProjectID identifies the cluster and is immutable; create a new ClusterDeprovision instead
+                        - rule: "has(self.ccoctlName) ? has(oldSelf.ccoctlName) && self.ccoctlName == oldSelf.ccoctlName :
+                            !has(oldSelf.ccoctlName)"
+                          message: ccoctlName identifies the cluster and is immutable; create a new ClusterDeprovision instead
                   description: Exactly one.
                   x-kubernetes-validations:
-                    - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere), has(self.azure)].exists_one(given,
-                        given)"
-                      message: set exactly one of aws, openstack, libvirt, vsphere and azure
+                    - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere), has(self.azure),
+                        has(self.gcp)].exists_one(given, given)"
+                      message: set exactly one of aws, openstack, libvirt, vsphere, azure and gcp
                     - rule: has(self.aws) == has(oldSelf.aws) && has(self.openstack) == has(oldSelf.openstack) && has(self.libvirt) ==
                         has(oldSelf.libvirt) && has(self.vsphere) == has(oldSelf.vsphere) && has(self.azure) ==
-                        has(oldSelf.azure)
+                        has(oldSelf.azure) && has(self.gcp) == has(oldSelf.gcp)
                       message: the platform identifies the cluster and is immutable; create a new ClusterDeprovision instead
                 dryRun:
                   default: false
@@ -473,6 +520,8 @@ spec:
                     vCenters:
                       type: string
                     cloudName:
+                      type: string
+                    projectID:
                       type: string
                     account:
                       type: string

@@ -222,6 +222,23 @@ spec:
                                 maxLength: 253
                                 pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
                             description: A Secret with osServicePrincipal.json, which has a clientSecret.
+                      gcp:
+                        type: object
+                        properties:
+                          projectID:
+                            type: string
+                            maxLength: 253
+                            description: "The cluster's project. Default: the metadata's, or else that of the key."
+                          credentialsSecretRef:
+                            type: object
+                            properties:
+                              name:
+                                default: ""
+                                description: In this namespace. Empty means none.
+                                type: string
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                            description: A Secret with osServiceAccount.json, the key of a service account.
                       regions:
                         maxItems: 64
                         type: array
@@ -239,9 +256,9 @@ spec:
                         minLength: 1
                         maxLength: 253
                     x-kubernetes-validations:
-                      - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere), has(self.azure)].exists_one(given,
-                          given)"
-                        message: set exactly one of aws, openstack, libvirt, vsphere and azure
+                      - rule: "[has(self.aws), has(self.openstack), has(self.libvirt), has(self.vsphere), has(self.azure),
+                          has(self.gcp)].exists_one(given, given)"
+                        message: set exactly one of aws, openstack, libvirt, vsphere, azure and gcp
                   description: Each is one platform's block, with its Secret.
                 match:
                   minItems: 1

@@ -7,7 +7,7 @@ import { type Graph, isOwned } from "./graph.js";
 import type { HoldPolicy } from "./holds.js";
 import { checkKeepRules } from "./keep.js";
 import { pluck } from "./lists.js";
-import { blemishOf, lackOf, lockIn, permissionsFor, unseenLocks } from "./locks.js";
+import { type AccountPolicy, blemishOf, checkAccount, lackOf, lockIn, permissionsFor, unseenLocks } from "./locks.js";
 import type { ConnectedPlatform, Permissions } from "./model.js";
 import type { Entry } from "./report.js";
 import type { Retention } from "./retain.js";
@@ -19,7 +19,7 @@ const FRESH_MS = 2000;
 /** Resolves to a reason to refuse, if any. */
 type Consent = (plan: Plan) => Promise<string | undefined>;
 
-export interface AdmissionOptions extends HoldPolicy {
+export interface AdmissionOptions extends HoldPolicy, AccountPolicy {
   readonly dryRun?: boolean;
   /**
    * Sees the first plan before anything is changed, in a dry run too. Resolves to a reason to refuse, if any. Otherwise
@@ -89,7 +89,8 @@ export class Admission {
     if (!options.sweep)
       for (const warning of checkKeepRules(options, names, snapshot.found, owned)) runtime.warn(warning);
     const unlisted = snapshot.failed.map(({ kind }) => kind.name);
-    await platform.review?.(pluck(owned, "entry"), unlisted);
+    checkAccount(platform, options);
+    await platform.review?.(pluck(owned, "entry"), unlisted, options.expectAccount !== undefined);
     if (options.checkPermissions) {
       this.findings.permissions = await runtime.within(permissionsFor(platform, snapshot, options.skipKinds ?? []));
     }

@@ -45,6 +45,14 @@ export function perDiscovery<Context extends object, T>(list: (context: Context)
   return (context) => remember(results, context, () => list(context));
 }
 
+/** `perDiscovery`, once for each key. */
+export function perKey<Context extends object, Key, T>(
+  read: (context: Context, key: Key) => T,
+): (context: Context, key: Key) => T {
+  const results = perDiscovery<Context, Map<Key, T>>(() => new Map());
+  return (context, key) => remember(results(context), key, () => read(context, key));
+}
+
 /** Refuses to skip a kind that the platform does not have, since that is probably a typo. */
 export function checkSkipKinds(
   kinds: readonly Kind[],

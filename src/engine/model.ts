@@ -174,7 +174,10 @@ export interface ConnectedPlatform<Context = unknown> {
   context(): Context;
   /** The account or project that the credentials belong to. */
   readonly account?: string;
-  /** Whatever else a list of denied accounts is compared with: the account's name, or another in which it deletes. */
+  /**
+   * Whatever else a list of denied accounts is compared with: the account's name, or another in which it deletes.
+   * It is read again after the first discovery, which may add to it.
+   */
   readonly otherAccounts?: readonly string[];
   /** Who the cloud says that the credentials are. */
   readonly caller?: string;
@@ -186,7 +189,7 @@ export interface ConnectedPlatform<Context = unknown> {
    * Sees all that the first discovery found to be ours, and the kinds that it could not list, of which a later one may
    * find more. Throws a `Failure` if going on is unsafe.
    */
-  review?(owned: readonly Ref[], unlisted: readonly string[]): Promise<void>;
+  review?(owned: readonly Ref[], unlisted: readonly string[], isAccountExpected: boolean): Promise<void>;
   /**
    * Makes the writes without which a listing is partial, such as starting a stopped storage pool, and says whether
    * there is now more to see. It gets each discovery's context up to the first in which no listing failed, after every

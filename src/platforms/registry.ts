@@ -3,6 +3,7 @@
 import type { ConnectedPlatform } from "../engine/model.js";
 import { aws } from "./aws/definition.js";
 import { azure } from "./azure/definition.js";
+import { gcp } from "./gcp/definition.js";
 import { libvirt } from "./libvirt/definition.js";
 import { openstack } from "./openstack/definition.js";
 import type { Connection, PlatformModule, Survey } from "./shared/connection.js";
@@ -17,6 +18,7 @@ const REGISTRY: Record<Target["platform"], [PlatformDefinition, () => Promise<Pl
   libvirt: [libvirt, () => import("./libvirt/index.js")],
   vsphere: [vsphere, () => import("./vsphere/index.js")],
   azure: [azure, () => import("./azure/index.js")],
+  gcp: [gcp, () => import("./gcp/index.js")],
 };
 
 export const PLATFORMS = Object.values(REGISTRY).map(([definition]) => definition);

@@ -20,8 +20,9 @@ const LONGEST_TEXT = 4096;
 const LONGEST_LIST = 32_768;
 
 /** The blocks that the installer writes beside those of `PLATFORMS`. One that gains a definition may stay here. */
-const OTHER_PLATFORMS =
-  "alibabacloud baremetal external gcp ibmcloud kubevirt none nutanix ovirt powervc powervs".split(" ");
+const OTHER_PLATFORMS = "alibabacloud baremetal external ibmcloud kubevirt none nutanix ovirt powervc powervs".split(
+  " ",
+);
 
 /** Supplies a field that old files lack. */
 export type Fallback = (name: string, field: Field) => string | undefined;
@@ -101,6 +102,7 @@ function targetOf(root: Node, fallback: Fallback | undefined): Target {
     if (name === "identifiers") return identifiersOf(definition, block, names);
     const { members, mayLack } = field.metadata ?? {};
     const node = usedField(block, name);
+    if (members && node?.type === "object") return pick(node, members);
     if (members && node?.type === "array") {
       return node.children?.map((one) => (one.type === "object" ? pick(one, members) : valueOf(one)));
     }

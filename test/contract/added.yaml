@@ -3,14 +3,15 @@ flags:
   teardown destroy cluster:
     flags: [--out VALUE, --plan VALUE, --kubeconfig VALUE, --context VALUE, --delete-retained, --exact, --require-clean,
       --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE, --cost, --prices VALUE,
-      --vcenter VALUE, --resource-group VALUE, --base-domain-resource-group VALUE]
+      --vcenter VALUE, --resource-group VALUE, --base-domain-resource-group VALUE,
+      --project VALUE, --network-project VALUE, --private-zone-project VALUE, --ccoctl-name VALUE]
     repeatable: {--deny-account: ["1", "2"], --vcenter: [a.test, b.test]}
   teardown destroy bootstrap: &control
     flags: [--exact, --require-clean, --check-permissions, --deny-account VALUE, --record VALUE, --reason VALUE]
   teardown aws-tag-deprovision: *control
   teardown scan:
     flags: [--role VALUE, --profile VALUE, --expect-account VALUE, --show-tag VALUE, --cost, --prices VALUE,
-      --vcenter VALUE]
+      --vcenter VALUE, --project VALUE]
     repeatable: {--region: [us-east-1, eu-west-1]}
   teardown sweep:
     flags: [--platform VALUE, --region VALUE, --all-regions, --role VALUE, --profile VALUE, --expect-account VALUE,

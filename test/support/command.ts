@@ -21,6 +21,8 @@ export const SEALED_ENV = {
   AWS_ENDPOINT_URL: "http://127.0.0.1:1",
   AWS_ACCESS_KEY_ID: "AKIATEST",
   AWS_SECRET_ACCESS_KEY: "dummy-secret-key",
+  METADATA_SERVER_DETECTION: "none",
+  GCE_METADATA_HOST: "127.0.0.1:1",
   KUBECONFIG: "/nonexistent/kubeconfig",
 };
 

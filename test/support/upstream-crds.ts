@@ -45,6 +45,7 @@ const HIVE = {
           ...texts("cloudName", "resourceGroupName", "baseDomainResourceGroupName"),
           credentialsSecretRef: NAMED,
         }),
+        gcp: closed({ ...texts("region!", "networkProjectID"), credentialsSecretRef: NAMED }),
         vsphere: closed({
           vCenter: TEXT,
           vCenters: list(TEXT),

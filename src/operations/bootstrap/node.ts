@@ -49,10 +49,10 @@ export class BootstrapNode {
     return {
       ...platform,
       kinds: [...kinds, node],
-      review: async (owned, unlisted) =>
+      review: async (owned, ...rest) =>
         platform.review?.(
           owned.filter(({ kind }) => kind !== KIND),
-          unlisted,
+          ...rest,
         ),
     };
   }

@@ -5,6 +5,8 @@ const text = z.string().trim();
 
 export const CHECKS = {
   text,
+  flag: z.boolean(),
+  oneOf: z.enum,
   list: z.array,
   object: z.object,
   /** A list, or one text with commas. */

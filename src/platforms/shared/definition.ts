@@ -21,7 +21,7 @@ export interface Field<Value = unknown> {
   /** It says how the cluster is reached and not which is meant, so a flag may replace what metadata.json gives. */
   readonly route?: true;
   readonly metadata?: {
-    /** Of a list of objects: their fields. */
+    /** Of an object, or a list of them: their fields. */
     readonly members?: readonly string[];
     /** Old files lack it, so the flag, its variable or the spec may supply it. */
     readonly mayLack?: true;

@@ -47,8 +47,27 @@ export interface AzureTarget extends ClusterNames {
   readonly baseDomainResourceGroupName?: string;
 }
 
+export interface GcpTarget extends ClusterNames {
+  readonly platform: "gcp";
+  /** Default: that of the credentials. */
+  readonly projectID?: string;
+  /** It narrows nothing: every region is searched. */
+  readonly region?: string;
+  /** The host project of a shared VPC. */
+  readonly networkProjectID?: string;
+  readonly privateZoneProjectID?: string;
+  /** In lower case, and with no final dot. */
+  readonly privateZoneDomain?: string;
+  /** With `Unmanaged`, no firewall rule is read or deleted. */
+  readonly firewallRulesManagement?: "Managed" | "Unmanaged";
+  /** A Private Service Connect endpoint. It is used only if `clusterUseOnly` is false. */
+  readonly endpoint?: { readonly name: string; readonly clusterUseOnly?: boolean };
+  /** The `--name` that ccoctl was given. What that made then goes too. */
+  readonly ccoctlName?: string;
+}
+
 /** One cluster in one cloud. */
-export type Target = AwsTarget | OpenStackTarget | LibvirtTarget | VSphereTarget | AzureTarget;
+export type Target = AwsTarget | OpenStackTarget | LibvirtTarget | VSphereTarget | AzureTarget | GcpTarget;
 
 /** A place in a cloud, with no cluster named. */
 export type Site =
@@ -56,4 +75,5 @@ export type Site =
   | Pick<OpenStackTarget, "platform" | "cloud">
   | Pick<LibvirtTarget, "platform" | "uri">
   | Pick<VSphereTarget, "platform" | "vCenters">
-  | Pick<AzureTarget, "platform" | "cloudName">;
+  | Pick<AzureTarget, "platform" | "cloudName">
+  | Pick<GcpTarget, "platform" | "projectID">;

@@ -39,6 +39,7 @@ await destroy({
   identifiers: [],
   resourceGroupName: "b",
 });
+await destroy({ platform: "gcp", projectID: "fleet-ci", networkProjectID: "corp-host", infraID: "demo-x7k2p" });
 await destroy({ platform: "vsphere", vCenters: ["vc1.example.com"], infraID: "demo-x7k2p" });
 
 await deleteCluster("", { providerComponents: ["core.yaml", "aws.yaml"] as const });

@@ -3,18 +3,10 @@ import { SECRET } from "../../support/azure/entra.js";
 import { Azure } from "../../support/azure/index.js";
 import { HOSTS } from "../../support/azure/server.js";
 import { teardown } from "../../support/command.js";
+import { expectEnd } from "../../support/reports.js";
 
+export { blockers, expectEnd, ids, kinds } from "../../support/reports.js";
 export const ID = "alpha-x7k2p";
-
-export const ids = (entries) => entries.map(({ id }): string => id).sort();
-export const kinds = (entries) => [...new Set<string>(entries.map(({ kind }) => kind.replace("azure:", "")))].sort();
-export const blockers = ({ remaining }) => [...new Set(ids(remaining.flatMap(({ blockedBy }) => blockedBy)))];
-
-/** The message shows if the end is another. */
-export function expectEnd({ code, message }, expected, text = "") {
-  expect({ code, message }).toEqual({ code: expected, message });
-  expect(message).toContain(text);
-}
 
 /** Each test gets a new stand-in with a neighbour. No run may show a secret or a token, or call a host of another cloud. */
 export function useAzure() {

@@ -2,15 +2,10 @@ import { afterEach, beforeEach, expect } from "@jest/globals";
 import { teardown } from "../../support/command.js";
 import { VCenter } from "../../support/vsphere/index.js";
 
+export { expectEnd, kinds } from "../../support/reports.js";
 export const ID = "alpha-x7k2p";
 
 export const names = (entries) => entries.map(({ name, id }): string => name ?? id).sort();
-export const kinds = (entries) => [...new Set<string>(entries.map(({ kind }) => kind.replace("vsphere:", "")))].sort();
-
-/** The message shows if the end is another. */
-export function expectEnd({ code, message }, expected) {
-  expect({ code, message }).toEqual({ code: expected, message });
-}
 
 /** Each test gets a new vCenter with one user's VM. No run may show its password or leave a session open. */
 export function useVCenter() {

@@ -263,7 +263,6 @@ describe("Hive's requests", () => {
       demo: [{ annotations: { "hive.openshift.io/protected-delete": "T" } }, "protected"],
       preserved: [{ deployment: { preserveOnDelete: true } }, "preserveOnDelete"],
       mixed: [{ spec: { infraID: NEIGHBOUR } }, "its infraID"],
-      gcp: [{ spec: { platform: { gcp: { region: "us-east1" } } } }, "its platform"],
     };
     await Promise.all(Object.entries(cases).map(([name, [options]]) => request(name, options)));
     const operator = await world.start("--watch-hive", "--log-level", "debug");
@@ -278,6 +277,28 @@ describe("Hive's requests", () => {
     await annotate({ "hive.openshift.io/protected-delete": "false" });
     await completed();
     await world.expectOnlyNeighbour();
+  });
+
+  test("one for a platform that is not served gets an event, and is counted until it is completed or gone", async () => {
+    const platform = { ibmcloud: { baseDomain: "example.com", region: "us-south", credentialsSecretRef: {} } };
+    for (const name of ["demo", "other"]) await request(name, { spec: { platform } });
+    const operator = await world.start("--watch-hive", "--log-level", "debug");
+    const counts = (count) =>
+      until(`a count of ${count}`, async () => {
+        return (await operator.metric("teardown_hive_requests_unserved", 'platform="ibmcloud"')) === count;
+      });
+    expect(await world.event("PlatformNotServed", "not ibmcloud")).toMatchObject({
+      type: "Warning",
+      involvedObject: { apiVersion, kind: "ClusterDeprovision" },
+    });
+    await counts(2);
+    expect((await world.kube.get(REQUESTS, "demo", "-n", world.ns)).status).toBeUndefined();
+    const done = ["--subresource=status", "--type=merge", "-p", '{"status":{"completed":true}}'];
+    await world.kube.kubectl("patch", REQUESTS, "demo", "-n", world.ns, ...done);
+    await counts(1);
+    await world.kube.kubectl("delete", REQUESTS, "other", "-n", world.ns);
+    await counts(0);
+    expect(await world.aws.calls()).toEqual([]);
   });
 
   test("deprovisionsDisabled stops a run under way, and its end resumes it", async () => {

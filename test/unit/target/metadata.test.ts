@@ -140,7 +140,7 @@ test.each([
   ["a list", [CURRENT], "one JSON object"],
   ["no platform", NAMES, "names no platform"],
   ["two platforms", { ...CURRENT, libvirt: { uri: "qemu:///system" } }, "several platforms (aws, libvirt)"],
-  ["an unsupported platform", { ...NAMES, gcp: {} }, "gcp is not supported"],
+  ["an unsupported platform", { ...NAMES, ibmcloud: {} }, "ibmcloud is not supported"],
   ["no region", withAws({ region: undefined }), "aws.region is missing"],
   ["a zone for a region", withAws({ region: "us-east-1a" }), "aws.region is an availability zone"],
   ["a host for a region", withAws({ region: "example.com/" }), "aws.region is not the name of a region"],

@@ -23,6 +23,7 @@ import { succeeded } from "../attempt.js";
 import { type Absence, DELETED, type Deprovision, ifSame, type Source, unchanged } from "../request.js";
 import { isTrue, optionsOf } from "./annotations.js";
 import { controllerOf, HIVE_JOB_SELECTOR, type HiveJob, historyOf, verdictOn } from "./history.js";
+import { Unserved } from "./unserved.js";
 
 const HIVE = "hive.openshift.io";
 export const HIVE_VERSION = `${HIVE}/v1`;
@@ -72,6 +73,12 @@ const SERVED = PLATFORMS.filter(({ hive }) => hive);
 
 const servedIn = ({ spec }: HiveRequest): [string, Spec["platform"][string]][] =>
   Object.entries(spec?.platform ?? {}).filter(([given]) => SERVED.some(({ name }) => name === given));
+
+/** Of a request that waits for nobody but Hive's own controller. */
+function unservedPlatformOf(object: HiveRequest): string | undefined {
+  if (object.status?.completed || object.metadata.deletionTimestamp || servedIn(object).length > 0) return undefined;
+  return Object.keys(object.spec?.platform ?? {})[0] ?? "none";
+}
 
 /** Hive's checks in Hive's order, then two of ours. */
 function obstacleTo(object: HiveRequest, deployment?: ClusterDeployment, config?: HiveConfig): Absence | undefined {
@@ -131,7 +138,13 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
   const touch = (concerns: (object: HiveRequest) => boolean): void => {
     for (const object of requests.values()) if (concerns(object)) onChange(objectKey(object.metadata));
   };
-  const requests = watch<HiveRequest>(REQUESTS, { onChange });
+  const unserved = new Unserved(context, platformNames("and", SERVED));
+  const requests = watch<HiveRequest>(REQUESTS, {
+    onChange(key, after) {
+      unserved.see(key, after, after && unservedPlatformOf(after));
+      onChange(key);
+    },
+  });
   const deployments = watch<ClusterDeployment>(DEPLOYMENTS, {
     filter: ({ metadata }) => metadata.deletionTimestamp !== undefined,
     trim: ({ apiVersion, kind, metadata, spec }) => ({ apiVersion, kind, metadata, spec }),

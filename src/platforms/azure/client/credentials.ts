@@ -4,12 +4,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { clauseOf, Failure } from "../../../engine/errors.js";
-import { readUpTo } from "../../../input/file.js";
 import { fieldOf, parseJson, valueOf } from "../../../input/json.js";
 import type { Access } from "../../shared/connection.js";
+import { readSmallFile, setting } from "../../shared/credential-files.js";
 
 const FILE = "osServicePrincipal.json";
-const LIMIT_BYTES = 2 ** 20;
 const FIELDS = [
   "subscriptionId",
   "tenantId",
@@ -30,17 +29,6 @@ export interface Credentials extends Fields {
   readonly tokenFile?: string;
   /** Whoever has run `az login`. */
   readonly cli?: true;
-}
-
-const setting = (name: string): string | undefined => process.env[name]?.trim() || undefined;
-
-export async function readSmallFile(path: string, signal: AbortSignal): Promise<Buffer> {
-  const bytes = await readUpTo(LIMIT_BYTES, path, { signal }).catch((error: unknown) => {
-    signal.throwIfAborted();
-    throw new Failure("AuthenticationFailed", `${path} cannot be read: ${clauseOf(error)}.`);
-  });
-  if (bytes.length > LIMIT_BYTES) throw new Failure("InvalidInput", `${path} is larger than 1 MiB.`);
-  return bytes;
 }
 
 function fieldsIn(text: string, source: string): Credentials {

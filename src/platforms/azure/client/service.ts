@@ -6,7 +6,7 @@ import { parseIfValid } from "../../../input/parse.js";
 import type { Reply } from "../../../net/request.js";
 import { refusalIn, strangeReply, UNAUTHORIZED } from "./errors.js";
 import type { Bearer } from "./tokens.js";
-import type { Wire } from "./wire.js";
+import type { Wire } from "../../shared/wire.js";
 
 const MOST_PAGES = 10_000;
 

@@ -10,7 +10,7 @@ import { CLOUDS } from "../definition.js";
 import { credentialsOf } from "./credentials.js";
 import { Service } from "./service.js";
 import { Bearer, issuerFor } from "./tokens.js";
-import { Wire } from "./wire.js";
+import { Wire } from "../../shared/wire.js";
 
 const SUBSCRIPTION = z.object({
   subscriptionId: z.string().toLowerCase(),
@@ -40,7 +40,7 @@ export async function openSubscription(
   runtime: Runtime,
   access?: Access,
 ): Promise<Subscription> {
-  const [hosts, wire] = [CLOUDS[cloudName], new Wire(runtime)];
+  const [hosts, wire] = [CLOUDS[cloudName], new Wire(runtime, ["x-ms-request-id", "request-id"])];
   const credentials = await credentialsOf(access, runtime.signal);
   const issue = await issuerFor(credentials, hosts.login, wire);
   const now = (): number => runtime.clock.now();

@@ -6,9 +6,10 @@ import * as z from "zod";
 import { CloudError, clauseOf, Failure } from "../../../engine/errors.js";
 import { jsonOf, parseIfValid } from "../../../input/parse.js";
 import { certificateIn } from "./certificate.js";
-import { type Credentials, readSmallFile } from "./credentials.js";
+import { readSmallFile } from "../../shared/credential-files.js";
+import type { Credentials } from "./credentials.js";
 import { firstLine, strangeReply } from "./errors.js";
-import type { Wire } from "./wire.js";
+import type { Wire } from "../../shared/wire.js";
 
 /** A token is renewed this long before its end. */
 const MARGIN_MS = 240_000;

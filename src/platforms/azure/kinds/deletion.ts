@@ -7,7 +7,7 @@ import { inParallel } from "../../../engine/parallel.js";
 import { Operation } from "../client/operations.js";
 import type { Sending } from "../client/service.js";
 import type { Addressed, Context, Found, Memory } from "../context.js";
-import { textAt } from "../listings/body.js";
+import { textAt } from "../../shared/json.js";
 import { azureKey } from "../ownership/tags.js";
 
 /** A resource that says it is being deleted is believed for this long. Then its operation is asked too. */

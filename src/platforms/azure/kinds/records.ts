@@ -7,7 +7,7 @@ import type { Item } from "../listings/items.js";
 import { locksOf } from "../listings/locks.js";
 import { type DnsRecord, recordsOf } from "../listings/records.js";
 import { ADDRESS, BALANCER } from "../listings/types.js";
-import { isNameOf } from "../ownership/names.js";
+import { isNameOf } from "../../shared/names.js";
 import { asTags, claimFor, claimsOf, clusterOf, isTarget } from "../ownership/tags.js";
 import { remove } from "./deletion.js";
 import { describedOf } from "./resources.js";

@@ -1,10 +1,10 @@
 /** A kind for each known type. */
+import { perKey } from "../../../engine/discovery.js";
 import { inParallel } from "../../../engine/parallel.js";
 import { type AzureKind, type Context, type Found, GROUP } from "../context.js";
 import { homesOf } from "../listings/groups.js";
 import { type Item, itemsOf } from "../listings/items.js";
 import { locksOf } from "../listings/locks.js";
-import { perKey } from "../listings/memo.js";
 import { groupPathOf, parentOf, partsOf } from "../listings/paths.js";
 import { ACCOUNT, NIC, type ResourceType, TYPES } from "../listings/types.js";
 import { refsTo, refTo, usersAt } from "../listings/users.js";
@@ -48,7 +48,7 @@ async function describe(context: Context, item: Item): Promise<Found<Item>> {
 }
 
 /** With their owners, but not yet their users, which would make one listing wait for another. */
-export const describedOf = perKey(async (context, of: ResourceType): Promise<Found<Item>[]> => {
+export const describedOf = perKey(async (context: Context, of: ResourceType): Promise<Found<Item>[]> => {
   const [items] = await Promise.all([itemsOf(context, of), locksOf(context)]);
   return inParallel(
     items.filter(({ madeFor }) => !madeFor),

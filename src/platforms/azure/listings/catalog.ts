@@ -2,14 +2,13 @@
  * Resource Manager's list of resources of every type. It is a cache, which lags both ways, so it only says where to look.
  */
 import * as z from "zod";
-import { perDiscovery } from "../../../engine/discovery.js";
+import { perDiscovery, perKey } from "../../../engine/discovery.js";
 import { CloudError, unless } from "../../../engine/errors.js";
 import { quoted } from "../client/service.js";
 import type { Context } from "../context.js";
 import { CLUSTER_PREFIXES } from "../definition.js";
 import { BODY, type Body } from "./body.js";
 import { homesOf } from "./groups.js";
-import { perKey } from "./memo.js";
 import { groupPathOf, partsOf } from "./paths.js";
 
 const RESOURCES = { type: "Microsoft.Resources/resources", version: "2021-04-01" };
@@ -49,7 +48,7 @@ export const outsidersOf = perDiscovery(async (context: Context): Promise<string
   return [...new Set(lists.flat())].filter((path) => !homes.has(groupPathOf(path)));
 });
 
-const providerOf = perKey(({ arm, root }, namespace: string) =>
+const providerOf = perKey(({ arm, root }: Context, namespace: string) =>
   arm.get(
     { type: "Microsoft.Resources/providers", path: `${root}/providers/${namespace}`, version: RESOURCES.version },
     PROVIDER,
@@ -57,7 +56,7 @@ const providerOf = perKey(({ arm, root }, namespace: string) =>
 );
 
 /** Asks the provider of a type that the product does not know. Undefined if the resource has gone. */
-export const anyAt = perKey(async (context, path: string): Promise<Body | undefined> => {
+export const anyAt = perKey(async (context: Context, path: string): Promise<Body | undefined> => {
   const [namespace = "", ...rest] = partsOf(path).type.split("/");
   const { resourceTypes } = await providerOf(context, namespace).catch((error: unknown) => {
     throw error instanceof CloudError ? new CloudError("fatal", error.message) : error;

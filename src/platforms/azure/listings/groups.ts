@@ -4,7 +4,8 @@ import { CloudError, isClass, orElse } from "../../../engine/errors.js";
 import type { Claim, Tags } from "../../../engine/model.js";
 import type { Addressed, Context } from "../context.js";
 import { claimsOf, clusterOf, isWanted, marksIn, valueOf } from "../ownership/tags.js";
-import { BODY, type Body, textAt } from "./body.js";
+import { textAt } from "../../shared/json.js";
+import { BODY, type Body } from "./body.js";
 import { lastOf } from "./paths.js";
 
 export const GROUPS = { type: "Microsoft.Resources/subscriptions/resourceGroups", version: "2021-04-01" };

@@ -1,4 +1,5 @@
 /** The resources of each known type, as their own provider lists them. */
+import { perKey } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
 import { except, pluck } from "../../../engine/lists.js";
 import type { Tags } from "../../../engine/model.js";
@@ -6,10 +7,10 @@ import { inParallel } from "../../../engine/parallel.js";
 import { orNone } from "../../shared/listing.js";
 import type { Addressed, Context } from "../context.js";
 import { claimsOf, isWanted } from "../ownership/tags.js";
-import { BODY, type Body, textAt } from "./body.js";
+import { textAt } from "../../shared/json.js";
+import { BODY, type Body } from "./body.js";
 import { membersOf, outsidersOf } from "./catalog.js";
 import { homesOf } from "./groups.js";
-import { perKey } from "./memo.js";
 import { groupPathOf, lastOf, partsOf } from "./paths.js";
 import { requireRead } from "./rights.js";
 import { type Facts, type ResourceType, typeNamed } from "./types.js";
@@ -51,7 +52,7 @@ async function listAt({ arm }: Context, of: ResourceType, path: string): Promise
 }
 
 /** Of a known type. Undefined if it has gone. */
-export const itemAt = perKey(async ({ arm }, path: string): Promise<Item | undefined> => {
+export const itemAt = perKey(async ({ arm }: Context, path: string): Promise<Item | undefined> => {
   const of = typeNamed(partsOf(path).type);
   const body = of && (await unless("gone", arm.get({ ...of, path }, BODY)));
   return body && of && itemOf(of, body);
@@ -79,7 +80,7 @@ async function listed(context: Context, of: ResourceType): Promise<Item[]> {
 }
 
 /** Those in the cluster's groups or with its tag, and perhaps others. In a survey, all. */
-export const itemsOf = perKey(async (context, of: ResourceType): Promise<Item[]> => {
+export const itemsOf = perKey(async (context: Context, of: ResourceType): Promise<Item[]> => {
   // The kinds that stand for the catalog report its failure.
   const hints = context.target ? [orNone(membersOf(context)), orNone(outsidersOf(context))] : [];
   const [found, ...hinted] = await Promise.all([listed(context, of), ...hints]);
@@ -96,5 +97,5 @@ export const itemsOf = perKey(async (context, of: ResourceType): Promise<Item[]>
 });
 
 export const indexOf = perKey(
-  async (context, of: ResourceType) => new Map((await itemsOf(context, of)).map((item) => [item.path, item])),
+  async (context: Context, of: ResourceType) => new Map((await itemsOf(context, of)).map((item) => [item.path, item])),
 );

@@ -1,11 +1,11 @@
 /** What the caller may do. A list leaves out, with no error, what it may not read, so an empty one proves nothing alone. */
 import * as z from "zod";
+import { perKey } from "../../../engine/discovery.js";
 import { CloudError, clauseOf, orElse, unless } from "../../../engine/errors.js";
 import { partition } from "../../../engine/lists.js";
 import type { Intent, Permission, Permissions } from "../../../engine/model.js";
 import { inParallel } from "../../../engine/parallel.js";
 import type { Addressed, Context } from "../context.js";
-import { perKey } from "./memo.js";
 import { groupPathOf, lastOf } from "./paths.js";
 
 const PATTERNS = z
@@ -14,7 +14,7 @@ const PATTERNS = z
   .transform((all) => all ?? []);
 const ROLE = z.object({ actions: PATTERNS, notActions: PATTERNS });
 
-const rolesAt = perKey(async ({ arm }, scope: string) => {
+const rolesAt = perKey(async ({ arm }: Context, scope: string) => {
   const path = `${scope}/providers/Microsoft.Authorization/permissions`;
   return (
     (await unless(

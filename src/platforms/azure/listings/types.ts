@@ -1,7 +1,8 @@
 /** The types of resource that a cluster makes, and what each says of itself. Any other type stays. */
 import type { Category, Resource } from "../../../engine/model.js";
 import { GIB, holding, oneOf } from "../../shared/amounts.js";
-import { at, type Body, linksAt, textAt, textsAt } from "./body.js";
+import { at, textAt, textsAt } from "../../shared/json.js";
+import { type Body, linksAt } from "./body.js";
 
 /** All that is kept of a body. Other resources are named by their paths, or by those of their parts. */
 export interface Facts extends Pick<Resource, "usage" | "sizeBytes"> {

@@ -1,5 +1,6 @@
 /** Whose each resource of a known type is. docs/azure.md gives the reasons. */
 import * as z from "zod";
+import { perKey } from "../../../engine/discovery.js";
 import { unless } from "../../../engine/errors.js";
 import type { Claim, Resource } from "../../../engine/model.js";
 import { RANDOM_END } from "../../shared/names.js";
@@ -7,7 +8,6 @@ import type { Context } from "../context.js";
 import { BODY } from "../listings/body.js";
 import { type Group, homesOf } from "../listings/groups.js";
 import type { Item } from "../listings/items.js";
-import { perKey } from "../listings/memo.js";
 import { groupPathOf, lastOf, parentOf, partsOf } from "../listings/paths.js";
 import {
   ACCOUNT,
@@ -30,7 +30,7 @@ export const CONTAINERS = { type: `${ACCOUNT.type}/blobServices/containers`, ver
 
 export type Verdict = Pick<Resource, "claims" | "related" | "obstacle">;
 
-export const containersOf = perKey(async ({ arm }, account: string): Promise<string[]> => {
+export const containersOf = perKey(async ({ arm }: Context, account: string): Promise<string[]> => {
   const name = z.object({ name: z.string() }).transform((container) => container.name);
   return (
     (await unless("gone", arm.list({ ...CONTAINERS, path: `${account}/blobServices/default/containers` }, name))) ?? []
@@ -38,7 +38,7 @@ export const containersOf = perKey(async ({ arm }, account: string): Promise<str
 });
 
 /** A user's zone may begin with the cluster's name too. */
-const servesApi = perKey(({ arm }, zone: string) =>
+const servesApi = perKey(({ arm }: Context, zone: string) =>
   unless("gone", arm.get({ ...PRIVATE_ZONE, type: `${PRIVATE_ZONE.type}/A`, path: `${zone}/A/api-int` }, BODY)),
 );
 

@@ -1,6 +1,6 @@
 /** The names that the installer and a cluster's operators give. All are in lower case. */
 import { clusterOfMachine, NO_WORD } from "../../shared/machine-names.js";
-import { RANDOM_END } from "../../shared/names.js";
+import { isDomainOf } from "../../shared/names.js";
 import * as types from "../listings/types.js";
 
 /** What follows the infraID, by type. */
@@ -35,12 +35,6 @@ export function vmNamedBy(of: types.ResourceType, name: string): string | undefi
   return of === types.NIC ? /^(.+)-nic(-\w+)?$/.exec(name)?.[1] : undefined;
 }
 
-/** Whether the installer could have made the infraID of this cluster name. */
-export function isNameOf(name: string, cluster: string): boolean {
-  const stem = name.replace(/[.-]+/g, "-").slice(0, 21).replace(/-$/, "");
-  return stem === cluster.replace(RANDOM_END, "");
-}
-
 export const ownAccountOf = (cluster: string): string => `${cluster.replaceAll("-", "").slice(0, 22)}sa`;
 /** Terraform's name for that account. A user's may be called so too. */
 export const OLD_ACCOUNT = /^cluster[a-z\d]{5}$/;
@@ -52,8 +46,7 @@ export function isGenerated(of: types.ResourceType, name: string, cluster: strin
       name === ownAccountOf(cluster) ||
       ["imageregistry", ""].some((start) => name.slice(0, -5) === (start + cluster.replaceAll("-", "")).slice(0, 19))
     );
-  if (of === types.PRIVATE_ZONE)
-    return name.split(".").some((_, count, labels) => isNameOf(labels.slice(0, count).join("."), cluster));
+  if (of === types.PRIVATE_ZONE) return isDomainOf(name, cluster);
   if (of === types.ADDRESS && isMachineOf(restOf(name, `${cluster}-`) ?? "", cluster)) return true;
   const [vm, rest] = [vmNamedBy(of, name), restOf(name, cluster)];
   return vm === undefined ? rest !== undefined && ENDINGS.get(of)?.test(rest) === true : isMachineOf(vm, cluster);
