@@ -50,6 +50,8 @@ export class Ledger {
     this.unseen = missing.filter((node) => unlisted.has(node.kind.name));
     for (const node of missing) {
       if (unlisted.has(node.kind.name)) continue;
+      // Lists are not read at one moment, so what was going may have passed for another's in between.
+      if (this.planned.has(node.key)) this.related.delete(node.key);
       if (this.begun.has(node.key)) this.gone(node);
       else if (node.kind.role === "machine" && isOwned(node)) this.machineEnded(node.key);
     }

@@ -69,6 +69,22 @@ describe("related resources", () => {
     });
     expect(report.related.map(({ id, reason }) => `${id} ${reason}`)).toEqual(["alias points", "role likely"]);
   });
+
+  test("one of the cluster's is not, though a stale list made it pass for another's as it went", async () => {
+    const holder = { id: "unseen", owner: "none", secretlyUses: ["volume", "subnet"] };
+    const cloud = new Cloud([{ id: "volume", kind: "disk" }, { id: "subnet" }, holder]);
+    let lists = 0;
+    const adapt = withKind("disk", ({ list }) => ({
+      async list() {
+        if (++lists === 3) cloud.vanish(cloud.things.get("unseen"));
+        if (lists !== 2) return list();
+        cloud.vanish(cloud.things.get("volume"));
+        return [{ id: "volume", claims: [], related: { reason: "attached" } }];
+      },
+    }));
+    const report = await cloud.destroy({ adapt });
+    expect([report.outcome, lists > 2, report.related]).toEqual(["Completed", true, []]);
+  });
 });
 
 test("10,000 backups give a count and a sample, in the warnings and in the text", async () => {
