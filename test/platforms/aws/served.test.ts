@@ -89,7 +89,7 @@ test("a load balancer stays while it sends traffic to a foreign machine, or has 
   const lent = await forward("lent", home, await targetGroup("theirs", network, "ip", [], THEIRS));
   await ec2.terminate_instances({ InstanceIds: [ended] });
   const before = await aws.inventory();
-  await forward("stale", home, await targetGroup("stale", network, "ip", ["10.0.250.250"], OWNED));
+  await forward("stale", home, await targetGroup("stale", network, "ip", ["10.0.249.250"], OWNED));
   await classicBalancer("ended", home, OWNED, { SecurityGroups: [await group(network, "lb", OWNED)] });
   await elb.register_instances_with_load_balancer({ LoadBalancerName: "ended", Instances: [{ InstanceId: ended }] });
   const report = expectOutcome(await destroy(metadataDir()), "Incomplete");
