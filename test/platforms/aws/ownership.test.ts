@@ -139,7 +139,7 @@ test("in a user's VPC, survivors lose what names the cluster and, last, its shar
   await allow(database, 5432, database);
   await ec2.create_network_interface({ SubnetId: home });
   const byID = await targetGroup("by-id", network, "instance", [bastion]);
-  const byIP = await targetGroup("by-ip", network, "ip", ["10.0.250.250"]);
+  const byIP = await targetGroup("by-ip", network, "ip", ["10.0.249.250"]);
   await classicBalancer("legacy", home);
   await elb.register_instances_with_load_balancer({ LoadBalancerName: "legacy", Instances: [{ InstanceId: bastion }] });
   const nodes = await profile("corporate-nodes", await role("corporate-nodes"));

@@ -179,7 +179,8 @@ test("a reserved interface, lost replies, expiring tokens and throttling all pas
       return failure(429, "TooManyRequests", "Later.", { "retry-after": "2" });
     const sort = `${method} ${path.split("/").at(-2)}`;
     if (!write || lost.has(sort)) return undefined;
-    if (lost.add(sort).size % 5 === 0) setImmediate(() => azure.entra.tokens.clear());
+    // Once, since a new token that is refused too is rightly a denial.
+    if (lost.add(sort).size === 5) setImmediate(() => azure.entra.tokens.clear());
     return "lose";
   };
   expectEnd(await destroy(cluster), 0);
