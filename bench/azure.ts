@@ -1,8 +1,7 @@
 /** Clusters of 6 and of 60 machines on the stand-in, whose deletions take time. */
-import { deepStrictEqual, strictEqual } from "node:assert";
 import { volumeIn } from "../test/support/azure/cluster.js";
 import { Azure } from "../test/support/azure/index.js";
-import { figure, measure } from "./support/measure.js";
+import { measureChain } from "./support/chain.js";
 
 const MASTERS = 3;
 const SECONDS = { virtualmachines: 60, resourcegroups: 45, privatednszones: 25, other: 10, reserved: 0 };
@@ -17,15 +16,7 @@ for (const machines of [6, 60]) {
     const { dir, vms, group } = azure.cluster("alpha-x7k2p", { masters: MASTERS, workers: machines - MASTERS });
     for (const vm of vms.slice(MASTERS)) group.attach(vm, volumeIn(group));
     [azure.deletions.seconds, azure.server.latencyMs, azure.arm.page] = [SECONDS, 80, 50];
-    const run = await measure(["destroy", "cluster", "--dir", dir, "--output", "json"], { env: azure.env });
-    strictEqual(run.report.outcome, "Completed", run.report.message);
-    deepStrictEqual(azure.inventory(), before);
-    const { calls } = azure.server;
-    figure(`${machines} machines: seconds`, run.seconds);
-    figure(`${machines} machines: times the chain of ${CHAIN} s`, run.seconds / CHAIN, 1.15);
-    figure(`${machines} machines: calls`, calls.length);
-    figure(`${machines} machines: refused calls`, calls.filter(({ status }) => status >= 400 && status !== 404).length);
-    figure(`${machines} machines: peak MB`, run.megabytes, 150);
+    await measureChain(azure, { dir, before, machines, chain: CHAIN });
   } finally {
     azure.stop();
   }

@@ -12,3 +12,8 @@ export const textsAt = (from: unknown, ...paths: string[]): string[] =>
   paths.flatMap((path) => at(from, path)).filter((value) => typeof value === "string");
 
 export const textAt = (from: unknown, ...paths: string[]): string | undefined => textsAt(from, ...paths)[0];
+
+export function dateAt(from: unknown, ...paths: string[]): Date | undefined {
+  const time = Date.parse(textAt(from, ...paths) ?? "");
+  return time > 0 ? new Date(time) : undefined;
+}

@@ -8,7 +8,7 @@ import { Azure, PRINCIPAL, SUBSCRIPTION } from "../../support/azure/index.js";
 import { teardown } from "../../support/command.js";
 import { startKube } from "../../support/kube.js";
 import { condition, deprovision, secret, startOperator, untilStatus } from "../../support/operator.js";
-import { asOpenShift, clear, HIVE, hiveRequest, retainedVolume, SWEEPS } from "./platforms.js";
+import { asOpenShift, clear, HIVE, hiveRequest, makeOverdue, retainedVolume, SWEEPS } from "./platforms.js";
 import { pendingPod, runPod } from "./pod.js";
 import { configMap, holds, reasonIs } from "./world.js";
 
@@ -96,8 +96,7 @@ test("a Sweep removes the leak", async () => {
     metadata: { namespace: ns, name: "demo" },
     spec,
   });
-  const overdue = `{"status":{"lastSweepTime":"2020-06-01T00:00:00Z"}}`;
-  await kube.kubectl("patch", SWEEPS, "demo", "-n", ns, "--subresource=status", "--type=merge", "-p", overdue);
+  await makeOverdue(kube, ns);
   await start();
   await status(({ removed }) => removed === 1, SWEEPS);
   expect(azure.inventory()).toEqual(before);

@@ -5,6 +5,12 @@ import { secret } from "../../support/operator.js";
 export const HIVE = "clusterdeprovisions.hive.openshift.io";
 export const SWEEPS = "sweeps.teardown.dev";
 
+/** Makes the Sweep `demo` due at the operator's next start. */
+export function makeOverdue(kube, namespace) {
+  const patch = `{"status":{"lastSweepTime":"2020-06-01T00:00:00Z"}}`;
+  return kube.kubectl("patch", SWEEPS, "demo", "-n", namespace, "--subresource=status", "--type=merge", "-p", patch);
+}
+
 /** Does what Hive does when the ClusterDeployment `demo`, whose platform is `deployed`, is deleted. */
 export async function hiveRequest(kube, namespace, metadata, platform, deployed = platform) {
   const [apiVersion, name] = ["hive.openshift.io/v1", "demo"];

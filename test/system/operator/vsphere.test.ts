@@ -8,7 +8,7 @@ import { startKube } from "../../support/kube.js";
 import { condition, deprovision, secret, startOperator, untilStatus } from "../../support/operator.js";
 import { describeOn } from "../../support/rigs.js";
 import { VCenter } from "../../support/vsphere/index.js";
-import { asOpenShift, clear, HIVE, hiveRequest, retainedVolume, SWEEPS } from "./platforms.js";
+import { asOpenShift, clear, HIVE, hiveRequest, makeOverdue, retainedVolume, SWEEPS } from "./platforms.js";
 import { pendingPod, runPod } from "./pod.js";
 import { holds, pause, reasonIs } from "./world.js";
 
@@ -141,13 +141,7 @@ describeOn("vsphere", "the operator on vSphere", () => {
     await kube.apply({ apiVersion: "teardown.dev/v1alpha1", kind: "Sweep", metadata, spec });
     async function sweepAfterRestart() {
       await operators.at(-1)?.stop();
-      const patch = [
-        "--subresource=status",
-        "--type=merge",
-        "-p",
-        `{"status":{"lastSweepTime":"2020-06-01T00:00:00Z"}}`,
-      ];
-      await kube.kubectl("patch", SWEEPS, "demo", "-n", ns, ...patch);
+      await makeOverdue(kube, ns);
       await start();
       return status(({ lastSweepTime, found }) => found >= 0 && !lastSweepTime.startsWith("2020"), SWEEPS);
     }

@@ -7,7 +7,7 @@ import { inParallel } from "../../../engine/parallel.js";
 import { orNone } from "../../shared/listing.js";
 import type { Addressed, Context } from "../context.js";
 import { claimsOf, isWanted } from "../ownership/tags.js";
-import { textAt } from "../../shared/json.js";
+import { dateAt, textAt } from "../../shared/json.js";
 import { BODY, type Body } from "./body.js";
 import { membersOf, outsidersOf } from "./catalog.js";
 import { homesOf } from "./groups.js";
@@ -24,7 +24,6 @@ export interface Item extends Addressed, Facts {
 }
 
 function itemOf(of: ResourceType, body: Body): Item {
-  const time = Date.parse(textAt(body, "properties.timeCreated", "properties.creationTime") ?? "");
   return {
     ...of.read?.(body.properties, body),
     of,
@@ -35,7 +34,7 @@ function itemOf(of: ResourceType, body: Body): Item {
     name: lastOf(body.id),
     tags: body.tags,
     deleting: textAt(body, "properties.provisioningState") === "Deleting",
-    createdAt: time > 0 ? new Date(time) : undefined,
+    createdAt: dateAt(body, "properties.timeCreated", "properties.creationTime"),
   };
 }
 

@@ -3,7 +3,7 @@ import { unless } from "../../../engine/errors.js";
 import type { Claim } from "../../../engine/model.js";
 import { inParallel } from "../../../engine/parallel.js";
 import { oneOf } from "../../shared/amounts.js";
-import { at, textAt } from "../../shared/json.js";
+import { at, dateAt, textAt } from "../../shared/json.js";
 import { refs } from "../../shared/listing.js";
 import { type Context, type Found, type GcpKind, type Owned, POOL } from "../context.js";
 import { clustersOf } from "../ownership/clusters.js";
@@ -21,11 +21,7 @@ const bucketsOf = perDiscovery(async (context: Context): Promise<Found<Owned>[]>
   const { api, project, target } = context;
   const clusters = await clustersOf(context);
   return api.list({ id: "storage.buckets.list", path: "b", query: { project } }, "items", (body): Found<Owned> => {
-    const [name = "", labels, time] = [
-      textAt(body, "name"),
-      labelsOf(body),
-      Date.parse(textAt(body, "timeCreated") ?? ""),
-    ];
+    const [name = "", labels] = [textAt(body, "name"), labelsOf(body)];
     const [, cluster = ""] = GENERATED.exec(name) ?? [];
     const pool = refs(POOL, target?.ccoctlName && name === `${target.ccoctlName}-oidc` ? target.ccoctlName : undefined);
     const unlabelled: Claim[] = clusters.has(cluster)
@@ -46,7 +42,7 @@ const bucketsOf = perDiscovery(async (context: Context): Promise<Found<Owned>[]>
       related: target && claims.length === 0 && looksLike(name, target.infraID) ? { reason } : undefined,
       bootDisk: /-(bootstrap-ignition|rhcos-image)$/.test(name),
       usage: oneOf(textAt(body, "storageClass")),
-      createdAt: time > 0 ? new Date(time) : undefined,
+      createdAt: dateAt(body, "timeCreated"),
       data: { project, permissions: PERMISSIONS },
     };
   });

@@ -2,7 +2,7 @@
 import { perDiscovery } from "../../../engine/discovery.js";
 import { isClass, CloudError } from "../../../engine/errors.js";
 import { GIB, holding } from "../../shared/amounts.js";
-import { textAt, textsAt } from "../../shared/json.js";
+import { dateAt, textAt, textsAt } from "../../shared/json.js";
 import type { Json } from "../client/api.js";
 import { change } from "../client/operations.js";
 import { type Context, type Found, type GcpKind, type Owned, PATIENCE_MS } from "../context.js";
@@ -16,11 +16,7 @@ type Share = Owned & Deletable;
 
 function describe(context: Context, collection: "instances" | "backups", body: Json): Found<Share> {
   const { project } = context;
-  const [path = "", labels, time] = [
-    textAt(body, "name"),
-    labelsOf(body),
-    Date.parse(textAt(body, "createTime") ?? ""),
-  ];
+  const [path = "", labels] = [textAt(body, "name"), labelsOf(body)];
   const networks = textsAt(body, "networks.network").map((one) =>
     one.includes("/") ? one : `projects/${project}/global/networks/${one}`,
   );
@@ -35,7 +31,7 @@ function describe(context: Context, collection: "instances" | "backups", body: J
     state: body.state === "DELETING" ? "deleting" : undefined,
     protection: body.deletionProtectionEnabled ? "deletion protection" : undefined,
     backup: collection === "backups" ? "a backup of Filestore's" : undefined,
-    createdAt: time > 0 ? new Date(time) : undefined,
+    createdAt: dateAt(body, "createTime"),
     data: { project, path, methods: `file.${collection}`, permissions: [`file.${collection}.delete`] },
   };
 }

@@ -2,7 +2,7 @@
 import { perDiscovery, perKey } from "../../../engine/discovery.js";
 import { CloudError } from "../../../engine/errors.js";
 import type { Ref, Tags } from "../../../engine/model.js";
-import { at, textAt, textsAt } from "../../shared/json.js";
+import { at, dateAt, textAt, textsAt } from "../../shared/json.js";
 import { orNone } from "../../shared/listing.js";
 import { type Json, noneIfGone } from "../client/api.js";
 import { pathOf } from "../client/operations.js";
@@ -69,7 +69,6 @@ function itemOf(of: ComputeType, body: Json): Item {
     at(body, "disks")
       .filter((disk) => at(disk, flag)[0])
       .flatMap((disk) => links(disk, "source"));
-  const time = Date.parse(textAt(body, "creationTimestamp") ?? "");
   return {
     of,
     path,
@@ -79,7 +78,7 @@ function itemOf(of: ComputeType, body: Json): Item {
     uid: textAt(body, "id") ?? "",
     description: textAt(body, "description") ?? "",
     labels: labelsOf(body),
-    createdAt: time > 0 ? new Date(time) : undefined,
+    createdAt: dateAt(body, "creationTimestamp"),
     uses: links(body, ...(of.links ?? [])),
     users: links(body, "users"),
     tags: textsAt(body, "tags.items", "targetTags"),

@@ -1,7 +1,7 @@
 /** Managed zones, and their records. */
 import { perDiscovery, perKey } from "../../../engine/discovery.js";
 import type { Tags } from "../../../engine/model.js";
-import { textAt, textsAt } from "../../shared/json.js";
+import { dateAt, textAt, textsAt } from "../../shared/json.js";
 import { type Json, noneIfGone } from "../client/api.js";
 import { pathOf } from "../client/operations.js";
 import type { Context } from "../context.js";
@@ -40,7 +40,7 @@ export const zonesOf = perDiscovery(async (context: Context): Promise<Zone[]> =>
       { id: "dns.managedZones.list", path: `projects/${project}/managedZones` },
       "managedZones",
       (body) => {
-        const [name = "", time] = [textAt(body, "name"), Date.parse(textAt(body, "creationTime") ?? "")];
+        const name = textAt(body, "name") ?? "";
         return {
           project,
           id: project === context.project ? name : `${project}/${name}`,
@@ -53,7 +53,7 @@ export const zonesOf = perDiscovery(async (context: Context): Promise<Zone[]> =>
             body.visibility === "private"
               ? textsAt(body, "privateVisibilityConfig.networks.networkUrl").map(pathOf)
               : undefined,
-          createdAt: time > 0 ? new Date(time) : undefined,
+          createdAt: dateAt(body, "creationTime"),
         };
       },
     );
