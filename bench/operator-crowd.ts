@@ -8,7 +8,7 @@ import { NAMESPACES, SECRETS } from "../src/kube/objects.js";
 import { startAws } from "../test/support/aws.js";
 import { startKube } from "../test/support/kube.js";
 import { deprovision, secret, startOperator, untilStatus } from "../test/support/operator.js";
-import { figure, memoryProbe } from "./support/measure.js";
+import { figure, longestLeaseGap, memoryProbe } from "./support/measure.js";
 
 const REQUESTS = 500;
 /** The healthy request shares the first. With one, it has the whole crowd before it. */
@@ -72,8 +72,6 @@ try {
   await operator.stop();
 
   const audit = kube.audit().filter(({ at }) => at < ended);
-  const renewals = audit.filter(({ resource, verb, code }) => resource === "leases" && verb !== "get" && code < 300);
-  const times = [...renewals.map(({ at }) => at), ended];
   const failedAt = new Map();
   for (const { name, at, body } of audit.filter(({ subresource }) => subresource === "status")) {
     if (!failedAt.has(name) && body.at(-1).value.phase === "Blocked") failedAt.set(name, at);
@@ -82,7 +80,7 @@ try {
   const reads = audit.filter(({ verb, resource }) => /get|list/.test(verb) && resource !== "leases");
 
   figure("times the Lease was lost", operator.log().split("No longer leading").length - 1, 0);
-  figure("longest gap between renewals, s", Math.max(...times.slice(1).map((at, i) => at - times[i])) / 1000, 5);
+  figure("longest gap between renewals, s", longestLeaseGap(audit, ended), 5);
   figure("requests that do not state their failure", REQUESTS - failedAt.size, 0);
   figure("the last states it at second", (Math.max(...failedAt.values()) - began) / 1000, 60);
   figure("a new healthy one is done at second", (healthyAt - began) / 1000, 60);

@@ -1,6 +1,6 @@
 import { deepStrictEqual, equal } from "node:assert/strict";
 import { startAws } from "../../test/support/aws.js";
-import { figure, measure } from "./measure.js";
+import { figure, keepTimeline, measure } from "./measure.js";
 
 /** The emulator's slowest single deletion, that of a NAT gateway. */
 const FLOOR_SECONDS = 50;
@@ -25,6 +25,7 @@ export async function destroyOne({ machines, roles, atMost }) {
     equal(report.outcome, "Completed", report.message);
     deepStrictEqual(await aws.inventory(), before);
     const calls = await aws.calls();
+    keepTimeline(calls);
     figure("seconds", seconds);
     figure(`times the floor of ${FLOOR_SECONDS} s`, seconds / FLOOR_SECONDS, atMost.ratio);
     figure("calls", calls.length, atMost.calls);

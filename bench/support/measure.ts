@@ -31,3 +31,15 @@ export function figure(name, value, atMost) {
   console.log(`  ${name.padEnd(44)}${shown.padStart(10)}${target}`);
   if (missed) process.exitCode = 1;
 }
+
+/** In seconds, by the API server's audit log, up to the time `ended`. */
+export function longestLeaseGap(audit, ended) {
+  const renewals = audit.filter(({ resource, verb, code }) => resource === "leases" && verb !== "get" && code < 300);
+  const times = [...renewals.map(({ at }) => at), ended];
+  return renewals.length === 0 ? Infinity : Math.max(...times.slice(1).map((at, i) => at - times[i])) / 1000;
+}
+
+/** Writes the emulator's calls, with the time and its own CPU for each, to the file that TIMELINE names. */
+export function keepTimeline(calls) {
+  if (process.env.TIMELINE) writeFileSync(process.env.TIMELINE, JSON.stringify(calls));
+}

@@ -36,10 +36,12 @@ export async function finish(
 
 /** Runs `work`, prints its report (or that of what it throws), draws the graph, and exits. */
 export async function execute(flags: OutputFlags, work: (session: Session) => Promise<Report>): Promise<never> {
-  const [{ Session }, { idsIn, reportLines }] = await Promise.all([
+  const [{ Session }, { idsIn, reportLines }, { keepHeapSmall }] = await Promise.all([
     import("./session.js"),
     import("./output/result.js"),
+    import("./heap.js"),
   ]);
+  keepHeapSmall();
   const session = new Session(flags);
   let report: Report;
   try {

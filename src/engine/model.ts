@@ -1,5 +1,6 @@
 /** What a platform tells the engine. A kind states facts; order, retries and progress are the engine's. */
 import type { CloudError } from "./errors.js";
+import type { Turns } from "./turns.js";
 
 export type Tags = Readonly<Record<string, string>>;
 
@@ -127,7 +128,11 @@ export interface Kind<Context = unknown, Data = unknown> {
   readonly concurrency?: number;
   /** How long the cloud may go on refusing one as in use, with no user to be seen. Default two minutes. */
   readonly patienceMs?: number;
+  /** After how long its slow deletions usually end. `poll` is called closely then, and seldom before. */
+  readonly usualMs?: readonly [from: number, to: number];
   list(context: Context): Promise<readonly Resource<Data>[]>;
+  /** Of a machine, a quicker `list` for the look after all are told to stop. Only IDs, states and the cluster's own claims count. */
+  listOwn?(context: Context): Promise<readonly Resource<Data>[]>;
   /** Of a machine that must be off before it can go. Nothing is deleted while one of the cluster's is `running`. */
   stop?(context: Context, resource: Resource<Data>): Promise<unknown>;
   remove?(context: Context, resource: Resource<Data>): Promise<unknown>;
@@ -185,6 +190,8 @@ export interface ConnectedPlatform<Context = unknown> {
   readonly place: string;
   /** How long a new resource may stay out of the listings. */
   readonly lagMs: number;
+  /** The turns to discover, which all runs on the account share where more at once would only slow each other. */
+  readonly discoveries?: Turns;
   /**
    * Sees all that the first discovery found to be ours, and the kinds that it could not list, of which a later one may
    * find more. Throws a `Failure` if going on is unsafe.

@@ -161,10 +161,13 @@ class Run {
   private async look(platform: ConnectedPlatform): Promise<Snapshot> {
     const { runtime, ledger, listing, options } = this;
     if (this.rounds > 0 && options.beforeRediscovery) await runtime.within(options.beforeRediscovery());
-    const [round, beganAt, context] = [++this.rounds, runtime.clock.now(), platform.context()];
+    const round = ++this.rounds;
     runtime.emit({ type: "discovering", round });
     for (const kind of this.kindsOf(platform)) listing.add(kind);
-    const { found, failed } = await runtime.within(discover([...listing], context, (kind) => listing.delete(kind)));
+    const { found, failed, beganAt, context } = await runtime.inTurn(platform.discoveries, async () => {
+      const [beganAt, context] = [runtime.clock.now(), platform.context()];
+      return { beganAt, context, ...(await discover([...listing], context, (kind) => listing.delete(kind))) };
+    });
     const graph = buildGraph(found, [...ledger.deleted.keys()]);
     await options.retention?.see(runtime, found, this.unseenData(platform, failed), this.begun);
     markHolds(graph, failed, this.policy, this.verdicts());
@@ -202,8 +205,10 @@ class Run {
   }
 
   private async machinesAreKnown(platform: ConnectedPlatform, graph: Graph): Promise<boolean> {
-    const machines = this.kindsOf(platform).filter((kind) => kind.role === "machine");
-    const { found, failed } = await discover(machines, platform.context());
+    const machines = this.kindsOf(platform)
+      .filter((kind) => kind.role === "machine")
+      .map((kind) => ({ ...kind, list: (context: unknown) => kind.listOwn?.(context) ?? kind.list(context) }));
+    const { found, failed } = await this.runtime.urgently(() => discover(machines, platform.context()));
     const isNew = (listed: Listed): boolean => {
       const known = graph.get(keyOfListed(listed));
       return !listed.resource.state && isClaimed(listed) && !(known && isOwned(known));

@@ -6,6 +6,7 @@ import { CloudError, cancelled, clauseOf, Failure, isClass, messageOf, type Nami
 import type { RunEvent } from "./events.js";
 import type { Journal, Purpose, WriteResult } from "./journal.js";
 import type { RateLimit } from "./rate-limit.js";
+import type { Turns } from "./turns.js";
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const ATTEMPTS = 8;
@@ -14,10 +15,12 @@ const TIMEOUT_WEIGHT = 3;
 /** Throttling passes, so it counts for little: about two minutes of it end a call. */
 const THROTTLE_WEIGHT = 0.25;
 /**
- * Runs that share a rate limit are served in the order of their start, so that the first have their slow deletions under
- * way while the last still discover. No call goes before one that has waited this long.
+ * Runs that share a rate limit are served in the order of their start, and those that discover before those that delete,
+ * so that each has its slow deletions under way early. Each of the two puts a call ahead by this much at most.
  */
 const SENIORITY_MS = 30_000;
+/** A discovery that takes longer waits for something else than the others do, so it lets the next one begin. */
+const LONGEST_TURN_MS = 5000;
 /** Of many like warnings, this many are given. */
 const SAMPLE = 5;
 
@@ -64,6 +67,7 @@ export class Runtime {
   readonly signal: AbortSignal;
   readonly warnings = new Set<string>();
   private readonly beganAt: number;
+  private urgent = 0;
   private readonly undos = new Map<string, () => Promise<unknown>>();
   /** The last error of each call that is being tried again. */
   private readonly failing = new Map<Call, CloudError>();
@@ -151,6 +155,25 @@ export class Runtime {
     return raceAbort(work, this.signal);
   }
 
+  /** Runs `work`, on which all of the run's deletions wait. Meanwhile its calls go before those of other runs. */
+  async urgently<T>(work: () => Promise<T>): Promise<T> {
+    this.urgent++;
+    return this.within(work()).finally(() => this.urgent--);
+  }
+
+  /** `urgently`, but only once it has one of these turns. */
+  async inTurn<T>(turns: Turns | undefined, work: () => Promise<T>): Promise<T> {
+    if (!turns) return this.within(work());
+    const end = await turns.take("", this.signal);
+    const cancel = this.clock.after(LONGEST_TURN_MS, end);
+    try {
+      return await this.urgently(work);
+    } finally {
+      cancel();
+      end();
+    }
+  }
+
   /** Throws unless the run may still act. A transport calls it again after anything that delays a request. */
   assertActive(): void {
     try {
@@ -173,7 +196,8 @@ export class Runtime {
   private async attempts<T>(request: Call, send: Send<T>): Promise<T> {
     let spent = 0;
     for (let failures = 1; ; failures++) {
-      await request.limit?.take(Math.max(this.beganAt, this.clock.now() - SENIORITY_MS), this.clock, this.signal);
+      const rank = Math.max(this.beganAt, this.clock.now() - SENIORITY_MS) - (this.urgent > 0 ? SENIORITY_MS : 0);
+      await request.limit?.take(rank, this.clock, this.signal);
       try {
         return await this.attempt(request, send);
       } catch (error) {

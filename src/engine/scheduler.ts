@@ -7,6 +7,7 @@ import type { Purpose } from "./journal.js";
 import type { Ledger } from "./ledger.js";
 import { pluck } from "./lists.js";
 import { type Kind, keyOf, type Lingering } from "./model.js";
+import { untilNextPoll } from "./polling.js";
 import { isCreator } from "./power.js";
 import type { Runtime } from "./runtime.js";
 
@@ -17,11 +18,6 @@ const DEFAULT_BATCH = 100;
 const EAGER_ATTEMPTS = 3;
 /** A deletion that lingers this long is asked for again, and then each time that its age has doubled. */
 const URGE_MS = 60_000;
-
-/** Quick at first, then 2 s or 4% of the wait so far. */
-function pollInterval(waitedMs: number): number {
-  return Math.min(Math.max(100, waitedMs), Math.max(2000, waitedMs * 0.04), 15_000);
-}
 
 export interface Round {
   readonly runtime: Runtime;
@@ -41,6 +37,8 @@ interface Lane {
   readonly watched: Map<Node, number>;
   removing: number;
   polling: boolean;
+  /** It watches something that has probably gone with its user, so the next poll does not wait. */
+  hopeful?: boolean;
 }
 
 /**
@@ -167,8 +165,10 @@ class Scheduler {
     ledger.began(node);
     const wasTaken = node.taken && node.users.some((user) => ledger.isGone(user));
     if (node.kind.poll && !state && (wasTaken || ledger.deleted.has(node.key))) this.presumedGone.add(node);
+    const lane = this.lanes.get(node.kind);
+    if (lane && !lane.polling && (state === "passive" || this.presumedGone.has(node))) lane.hopeful = true;
     if (state || this.presumedGone.has(node)) this.watch(node);
-    else this.lanes.get(node.kind)?.ready.push(node);
+    else lane?.ready.push(node);
   }
 
   private async remove(kind: Kind, batch: readonly Node[]): Promise<void> {
@@ -307,11 +307,13 @@ class Scheduler {
     }
   }
 
-  private async poll(kind: Kind, { watched, ready }: Lane): Promise<void> {
+  private async poll(kind: Kind, lane: Lane): Promise<void> {
     const { runtime, ledger, context } = this.round;
+    const { watched, ready } = lane;
     let newest = -Infinity;
     for (const since of watched.values()) newest = Math.max(newest, since);
-    await runtime.sleep(pollInterval(runtime.clock.now() - newest));
+    if (lane.hopeful) lane.hopeful = false;
+    else await untilNextPoll(runtime, kind, runtime.clock.now() - newest);
     if (this.ended) return;
     const nodes = [...watched.keys()];
     let lingering: Map<string, Lingering>;

@@ -162,7 +162,7 @@ export function inBatches<R>(
 
 /** Takes away each thing that a resource must lose before it can go. One that is gone already is no failure. */
 export async function removeEach<T>(
-  listing: Promise<readonly T[]>,
+  listing: readonly T[] | Promise<readonly T[]>,
   remove: (item: T) => Promise<unknown>,
 ): Promise<void> {
   await Promise.all((await listing).map((item) => unless("gone", remove(item))));

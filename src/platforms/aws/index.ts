@@ -4,6 +4,7 @@ import type { PriceList } from "../shared/prices.js";
 import type { AwsTarget } from "../shared/targets.js";
 import { type Account, openAccount, signIn } from "./client/account.js";
 import { assumeRole, credentialsFor } from "./client/credentials.js";
+import { discoveriesIn } from "./client/limits.js";
 import { Transport } from "./client/transport.js";
 import type { Aws } from "./context.js";
 import { KINDS, kindsWithReach } from "./kinds/all.js";
@@ -49,6 +50,7 @@ async function open(
     caller: account.callerArn,
     place: `AWS account ${account.id}, region ${region}`,
     lagMs: LAG_MS,
+    discoveries: discoveriesIn(JSON.stringify([account.id, serviceEndpoints])),
   };
 }
 

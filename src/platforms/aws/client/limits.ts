@@ -1,5 +1,6 @@
 import { remember } from "../../../engine/lists.js";
 import { RateLimit } from "../../../engine/rate-limit.js";
+import { Turns } from "../../../engine/turns.js";
 
 type Size = readonly [burst: number, perSecond: number];
 
@@ -34,3 +35,11 @@ export function limitFor(scope: string, action: string, write: boolean): RateLim
   // Requests arrive less evenly than they are sent, so stay a little under the limit.
   return remember(limits, `${scope} ${bucket}`, () => new RateLimit(Math.floor(size[0] * 0.8), size[1] * 0.97));
 }
+
+/** A discovery makes five calls to Route 53, which is a second's budget. So three at once use it up. */
+const DISCOVERIES = 3;
+
+const turns = new Map<string, Turns>();
+
+/** The turns that all runs of this process share. `scope` names the account, whose regions have one Route 53. */
+export const discoveriesIn = (scope: string): Turns => remember(turns, scope, () => new Turns(DISCOVERIES));

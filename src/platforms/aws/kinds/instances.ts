@@ -116,6 +116,7 @@ export const instanceKind: AwsKind<Data> = {
   idPrefix: "i-",
   reach: "home",
   slow: true,
+  usualMs: [30_000, 120_000],
   permissions: {
     list: ["ec2:DescribeInstanceAttribute", "ec2:DescribeInstances"],
     delete: [
@@ -144,6 +145,11 @@ export const instanceKind: AwsKind<Data> = {
     const distinct = new Map([...near, ...members].map((instance) => [instance.InstanceId, instance]));
     return Promise.all([...distinct].map(([id, instance]) => describe(aws, instance, ownIds.has(id), groups)));
   },
+  listOwn: async (aws) =>
+    (await instances.tagged(aws)).map(({ InstanceId, Tags, State }) => ({
+      ...tagged(aws, InstanceId, Tags),
+      state: State?.Name === "terminated" ? "gone" : State?.Name === "shutting-down" ? "deleting" : undefined,
+    })),
   removeAll: terminate,
   // AWS's own advice for one that is stuck in `shutting-down`.
   urge: terminate,

@@ -8,6 +8,7 @@ export const natGatewayKind: AwsKind = {
   category: "network",
   idPrefix: "nat-",
   slow: true,
+  usualMs: [40_000, 120_000],
   permissions: { list: ["ec2:DescribeNatGateways"], delete: ["ec2:DeleteNatGateway"] },
   mayUse: ["ec2:subnet", "ec2:elastic-ip"],
   async list(aws) {

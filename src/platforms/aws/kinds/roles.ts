@@ -1,8 +1,9 @@
 import * as api from "@aws-sdk/client-iam";
+import { isClass } from "../../../engine/errors.js";
 import { keyOf } from "../../../engine/model.js";
 import type { Service } from "../client/service.js";
-import { type Aws, type AwsKind, hasAny, orNone, removeEach, type TagList, tagged } from "../context.js";
-import { allProfiles, inUseByCaller, profileUsers, roles, users } from "../listings/identities.js";
+import { type Aws, type AwsKind, hasAny, orNone, pluck, removeEach, type TagList, tagged } from "../context.js";
+import { allProfiles, type Identity, inUseByCaller, profileUsers, roles, users } from "../listings/identities.js";
 import { providers, trustedBy } from "../listings/issuers.js";
 
 /** The keys of the providers, roles and users that are other clusters' alone. One that a role trusts is its user. */
@@ -28,7 +29,7 @@ const profilesWith = (iam: Service, RoleName: string): Promise<api.InstanceProfi
   iam.all(api.ListInstanceProfilesForRoleCommand, { RoleName }, (page) => page.InstanceProfiles);
 
 /** Its managed policies are only detached, and a profile that is not the cluster's only loses the role. */
-export const roleKind: AwsKind = {
+export const roleKind: AwsKind<Pick<Identity, "inline" | "policies">> = {
   name: "iam:role",
   category: "identity",
   reach: "global",
@@ -63,7 +64,7 @@ export const roleKind: AwsKind = {
     );
     const usersOf = await profileUsers(aws, [...owned.values()].flat());
     return found.map((role) => {
-      const { name, Tags, CreateDate } = role;
+      const { name, Tags, CreateDate, inline, policies } = role;
       const [resource, trusted] = [tagged(aws, name, Tags), trustedBy(aws, role)];
       const reason = "its trust policy names a role or user of the cluster; take that out, or delete the role";
       const to = trusted.filter(({ kind }) => kind !== "iam:oidc-provider");
@@ -75,22 +76,33 @@ export const roleKind: AwsKind = {
         usedBy: owned.get(name)?.flatMap((arn) => usersOf(arn)),
         neededBy: owned.has(name) ? trusted.filter((one) => rivals.has(keyOf(one))) : [],
         related: resource.related ?? { to, reason },
+        data: { inline, policies },
       };
     });
   },
   addTag: ({ iam }, { id: RoleName }, Key, Value) => iam.send(api.TagRoleCommand, { RoleName, Tags: [{ Key, Value }] }),
-  async remove({ iam }, { id: RoleName }) {
-    await Promise.all([
-      removeEach(inlinePolicies(iam, RoleName), (PolicyName) =>
-        iam.send(api.DeleteRolePolicyCommand, { RoleName, PolicyName }),
-      ),
-      removeEach(attachedPolicies(iam, RoleName), ({ PolicyArn }) =>
-        iam.send(api.DetachRolePolicyCommand, { RoleName, PolicyArn }),
-      ),
-      removeEach(profilesWith(iam, RoleName), ({ InstanceProfileName }) =>
-        iam.send(api.RemoveRoleFromInstanceProfileCommand, { RoleName, InstanceProfileName }),
-      ),
-    ]);
-    await iam.send(api.DeleteRoleCommand, { RoleName });
+  async remove({ iam }, { id: RoleName, data: { inline, policies } = {} }) {
+    type Names = Parameters<typeof removeEach<string | undefined>>[0];
+    async function deleteWith(inline: Names, policies: Names, profiles: Names): Promise<void> {
+      await Promise.all([
+        removeEach(inline, (PolicyName) => iam.send(api.DeleteRolePolicyCommand, { RoleName, PolicyName })),
+        removeEach(policies, (PolicyArn) => iam.send(api.DetachRolePolicyCommand, { RoleName, PolicyArn })),
+        removeEach(profiles, (InstanceProfileName) =>
+          iam.send(api.RemoveRoleFromInstanceProfileCommand, { RoleName, InstanceProfileName }),
+        ),
+      ]);
+      await iam.send(api.DeleteRoleCommand, { RoleName });
+    }
+    // IAM's rate limits a fleet. It refuses a role that has more than the discovery saw, so only then is it asked.
+    try {
+      if (inline && policies) return await deleteWith(inline, policies, []);
+    } catch (error) {
+      if (!isClass(error, "inUse")) throw error;
+    }
+    await deleteWith(
+      inlinePolicies(iam, RoleName),
+      attachedPolicies(iam, RoleName).then((found) => pluck(found, "PolicyArn")),
+      profilesWith(iam, RoleName).then((found) => pluck(found, "InstanceProfileName")),
+    );
   },
 };

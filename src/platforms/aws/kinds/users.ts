@@ -2,19 +2,23 @@ import * as api from "@aws-sdk/client-iam";
 import { isClass, unless } from "../../../engine/errors.js";
 import type { Service } from "../client/service.js";
 import { type AwsKind, hasAny, removeEach, tagged } from "../context.js";
-import { inUseByCaller, users } from "../listings/identities.js";
+import { type Identity, inUseByCaller, users } from "../listings/identities.js";
 
 const inlinePolicies = (iam: Service, UserName: string): Promise<string[]> =>
   iam.all(api.ListUserPoliciesCommand, { UserName }, (page) => page.PolicyNames);
 const accessKeys = (iam: Service, UserName: string): Promise<api.AccessKeyMetadata[]> =>
   iam.all(api.ListAccessKeysCommand, { UserName }, (page) => page.AccessKeyMetadata);
 
+/** Those that the discovery has `seen`, if it shows them, and else those that IAM lists now. */
+const removePolicies = (iam: Service, UserName: string, seen?: Identity["inline"]): Promise<void> =>
+  removeEach(seen ?? inlinePolicies(iam, UserName), (PolicyName) =>
+    iam.send(api.DeleteUserPolicyCommand, { UserName, PolicyName }),
+  );
+
 /** All that the cluster gives its users. */
-function usualSteps(iam: Service, UserName: string): Promise<unknown>[] {
+function usualSteps(iam: Service, UserName: string, policies: Identity["inline"]): Promise<unknown>[] {
   return [
-    removeEach(inlinePolicies(iam, UserName), (PolicyName) =>
-      iam.send(api.DeleteUserPolicyCommand, { UserName, PolicyName }),
-    ),
+    removePolicies(iam, UserName, policies),
     removeEach(accessKeys(iam, UserName), ({ AccessKeyId }) =>
       iam.send(api.DeleteAccessKeyCommand, { UserName, AccessKeyId }),
     ),
@@ -40,6 +44,7 @@ const RARE_ACTIONS = [
 /** What people add by hand. */
 function rareSteps(iam: Service, UserName: string): Promise<unknown>[] {
   return [
+    removePolicies(iam, UserName),
     unless("gone", iam.send(api.DeleteLoginProfileCommand, { UserName })),
     removeEach(
       iam.all(api.ListAttachedUserPoliciesCommand, { UserName }, (page) => page.AttachedPolicies),
@@ -69,7 +74,7 @@ function rareSteps(iam: Service, UserName: string): Promise<unknown>[] {
   ];
 }
 
-export const userKind: AwsKind = {
+export const userKind: AwsKind<Identity["inline"]> = {
   name: "iam:user",
   category: "identity",
   reach: "global",
@@ -93,15 +98,16 @@ export const userKind: AwsKind = {
   },
   mayUse: ["iam:role"],
   list: async (aws) =>
-    (await users(aws)).map(({ name, Tags, CreateDate }) => ({
+    (await users(aws)).map(({ name, Tags, CreateDate, inline }) => ({
       ...tagged(aws, name, Tags),
       createdAt: CreateDate,
       obstacle: inUseByCaller(aws, "user", name),
+      data: inline,
     })),
   addTag: ({ iam }, { id: UserName }, Key, Value) => iam.send(api.TagUserCommand, { UserName, Tags: [{ Key, Value }] }),
-  async remove({ iam }, { id: UserName }) {
+  async remove({ iam }, { id: UserName, data }) {
     const deleteUser = (): Promise<unknown> => iam.send(api.DeleteUserCommand, { UserName });
-    await Promise.all(usualSteps(iam, UserName));
+    await Promise.all(usualSteps(iam, UserName, data));
     try {
       await deleteUser();
     } catch (error) {

@@ -19,6 +19,8 @@ export interface Identity {
   readonly trust?: string;
   /** The ARNs of its managed policies, where the listing tells them. */
   readonly policies?: readonly (string | undefined)[];
+  /** The names of its inline policies, likewise. */
+  readonly inline?: readonly (string | undefined)[];
   /** Why its tags could not be read. */
   readonly denial?: CloudError;
 }
@@ -30,6 +32,8 @@ interface Listed {
   readonly Tags?: TagList;
   readonly CreateDate?: Date;
   readonly AssumeRolePolicyDocument?: string;
+  readonly RolePolicyList?: readonly api.PolicyDetail[];
+  readonly UserPolicyList?: readonly api.PolicyDetail[];
   readonly AttachedManagedPolicies?: readonly { readonly PolicyArn?: string }[];
 }
 
@@ -40,6 +44,7 @@ const identityOf = (listed: Listed): Identity => ({
   CreateDate: listed.CreateDate,
   trust: listed.AssumeRolePolicyDocument,
   policies: listed.AttachedManagedPolicies?.map(({ PolicyArn }) => PolicyArn),
+  inline: (listed.RolePolicyList ?? listed.UserPolicyList)?.map(({ PolicyName }) => PolicyName),
 });
 
 /** One call for up to a thousand, with their tags. Undefined if it is denied. */

@@ -1,6 +1,7 @@
 /** The hosted zones that may matter to a cluster, in its own account and in that of `hostedZoneRole`. */
 import * as api from "@aws-sdk/client-route-53";
 import { unless } from "../../../engine/errors.js";
+import { remember } from "../../../engine/lists.js";
 import type { Account } from "../client/account.js";
 import { lastPart } from "../client/partitions.js";
 import type { Service } from "../client/service.js";
@@ -10,6 +11,8 @@ import { isWithin, plain } from "./dns-names.js";
 import { type Indexed, ownIndex, searchIndex } from "./tag-index.js";
 
 const TAG_BATCH = 10;
+const RECENT_MS = 10 * 60_000;
+const MOST_RECENT_CALLS = 20;
 
 export interface Zone {
   readonly id: string;
@@ -46,11 +49,26 @@ async function readTags(route53: Service, ids: string[]): Promise<(readonly [str
 const tagsOfZones = async (route53: Service, ids: readonly string[]): Promise<Map<string | undefined, TagList>> =>
   new Map(await gather(chunks(ids, TAG_BATCH), (batch) => readTags(route53, batch)));
 
-/** The tags of the account's private zones. Undefined if there are too many to read. */
-export const privateZoneTags = sharedListing("global", async (account) => {
-  const ids = (await listZones(account)).filter(({ Config }) => Config?.PrivateZone).map(({ Id }) => lastPart(Id));
-  return ids.length > 5 * TAG_BATCH ? undefined : tagsOfZones(account.route53, ids);
+/** What each viewpoint has lately read. */
+const recent = new Map<string, Map<string | undefined, TagList>>();
+
+const readRecent = sharedListing("global", async ({ viewpoint, route53 }, _, asked) => {
+  const known = remember(recent, viewpoint, () => {
+    setTimeout(() => recent.delete(viewpoint), RECENT_MS).unref();
+    return new Map();
+  });
+  const unread = [...asked].filter((id) => !known.has(id)).slice(0, MOST_RECENT_CALLS * TAG_BATCH);
+  for (const [id, tags] of await tagsOfZones(route53, unread)) known.set(id, tags);
+  return known;
 });
+
+/**
+ * The tags of as many of these zones as a budget allows, which another run may have read some minutes ago. So they
+ * serve to choose where to look for what is only named, and never as evidence.
+ */
+export async function recentTags(aws: Aws, ids: string[]): Promise<ReadonlyMap<string | undefined, TagList>> {
+  return ids.length > 0 ? readRecent(aws, "", ids) : new Map();
+}
 
 /** Whether a zone's name is, or could be a parent of, the cluster's domain. */
 function isNamedFor({ ownership, domains }: Aws, name: string): boolean {

@@ -4,7 +4,7 @@ import { type Aws, gather, listEach, perRun, pluck, type Resource } from "../../
 import { isWithin, plain } from "../../listings/dns-names.js";
 import { targetsOf } from "../../listings/record-sets.js";
 import { pageCount, recordId, recordName, recordsOf } from "../../listings/zone-contents.js";
-import { privateZoneTags, type Zone, zones } from "../../listings/zones.js";
+import { recentTags, type Zone, zones } from "../../listings/zones.js";
 import { Prover } from "./proofs.js";
 
 /** Route 53 cannot search by target and answers five calls a second, so the search has a budget. */
@@ -14,13 +14,14 @@ const MOST_CALLS = 50;
 async function zonesToSearch(aws: Aws): Promise<Zone[]> {
   const { ownership, domains, runtime } = aws;
   const all = (await zones(aws)).filter(({ Tags }) => !ownership.marks(Tags));
-  const tags = all.some(({ isPrivate, Tags }) => isPrivate && !Tags) ? await privateZoneTags(aws) : undefined;
+  const unread = all.filter(({ isPrivate, Tags, route53 }) => isPrivate && !Tags && route53 === aws.route53);
+  const tags = await recentTags(aws, pluck(unread, "id"));
   const rank = ({ name, Tags, isPrivate }: Zone): number =>
     ownership.has(Tags) || [...domains].some((domain) => isWithin(domain, name)) ? 0 : isPrivate ? 2 : 1;
   const wanted = all
     .filter(
       (zone) =>
-        !zone.isPrivate || ownership.has(zone.Tags) || ownership.rivals(zone.Tags ?? tags?.get(zone.id)).length === 0,
+        !zone.isPrivate || ownership.has(zone.Tags) || ownership.rivals(zone.Tags ?? tags.get(zone.id)).length === 0,
     )
     .sort((a, b) => rank(a) - rank(b) || a.size - b.size);
   let calls = 0;

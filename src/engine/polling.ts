@@ -1,0 +1,29 @@
+/** How long a run waits before it asks again whether its slow deletions have ended. */
+import type { Kind } from "./model.js";
+import type { Runtime } from "./runtime.js";
+
+const FIRST_MS = 100;
+const ORDINARY_MS = 2000;
+const LONGEST_MS = 15_000;
+/** For a deletion that is due, and is all that the process waits for. */
+const CLOSEST_MS = 200;
+
+/** The waits of all runs for kinds with a usual time. The more there are, the less likely is one to be the last. */
+let waits = 0;
+
+/** Quick at first, and then 2 s or this part of the wait so far. */
+const interval = (waitedMs: number, part: number): number =>
+  Math.min(Math.max(FIRST_MS, waitedMs), Math.max(ORDINARY_MS, waitedMs * part), LONGEST_MS);
+
+function pause([from, to]: NonNullable<Kind["usualMs"]>, waitedMs: number): number {
+  if (waitedMs < from) return Math.ceil(Math.min(interval(waitedMs, 0.25), from - waitedMs));
+  const close = waitedMs < to ? Math.max(CLOSEST_MS, waitedMs / 250) * waits ** 2 : Infinity;
+  return Math.min(interval(waitedMs, 0.04), close);
+}
+
+/** Resolves when it is time to poll deletions of which the newest has lasted `waitedMs`. */
+export async function untilNextPoll(runtime: Runtime, { usualMs }: Kind, waitedMs: number): Promise<void> {
+  if (!usualMs) return runtime.sleep(interval(waitedMs, 0.04));
+  waits++;
+  await runtime.sleep(pause(usualMs, waitedMs)).finally(() => waits--);
+}
