@@ -32,7 +32,12 @@ export function runJobCommand(): Command {
 
 /** The log is JSON lines, and so is the report on stdout, since a Pod's log holds both. */
 async function runJob(flags: Flags): Promise<never> {
-  const [{ Session }, { serviceLogger }] = await Promise.all([import("../session.js"), import("../output/log.js")]);
+  const [{ Session }, { serviceLogger }, { keepHeapSmall }] = await Promise.all([
+    import("../session.js"),
+    import("../output/log.js"),
+    import("../heap.js"),
+  ]);
+  keepHeapSmall();
   const log = serviceLogger("info");
   // A container's first process ignores SIGTERM until it has a handler, so this precedes the slow imports.
   const session = new Session({ output: "json", logLevel: "info" }, log);

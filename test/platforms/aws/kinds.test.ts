@@ -7,7 +7,9 @@ import {
   group,
   image,
   instance,
+  policy,
   records,
+  role,
   snapshot,
   spec,
   subnet,
@@ -76,6 +78,28 @@ test("a key that fails once is tried again, and one that is denied is named and 
   const { remaining, deleted } = expectOutcome(result, "Incomplete");
   expect(remaining).toMatchObject([{ id: "alpha-locked", reason: expect.stringContaining("held-by-law") }]);
   expect(ids(deleted)).toEqual(["alpha-flaky"]);
+});
+
+test("a role and a user that get more policies during the run still go, and the policies' owner keeps them", async () => {
+  const PolicyArn = await policy("company-wide");
+  const before = await aws.inventory();
+  const [RoleName, UserName] = [await role(`${ID}-worker-role`, OWNED), `${ID}-registry`];
+  await iam.create_user({ UserName, Tags: tagList(OWNED) });
+  const { PolicyDocument } = await iam.get_role_policy({ RoleName, PolicyName: "inline" });
+  const late = { PolicyName: "late", PolicyDocument: JSON.stringify(PolicyDocument) };
+  let added;
+  const add = async () => {
+    await iam.put_role_policy({ RoleName, ...late });
+    await iam.attach_role_policy({ RoleName, PolicyArn });
+    await iam.put_user_policy({ UserName, ...late });
+  };
+  const proxy = await startProxy(async ({ write }) => void (write && (await (added ??= add()))));
+  const result = await run(["destroy", "cluster", "--dir", metadataDir()], proxy.env);
+  proxy.stop();
+  expect(ids(expectOutcome(result, "Completed").deleted)).toEqual([UserName, RoleName]);
+  const refused = (await aws.writes()).filter(({ code }) => code === "DeleteConflict").map(({ action }) => action);
+  expect(refused.sort((a, b) => a.localeCompare(b))).toEqual(["iam:DeleteRole", "iam:DeleteUser"]);
+  await expectAsBefore(before);
 });
 
 test("a snapshot that a foreign image uses too is blocked by it", async () => {

@@ -87,6 +87,18 @@ test("names outside the cluster's domain that lead to it stay, and are named in 
   expect((await changesSince(before)).lost.filter((line) => line.startsWith("route53"))).toEqual([]);
 });
 
+test("sixty other clusters' private zones are not searched, and so do not crowd out a user's", async () => {
+  const network = await vpc();
+  const { DNSName } = await balancer("a1111", await subnet(network), OWNED);
+  for (let i = 0; i < 60; i++) {
+    await zone(`c${i}.example.net`, { vpc: network, tags: { [`kubernetes.io/cluster/c${i}-x7k2p`]: "owned" } });
+  }
+  await records(await zone("corp.internal", { vpc: network }), [plain("shop.corp.internal", "CNAME", DNSName)]);
+  const { related, warnings } = expectOutcome(await destroy(metadataDir(), "--dry-run"), "Planned");
+  expect([names(related), warnings]).toEqual([["shop.corp.internal CNAME"], []]);
+  expect((await aws.calls()).filter(({ action }) => action === "route53:GET rrset").length).toBeLessThan(10);
+});
+
 test("what ccoctl and HyperShift made is named, with the --owner-tag that then takes it", async () => {
   const before = await aws.inventory();
   const [ccoctl, hosted] = [
