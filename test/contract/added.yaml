@@ -32,7 +32,11 @@ report: ["related:array", "usage:array"]
 completed: ["planned[ec2:vpc].category:string", "deleted[ec2:vpc].category:string"]
 events: ["[discovered].plan.related:array", "[discovered].lingering.returns:array"]
 metrics: [teardown_runs_waiting gauge, teardown_sweeps_total counter, teardown_sweep_clusters gauge,
-  teardown_sweep_next_timestamp_seconds gauge]
+  teardown_sweep_next_timestamp_seconds gauge, teardown_sweep_failing gauge, teardown_deprovisions_nothing_found gauge,
+  teardown_request_state gauge, teardown_request_state api_group, teardown_request_state request_namespace,
+  teardown_request_state request, teardown_request_state platform, teardown_request_state state,
+  teardown_request_state reason, teardown_request_created_timestamp_seconds gauge,
+  teardown_request_blocked_timestamp_seconds gauge, teardown_request_resources_remaining gauge]
 statuses:
   Running: ["startedAt:string"]
   Completed: ["startedAt:string"]

@@ -14,6 +14,7 @@ import { createMetrics } from "./metrics.js";
 import { ownApi } from "./own-api.js";
 import { Capacity } from "./pace.js";
 import { isSettled, type Source } from "./request.js";
+import { createRequestMetrics } from "./request-metrics.js";
 import type { Shared } from "./shared.js";
 import { Worker } from "./worker.js";
 
@@ -36,6 +37,8 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
     const queues = new Map<string, WorkQueue>();
     const statuses = (): Worker["status"][] =>
       [...workers.values()].filter(({ request }) => !request.spec.dryRun).map(({ status }) => status);
+    const synced = new Set<Source>();
+    createRequestMetrics(context.registry, () => [...synced].flatMap((source) => source.standings()));
     const capacity = new Capacity(settings.concurrency);
     const jobs = new Jobs(context, settings.job, (apiVersion, key) => queues.get(apiVersion)?.add(key));
     const shared: Shared = {
@@ -70,12 +73,11 @@ export function deprovisionController(settings: DeprovisionSettings): Controller
 
     function serve(apiVersion: string, open: (onChange: (key: string) => void) => Source): Promise<unknown> {
       const backlog = new Set<string>();
-      let listed = false;
-      const source = open((key) => {
-        if (!listed) backlog.add(key);
+      const source: Source = open((key) => {
+        if (!synced.has(source)) backlog.add(key);
         queue.add(key);
       });
-      void source.synced.then(() => (listed = true));
+      void source.synced.then(() => synced.add(source));
       const queue = new WorkQueue({
         signal,
         concurrency: 50,

@@ -1,8 +1,10 @@
-/** No label holds the name of a resource, a namespace or a cluster, so the number of series is bounded. */
+/** The totals. No label here names a resource, a namespace or a cluster, so the number of series is bounded. */
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import type { Status } from "../../api/clusterdeprovision.js";
 import type { Spec } from "../../api/deprovision-spec.js";
 import type { RunEvent } from "../../engine/events.js";
+import { FAILURES, SUCCESSES } from "../../engine/report.js";
+import { PLATFORMS } from "../../platforms/registry.js";
 import type { Capacity } from "./pace.js";
 
 const CAUSES = ["ResourceDeleted", "NamespaceDeleted"] as const;
@@ -13,6 +15,10 @@ export interface Metrics {
   ended(platform: string, outcome: string, seconds: number): void;
   abandoned(cause: (typeof CAUSES)[number]): void;
 }
+
+/** Hive's requests store no `Degraded`. */
+const isFailing = ({ conditions = [] }: Status): boolean =>
+  conditions.some(({ type, status }) => type === "DeprovisionFailed" && status === "True");
 
 /** `open` gives the statuses of the requests that are being served. */
 export function createMetrics(registry: Registry, capacity: Capacity, open: () => Status[]): Metrics {
@@ -43,6 +49,11 @@ export function createMetrics(registry: Registry, capacity: Capacity, open: () =
   const abandoned = counter("abandoned_runs", "Requests deleted before they had completed.", "cause");
   // A series that starts at 1 shows no increase.
   for (const cause of CAUSES) abandoned.inc({ cause }, 0);
+  for (const { name: platform } of PLATFORMS) {
+    for (const outcome of [...SUCCESSES, ...FAILURES]) runs.inc({ platform, outcome }, 0);
+    duration.zero({ platform, outcome: "Completed" });
+    deleted.inc({ platform }, 0);
+  }
   gauge("queue_depth", "Attempts that wait for a turn.", () => capacity.queued);
   gauge("runs_active", "Attempts at work in this process.", () => capacity.turns.active);
   gauge(
@@ -50,13 +61,7 @@ export function createMetrics(registry: Registry, capacity: Capacity, open: () =
     "Attempts in this process that only wait for the cloud.",
     () => capacity.underWay - capacity.turns.active,
   );
-  gauge(
-    "deprovisions_blocked",
-    "Requests whose last attempt failed.",
-    () =>
-      open().filter(({ conditions }) => conditions?.some((one) => one.type === "Degraded" && one.status === "True"))
-        .length,
-  );
+  gauge("deprovisions_blocked", "Requests whose last attempt failed.", () => open().filter(isFailing).length);
   gauge("resources_remaining", "Cloud resources that unfinished requests have yet to delete.", () =>
     open().reduce((sum, { progress }) => sum + (progress?.remaining ?? 0), 0),
   );

@@ -6,10 +6,13 @@ import { Cache } from "../../kube/cache.js";
 import type { KubeObject } from "../../kube/objects.js";
 import type { ControllerContext } from "../controller.js";
 import { DELETED, type Deprovision, ifSame, type Source, unchanged } from "./request.js";
+import { type Standing, standingOf } from "./standing.js";
 
 interface ClusterDeprovision extends KubeObject {
   spec: Spec;
   status: Status;
+  /** The cache has this in place of most of the status. */
+  standing?: Standing;
 }
 
 export function ownApi({ leadership, log, health }: ControllerContext, onChange: (key: string) => void): Source {
@@ -18,11 +21,16 @@ export function ownApi({ leadership, log, health }: ControllerContext, onChange:
     onChange,
     onError: (error) => log.warn(`Cannot watch ClusterDeprovisions: ${messageOf(error)}`),
     pageSize: 50,
-    trim: ({ metadata, status: { completed, phase, observedGeneration }, ...rest }) => ({
-      ...rest,
-      metadata: { ...metadata, annotations: undefined },
-      status: { completed, phase, observedGeneration },
-    }),
+    trim(object) {
+      const { metadata, spec, status } = object;
+      const { completed, phase, observedGeneration } = status;
+      return {
+        ...object,
+        metadata: { ...metadata, annotations: undefined },
+        status: { completed, phase, observedGeneration },
+        standing: standingOf({ object, spec, status }),
+      };
+    },
   });
   health.add(cache);
 
@@ -43,5 +51,10 @@ export function ownApi({ leadership, log, health }: ControllerContext, onChange:
         }
       : undefined;
 
-  return { get: (key) => requestOf(cache.get(key)) ?? DELETED, synced: cache.synced, run: () => cache.run(signal) };
+  return {
+    get: (key) => requestOf(cache.get(key)) ?? DELETED,
+    standings: () => cache.values().flatMap(({ standing }) => standing ?? []),
+    synced: cache.synced,
+    run: () => cache.run(signal),
+  };
 }

@@ -2,6 +2,7 @@ import type { Status } from "../../api/clusterdeprovision.js";
 import type { KubeClient } from "../../kube/client.js";
 import { type KubeObject, NAMESPACES } from "../../kube/objects.js";
 import type { Result } from "./attempt.js";
+import type { Standing } from "./standing.js";
 import type { RequestSpec } from "./target.js";
 
 export interface Deprovision {
@@ -36,7 +37,9 @@ export interface Absence {
 export interface Source {
   /** From the cache. Its status may lack the findings. */
   get(key: string): Deprovision | Absence;
-  /** `get` may be asked only after this. */
+  /** Of all that are served, from the cache. */
+  standings(): Standing[];
+  /** `get` and `standings` may be asked only after this. */
   readonly synced: Promise<unknown>;
   /** Watches until the leadership ends. */
   run(): Promise<unknown>;

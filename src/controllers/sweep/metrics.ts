@@ -35,6 +35,10 @@ export function createSweepMetrics(registry: Registry, sweeps: () => Sweep[]): S
   gauge("next_timestamp_seconds", "When it sweeps next.", [], ({ status: { nextSweepTime } }) => [
     [{}, nextSweepTime === undefined ? undefined : Date.parse(nextSweepTime) / 1000],
   ]);
+  gauge("failing", "1 if its last sweep failed or its spec is invalid, and otherwise 0.", ["reason"], ({ status }) => {
+    const degraded = status.conditions?.find(({ type }) => type === "Degraded");
+    return degraded ? [[{ reason: degraded.reason }, Number(degraded.status === "True")]] : [];
+  });
   const ended = new Counter({
     name: "teardown_sweeps_total",
     help: "Sweeps that have ended.",

@@ -21,6 +21,7 @@ import { PLATFORMS, platformNames } from "../../../platforms/registry.js";
 import type { ControllerContext } from "../../controller.js";
 import { succeeded } from "../attempt.js";
 import { type Absence, DELETED, type Deprovision, ifSame, type Source, unchanged } from "../request.js";
+import { standingOf } from "../standing.js";
 import { isTrue, optionsOf } from "./annotations.js";
 import { controllerOf, HIVE_JOB_SELECTOR, type HiveJob, historyOf, verdictOn } from "./history.js";
 import { Unserved } from "./unserved.js";
@@ -247,12 +248,18 @@ export function hiveApi(context: ControllerContext, onChange: (key: string) => v
     };
   }
 
+  function cached(object: HiveRequest | undefined): Deprovision | Absence {
+    const owner = object && ownerOf(object);
+    return requestOf(object, owner && deployments.get(objectKey(owner)), configs.get(CONFIG.name));
+  }
+
   return {
-    get(key) {
-      const object = requests.get(key);
-      const owner = object && ownerOf(object);
-      return requestOf(object, owner && deployments.get(objectKey(owner)), configs.get(CONFIG.name));
-    },
+    get: (key) => cached(requests.get(key)),
+    standings: () =>
+      requests
+        .values()
+        .map(cached)
+        .flatMap((found) => ("absent" in found ? [] : (standingOf(found) ?? []))),
     synced: Promise.all(caches.map(({ synced }) => synced)),
     run: () => Promise.all(caches.map((cache) => cache.run(signal))),
   };
