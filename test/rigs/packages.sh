@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The system packages behind the OpenStack, libvirt, vSphere, Azure and Pod suites.
+# The system packages behind the OpenStack, libvirt, vSphere, Azure, Pod and monitoring suites.
 #   packages.sh install    install what is missing, where that is possible (root on Debian 12)
 #   packages.sh check RIG  succeed if RIG can run here; otherwise print why not
 set -euo pipefail
@@ -23,6 +23,7 @@ sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' \
     vsphere) [[ -x /usr/bin/go && -d /usr/share/gocode/src/github.com/vmware/govmomi ]] && command -v openssl >/dev/null ;;
     azure) [[ -x /usr/bin/az ]] ;;
     node) ./node.sh check >/dev/null ;;
+    prometheus) ./prometheus.sh root >/dev/null ;;
     *) echo "packages.sh: unknown rig $1" >&2; exit 2 ;;
   esac
 }
@@ -47,7 +48,7 @@ exec 9<"${BASH_SOURCE[0]##*/}"
 
 case "${1:-}:$#" in
   install:1)
-    for rig in openstack libvirt vsphere node azure; do
+    for rig in openstack libvirt vsphere node azure prometheus; do
       if ! present $rig && on_debian_12 && ((EUID == 0)); then
         echo "Installing the packages of $rig"
         ./$rig.sh install >/dev/null 9<&- || echo "packages.sh: the packages of $rig could not be installed" >&2
@@ -55,5 +56,5 @@ case "${1:-}:$#" in
     done
     ;;
   check:2) check "$2" ;;
-  *) echo "usage: packages.sh install | check openstack|libvirt|vsphere|azure|node" >&2; exit 2 ;;
+  *) echo "usage: packages.sh install | check openstack|libvirt|vsphere|azure|node|prometheus" >&2; exit 2 ;;
 esac

@@ -15,6 +15,7 @@ export async function startOperator(kubeconfig, { flags = [], env = {}, lead = t
   const args = ["operator", "--kubeconfig", kubeconfig, ...lease, ...addresses, ...flags];
   const { child, output, done } = start(args, { env });
   const operator = {
+    address,
     child,
     done,
     log: () => output.stderr,

@@ -4,7 +4,7 @@ import { describe } from "@jest/globals";
 import { ROOT } from "./command.js";
 
 /**
- * `describe`, for a suite that needs the system packages of "openstack", "libvirt", "vsphere", "azure" or "node".
+ * `describe`, for a suite that needs the system packages of a rig that test/rigs/packages.sh knows.
  * Where they are missing it says so and skips the suite, or with CI=true fails it.
  */
 export function describeOn(rig, title, suite) {

@@ -8,6 +8,16 @@ export const PAGES = [...readdirSync(ROOT), ...readdirSync(join(ROOT, "docs")).m
 
 export const read = (page) => readFileSync(join(ROOT, page), "utf8");
 
+export const anchorsOf = (page) =>
+  read(page)
+    .match(/(?<=^#+ ).*/gm)
+    .map((title) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+
 /** The fenced blocks in one language, each with its `place` as `page:line`. */
 export function codeBlocks(language, pages = PAGES) {
   return pages.flatMap((page) =>

@@ -5,7 +5,7 @@ import { expect, test } from "@jest/globals";
 import { EXIT_CODES } from "../../../src/cli/exit.js";
 import { program } from "../../../src/cli/program.js";
 import { ROOT, teardown } from "../../support/command.js";
-import { codeBlocks, PAGES, read } from "./pages.js";
+import { anchorsOf, codeBlocks, PAGES, read } from "./pages.js";
 
 const leavesOf = (command) => (command.commands.length === 0 ? [command] : command.commands.flatMap(leavesOf));
 const shownIn = (command) =>
@@ -68,20 +68,11 @@ test("the manual gives each outcome its exit code, and a section in troubleshoot
 });
 
 test("every link between pages leads to a file and a heading that exist", () => {
-  const anchors = (page) =>
-    read(page)
-      .match(/(?<=^#+ ).*/gm)
-      .map((title) =>
-        title
-          .toLowerCase()
-          .replace(/[^\w -]/g, "")
-          .replaceAll(" ", "-"),
-      );
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]*))?\)/g)]
       .filter(([, path, anchor]) => {
         const target = path ? join(dirname(page), path) : page;
-        return !existsSync(join(ROOT, target)) || (anchor && !anchors(target).includes(anchor));
+        return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
       })
       .map(([link]) => `${page}: ${link}`),
   );
