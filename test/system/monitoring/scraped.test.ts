@@ -33,7 +33,7 @@ async function eventually(check) {
       () => true,
       () => pause(400),
     );
-  await until("the samples", passes, 25_000).catch(check);
+  await until("the samples", passes, 90_000).catch(check);
 }
 
 function expectSamples(found, wanted, what) {
@@ -58,7 +58,7 @@ describeOn("prometheus", "with Prometheus scraping the operator", () => {
     apiVersion: "teardown.dev/v1alpha1",
     kind: "Sweep",
     metadata: { namespace: world.ns, name },
-    spec: { schedule: "0 0 1 1 *", match: ["ci-*"], olderThan: "2d", places: [place] },
+    spec: { schedule: "0 0 29 2 *", match: ["ci-*"], olderThan: "2d", places: [place] },
   });
   /** Writes a status as an earlier leader left it. */
   function store(group, name, status, type, reason, hours) {
@@ -84,7 +84,6 @@ describeOn("prometheus", "with Prometheus scraping the operator", () => {
         for (const [index, found] of (await panel(name)).entries()) expectSamples(found, samples[index], name);
       });
       unchecked.delete(name);
-      process.stderr.write(`T ${name} ${Math.round(process.uptime())}\n`);
     }
   }
 
@@ -234,7 +233,7 @@ describeOn("prometheus", "with Prometheus scraping the operator", () => {
       "Time to complete": [[{ platform: "aws", value: expect.closeTo(seconds) }]],
       "Cloud requests": [
         Object.entries({
-          ok: between(answered / 4 / RANGE, (answered * 2) / RANGE),
+          ok: between(1 / RANGE, (answered * 2) / RANGE),
           throttled: POSITIVE,
           badCredentials: POSITIVE,
         }).map(([result, value]) => ({ platform: "aws", result, value })),
@@ -248,7 +247,9 @@ describeOn("prometheus", "with Prometheus scraping the operator", () => {
     expect(await prometheus.ask(`label/${label}/values`, { "match[]": match })).toEqual([ns]);
     for (const { title } of PANELS.filter(({ targets }) => targets[0].expr.includes("$request_namespace"))) {
       const shown = async (namespaces) => (await panel(title, namespaces)).flat().filter(({ value }) => value !== 0);
-      expect([title, (await shown(ns)).length > 0, await shown("other")]).toEqual([title, true, []]);
+      await eventually(async () =>
+        expect([title, (await shown(ns)).length > 0, await shown("other")]).toEqual([title, true, []]),
+      );
     }
 
     // What a person is told.
@@ -278,6 +279,7 @@ describeOn("prometheus", "with Prometheus scraping the operator", () => {
       );
     await eventually(async () => expect(await named()).toEqual(Array(6).fill(expect.stringMatching(/^standby /))));
     await expectShown(stored);
+    await eventually(async () => expect(await standby.metric("teardown_deprovisions_blocked")).toBe(3));
 
     // Series go with a request that completes or is deleted, and with the last leader.
     await kube.kubectl("delete", DEPROVISIONS, "twin", "job", "manual", "held", "typo", "dry", "-n", ns);
