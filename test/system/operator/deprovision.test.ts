@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { until } from "../../support/command.js";
 import { OPERATOR_NAMESPACE } from "../../support/kube.js";
