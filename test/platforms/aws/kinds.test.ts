@@ -93,7 +93,7 @@ test("a role and a user that get more policies during the run still go, and the 
     await iam.attach_role_policy({ RoleName, PolicyArn });
     await iam.put_user_policy({ UserName, ...late });
   };
-  const proxy = await startProxy(async ({ write }) => void (write && (await (added ??= add()))));
+  const proxy = await startProxy(({ write }) => write && (added ??= add()));
   const result = await run(["destroy", "cluster", "--dir", metadataDir()], proxy.env);
   proxy.stop();
   expect(ids(expectOutcome(result, "Completed").deleted)).toEqual([UserName, RoleName]);

@@ -1,5 +1,6 @@
 import { Failure } from "../../../engine/errors.js";
 import type { Account } from "./account.js";
+import { interned } from "./interned.js";
 
 interface Turn<T> {
   readonly leader: Account;
@@ -48,4 +49,12 @@ export function sharedListing<T>(
       }
     }
   };
+}
+
+/** A `sharedListing` of plain items, which runs share in memory too, whenever they asked. */
+export function sharedItems<T extends object>(
+  reach: "global" | "regional",
+  list: (account: Account, of: string) => Promise<readonly T[]>,
+): (account: Account, of?: string) => Promise<T[]> {
+  return sharedListing(reach, async (account, of) => interned(await list(account, of)));
 }

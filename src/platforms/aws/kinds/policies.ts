@@ -2,7 +2,7 @@ import * as api from "@aws-sdk/client-iam";
 import { unless } from "../../../engine/errors.js";
 import { pluck } from "../../../engine/lists.js";
 import type { Ref } from "../../../engine/model.js";
-import { sharedListing } from "../client/shared-listing.js";
+import { sharedItems } from "../client/shared-listing.js";
 import {
   type Aws,
   type AwsKind,
@@ -32,7 +32,7 @@ function usersOf({ iam }: Aws, PolicyArn: string): Promise<Ref[]> {
   );
 }
 
-const accountPolicies = sharedListing("global", ({ iam }) =>
+const accountPolicies = sharedItems("global", ({ iam }) =>
   iam.all(api.ListPoliciesCommand, { Scope: "Local", MaxItems: 1000 }, (page) => page.Policies),
 );
 

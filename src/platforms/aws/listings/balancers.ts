@@ -2,7 +2,7 @@
 import * as classic from "@aws-sdk/client-elastic-load-balancing";
 import * as v2 from "@aws-sdk/client-elastic-load-balancing-v2";
 import { parseArn } from "../client/partitions.js";
-import { sharedListing } from "../client/shared-listing.js";
+import { sharedItems } from "../client/shared-listing.js";
 import { type Aws, gather, inBatches, orNone, perDiscovery, pluck, type Ref, type TagList } from "../context.js";
 import { vpcsInUse } from "./ec2.js";
 import { ownIndex } from "./tag-index.js";
@@ -67,10 +67,10 @@ async function withTags<T extends Member>(
   );
   const handles = pluck(likely, "handle");
   const tags = new Map(await inBatches(handles, TAG_BATCH, (batch) => read(aws, batch)));
-  return members.map((member) => ({ ...member, Tags: tags.get(member.handle) }));
+  return members.map((member) => (tags.has(member.handle) ? { ...member, Tags: tags.get(member.handle) } : member));
 }
 
-const listClassic = sharedListing("regional", async ({ elb }): Promise<Balancer[]> => {
+const listClassic = sharedItems("regional", async ({ elb }): Promise<Balancer[]> => {
   const found = await elb.all(
     classic.DescribeLoadBalancersCommand,
     { PageSize: 400 },
@@ -90,7 +90,7 @@ const listClassic = sharedListing("regional", async ({ elb }): Promise<Balancer[
   }));
 });
 
-const listV2 = sharedListing("regional", async ({ elbv2 }): Promise<Balancer[]> => {
+const listV2 = sharedItems("regional", async ({ elbv2 }): Promise<Balancer[]> => {
   const found = await elbv2.all(v2.DescribeLoadBalancersCommand, { PageSize: 400 }, (page) => page.LoadBalancers);
   return found.map(({ LoadBalancerArn: handle = "", ...one }) => ({
     ref: balancerRef(handle),
@@ -108,7 +108,7 @@ const listV2 = sharedListing("regional", async ({ elbv2 }): Promise<Balancer[]> 
   }));
 });
 
-const listTargetGroups = sharedListing("regional", async ({ elbv2 }) => {
+const listTargetGroups = sharedItems("regional", async ({ elbv2 }) => {
   const found = await elbv2.all(v2.DescribeTargetGroupsCommand, { PageSize: 400 }, (page) => page.TargetGroups);
   return found.map(({ TargetGroupArn: handle = "", TargetGroupName: name, VpcId, LoadBalancerArns = [] }) => {
     return { ref: targetGroupRef(handle), name, handle, VpcId, balancers: LoadBalancerArns.map(balancerRef) };

@@ -3,8 +3,9 @@ import { DescribeIamInstanceProfileAssociationsCommand } from "@aws-sdk/client-e
 import * as api from "@aws-sdk/client-iam";
 import { type CloudError, isClass, unless } from "../../../engine/errors.js";
 import type { Account } from "../client/account.js";
+import { interned } from "../client/interned.js";
 import { lastPart } from "../client/partitions.js";
-import { sharedListing } from "../client/shared-listing.js";
+import { sharedItems, sharedListing } from "../client/shared-listing.js";
 import { type Aws, gather, listEach, orNone, perDiscovery, pluck, type Ref, refs, type TagList } from "../context.js";
 import { instances } from "./ec2.js";
 import { ownInstances } from "./machines.js";
@@ -47,12 +48,14 @@ const identityOf = (listed: Listed): Identity => ({
   inline: (listed.RolePolicyList ?? listed.UserPolicyList)?.map(({ PolicyName }) => PolicyName),
 });
 
+const identitiesOf = (listed: readonly Listed[] = []): Identity[] => interned(listed.map(identityOf));
+
 /** One call for up to a thousand, with their tags. Undefined if it is denied. */
 const listDetails = sharedListing("global", ({ iam }) =>
   unless(
     "denied",
     iam.all(api.GetAccountAuthorizationDetailsCommand, { Filter: ["Role", "User"], MaxItems: 1000 }, (page) => [
-      { roles: (page.RoleDetailList ?? []).map(identityOf), users: (page.UserDetailList ?? []).map(identityOf) },
+      { roles: identitiesOf(page.RoleDetailList), users: identitiesOf(page.UserDetailList) },
     ]),
   ),
 );
@@ -119,7 +122,7 @@ export function hasProfileName({ ownership }: Aws, name = ""): boolean {
   return cluster !== undefined && cluster === ownership.prefix;
 }
 
-const listProfiles = sharedListing("global", ({ iam }) =>
+const listProfiles = sharedItems("global", ({ iam }) =>
   iam.all(api.ListInstanceProfilesCommand, { MaxItems: 1000 }, (page) => page.InstanceProfiles),
 );
 
@@ -147,17 +150,14 @@ export const profiles = perDiscovery(async (aws): Promise<api.InstanceProfile[]>
   });
 });
 
-const listAssociations = sharedListing("regional", ({ ec2 }) =>
-  unless(
-    "denied",
-    ec2.all(
-      DescribeIamInstanceProfileAssociationsCommand,
-      { MaxResults: 1000 },
-      (page) => page.IamInstanceProfileAssociations,
-    ),
+const listAssociations = sharedItems("regional", ({ ec2 }) =>
+  ec2.all(
+    DescribeIamInstanceProfileAssociationsCommand,
+    { MaxResults: 1000 },
+    (page) => page.IamInstanceProfileAssociations,
   ),
 );
-const associations = perDiscovery(listAssociations);
+const associations = perDiscovery((aws) => unless("denied", listAssociations(aws)));
 
 /** The region's instances that run with each of these profiles, by ARN, wherever their network is. */
 export async function profileUsers(aws: Aws, arns: readonly (string | undefined)[]): Promise<(arn?: string) => Ref[]> {

@@ -3,14 +3,14 @@ import { unescape } from "node:querystring";
 import { GetOpenIDConnectProviderCommand, ListOpenIDConnectProvidersCommand } from "@aws-sdk/client-iam";
 import { unless } from "../../../engine/errors.js";
 import { lastPart, parseArn } from "../client/partitions.js";
-import { sharedListing } from "../client/shared-listing.js";
+import { sharedItems } from "../client/shared-listing.js";
 import { type Aws, gather, perDiscovery, type Ref } from "../context.js";
 import type { Identity } from "./identities.js";
 
 /** The issuer's address, without its scheme. */
 export const issuerOf = (arn: string): string => parseArn(arn).resource.replace("oidc-provider/", "");
 
-const list = sharedListing("global", async ({ iam }) => {
+const list = sharedItems("global", async ({ iam }) => {
   const all = await iam.all(ListOpenIDConnectProvidersCommand, {}, (page) => page.OpenIDConnectProviderList);
   return gather(all, async ({ Arn = "" }) => {
     const reply = await unless("gone", iam.send(GetOpenIDConnectProviderCommand, { OpenIDConnectProviderArn: Arn }));

@@ -3,7 +3,7 @@ import { type AutoScalingGroup, DescribeAutoScalingGroupsCommand } from "@aws-sd
 import type { Instance } from "@aws-sdk/client-ec2";
 import { CloudError } from "../../../engine/errors.js";
 import { TUNNEL_REFUSED } from "../../../net/agent.js";
-import { sharedListing } from "../client/shared-listing.js";
+import { sharedItems } from "../client/shared-listing.js";
 import { type Aws, except, orNone, perDiscovery, pluck, type Ref, refs, tagsOf } from "../context.js";
 import { instances } from "./ec2.js";
 import { isClosed, isUnsupported } from "./reads.js";
@@ -12,7 +12,7 @@ export const GROUP_KEY = "aws:autoscaling:groupName";
 
 export const isLive = ({ State }: Instance): boolean => State?.Name !== "terminated";
 
-const listGroups = sharedListing("regional", ({ autoscaling }) =>
+const listGroups = sharedItems("regional", ({ autoscaling }) =>
   autoscaling.all(DescribeAutoScalingGroupsCommand, { MaxRecords: 100 }, (page) => page.AutoScalingGroups),
 );
 

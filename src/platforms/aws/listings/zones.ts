@@ -5,7 +5,7 @@ import { remember } from "../../../engine/lists.js";
 import type { Account } from "../client/account.js";
 import { lastPart } from "../client/partitions.js";
 import type { Service } from "../client/service.js";
-import { sharedListing } from "../client/shared-listing.js";
+import { sharedItems, sharedListing } from "../client/shared-listing.js";
 import { type Aws, arnOf, chunks, gather, ifListed, perDiscovery, pluck, type TagList } from "../context.js";
 import { isWithin, plain } from "./dns-names.js";
 import { type Indexed, ownIndex, searchIndex } from "./tag-index.js";
@@ -28,7 +28,7 @@ export interface Zone {
   readonly Tags?: TagList;
 }
 
-const listZones = sharedListing("global", ({ route53 }) =>
+const listZones = sharedItems("global", ({ route53 }) =>
   route53.all(api.ListHostedZonesCommand, {}, (page) => page.HostedZones),
 );
 

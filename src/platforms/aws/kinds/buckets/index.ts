@@ -7,7 +7,7 @@ import {
   PutBucketTaggingCommand,
 } from "@aws-sdk/client-s3";
 import { ifAnswered, isClass, unless } from "../../../../engine/errors.js";
-import { sharedListing } from "../../client/shared-listing.js";
+import { sharedItems } from "../../client/shared-listing.js";
 import { type Aws, type AwsKind, arnOf, gather, oneOf, pluck, type TagList, tagged, tagsOf } from "../../context.js";
 import { entriesOfType, index } from "../../listings/tag-index.js";
 import { asBackup } from "../../ownership/backups.js";
@@ -18,7 +18,7 @@ interface Candidate {
   readonly CreationDate?: Date;
 }
 
-const allBuckets = sharedListing("global", ({ s3 }) =>
+const allBuckets = sharedItems("global", ({ s3 }) =>
   s3.all(ListBucketsCommand, { MaxBuckets: 10_000 }, (page) => page.Buckets),
 );
 
