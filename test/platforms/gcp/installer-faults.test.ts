@@ -195,6 +195,11 @@ describe("hangs", () => {
     });
     expectEnd(await destroy(cluster), 3, "--lift-protection");
     expect(world.writes()).toEqual([]);
+    const toLift = ["compute.instances.setDeletionProtection", "file.instances.update"];
+    gcp.allows = (permission) => !toLift.includes(permission);
+    const { code, permissions } = await destroy(cluster, "--lift-protection", "--check-permissions");
+    expect([code, new Set(permissions.lacking.map(({ action }) => action))]).toEqual([5, new Set(toLift)]);
+    gcp.allows = () => true;
     expectClean(await destroy(cluster, "--lift-protection"));
   });
 
