@@ -41,6 +41,11 @@ export function listFlag(flags: string, description: string, parse: (text: strin
   ]);
 }
 
+/** Commander's own `choices` would replace the parser, and repeat the words in the help. */
+const choicesByFlag = new WeakMap<Option, readonly string[]>();
+
+export const choicesOf = (flag: Option): readonly string[] => choicesByFlag.get(flag) ?? [];
+
 /** One of a few words, in any letter case. */
 export function choiceFlag(
   flags: string,
@@ -48,12 +53,14 @@ export function choiceFlag(
   choices: readonly string[],
   aliases: Readonly<Record<string, string>> = {},
 ): Option {
-  return valueFlag(flags, `${description}: ${choices.join(", ")}`, (text) => {
+  const flag = valueFlag(flags, `${description}: ${choices.join(", ")}`, (text) => {
     const word = text.trim().toLowerCase();
     const choice = choices.find((candidate) => candidate === word || candidate === aliases[word]);
     if (!choice) throw new Failure("InvalidInput", `It must be one of: ${choices.join(", ")}.`);
     return choice;
   });
+  choicesByFlag.set(flag, choices);
+  return flag;
 }
 
 /** Takes the installer's and Hive's other level names too. */

@@ -3,6 +3,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { awsTagDeprovisionCommand } from "./commands/aws-tag-deprovision.js";
+import { completeCommand, completionCommand } from "./commands/completion.js";
 import { deleteCommand } from "./commands/delete-cluster.js";
 import { destroyBootstrapCommand } from "./commands/destroy-bootstrap.js";
 import { destroyClusterCommand } from "./commands/destroy-cluster.js";
@@ -41,6 +42,8 @@ export function program(): Command {
   root.addCommand(sweepCommand());
   root.addCommand(awsTagDeprovisionCommand());
   root.addCommand(operatorCommand());
+  root.addCommand(completionCommand());
+  root.addCommand(completeCommand(root), { hidden: true });
   root.addCommand(runJobCommand(), { hidden: true });
   return throwOnExit(root.addHelpText("after", EPILOGUE));
 }

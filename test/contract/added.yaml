@@ -27,6 +27,16 @@ flags:
       --job-pull-secret: [a, "b,c"]
       --job-toleration: ["a=b:NoSchedule", "*"]
       --job-node-selector: [a=b, c=]
+  teardown completion:
+    flags: [--help]
+# The words that a saved completion script passes, and the start of the answer that it reads.
+completion:
+  shells: [bash, zsh]
+  answers:
+    - {words: [destroy, boot], answer: "words\nbootstrap:"}
+    - {words: [scan, --output, "=", j], answer: "words\njson\n"}
+    - {words: [destroy, cluster, --plan, ""], answer: "files\n"}
+    - {words: [destroy, cluster, --dir, ""], answer: "directories\n"}
 signals: {SIGHUP: 129}
 report: ["related:array", "usage:array"]
 completed: ["planned[ec2:vpc].category:string", "deleted[ec2:vpc].category:string"]

@@ -25,3 +25,15 @@ test("--version prints a version alone", async () => {
     stdout: expect.stringMatching(/^\d+\.\d+\.\d+\S*\n$/),
   });
 });
+
+test.each(added.completion.shells)("there is a completion script for %s", async (shell) => {
+  expect(await teardown(["completion", shell])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("_teardown"),
+  });
+});
+
+test.each(added.completion.answers)("a saved completion script is answered for $words", async ({ words, answer }) => {
+  const { stdout } = await teardown(["__complete", "--", ...words]);
+  expect(stdout.slice(0, answer.length)).toBe(answer);
+});
