@@ -1,4 +1,4 @@
-.PHONY: bench build demo generate image lint test unit
+.PHONY: bench build demo generate image lint release test unit
 
 build: node_modules
 	npm run build
@@ -11,6 +11,10 @@ BUILDER ?= docker
 
 image:
 	$(BUILDER) build --tag $(IMAGE) .
+
+# BUNDLE_FLAGS are further flags of the operator, for the OLM bundle.
+release: node_modules
+	node scripts/release.js '$(IMAGE)' '$(BUNDLE_FLAGS)'
 
 generate: node_modules
 	node scripts/generate.js

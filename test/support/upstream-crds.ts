@@ -1,5 +1,5 @@
 /**
- * The CRDs of Hive, Cluster API and OpenShift. They come from the folder that UPSTREAM_CRDS names, and without it from
+ * The CRDs of Hive, Cluster API, OpenShift and OLM. They come from the folder that UPSTREAM_CRDS names, and without it from
  * the table below, which has the fields that the product reads or writes.
  */
 import { existsSync, readFileSync } from "node:fs";
@@ -67,6 +67,10 @@ const CLUSTER_OPERATOR = {
   }),
 };
 
+const CLUSTER_SERVICE_VERSION = {
+  "spec!": open({ "displayName!": TEXT, "install!": open({ "strategy!": TEXT }) }),
+};
+
 /** Each kind's fields in v1beta1, if `old`, or else in v1beta2. */
 function clusterApi(old) {
   const reference = open(texts(old ? "apiVersion" : "apiGroup", "kind", "name"));
@@ -121,6 +125,7 @@ function ownCrds() {
   return [
     ...Object.entries(HIVE).map(([kind, v1]) => crd("hive.openshift.io", kind, { v1 })),
     crd("config.openshift.io", "ClusterOperator", { v1: CLUSTER_OPERATOR }, "Cluster"),
+    crd("operators.coreos.com", "ClusterServiceVersion", { v1alpha1: CLUSTER_SERVICE_VERSION }),
     ...Object.keys(v1beta2).map((kind) => {
       const group = `${kind.startsWith("Dev") ? "infrastructure." : ""}cluster.x-k8s.io`;
       return crd(group, kind, { v1beta1: v1beta1[kind], v1beta2: v1beta2[kind] });

@@ -1,20 +1,32 @@
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { codeBlocks } from "../docs/pages.js";
 import { startAws } from "../../support/aws.js";
 import { ROOT, SEALED_ENV, scratch } from "../../support/command.js";
+import { byName, documentsIn, kustomize, render } from "../../support/helm.js";
+import { TOOLS } from "../../support/tools.js";
 
 const INSTALL_TIMEOUT_MS = 600_000;
 const folder = scratch();
 const source = join(folder.dir, "source");
+const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+const IMAGE = "registry.example:5000/tools/teardown:1.0";
+const released = (name = "") => join(source, "release", name);
 let aws, neighbours;
 
 const exec = async (cwd, [program, ...args], env = process.env) =>
   (await promisify(execFile)(program, args, { cwd, env })).stdout;
 const sealed = (cwd, command) => exec(cwd, command, { ...SEALED_ENV, ...aws.env });
+/** `-o` keeps make from installing anew into the node_modules that this copy shares. */
+const makeRelease = (...settings) =>
+  exec(source, ["make", "-o", "node_modules", "release", ...settings], {
+    ...process.env,
+    PATH: `${TOOLS}:${process.env.PATH}`,
+    KUBECONFIG: SEALED_ENV.KUBECONFIG,
+  });
 
 async function install(name, what) {
   const dir = join(folder.dir, name);
@@ -41,10 +53,74 @@ beforeAll(async () => {
   aws = await startAws();
   await aws.seed("demo2-x7k2p", "--zones", "1", "--workers", "1");
   neighbours = await aws.inventory();
-});
+  mkdirSync(released());
+  writeFileSync(released("teardown-0.0.1.tgz"), "of an earlier release");
+  await makeRelease(`IMAGE=${IMAGE}`, "BUNDLE_FLAGS=--watch-hive --ambient-credentials-namespaces=*");
+}, INSTALL_TIMEOUT_MS);
 afterAll(() => {
   aws.stop();
   folder.remove();
+});
+
+describe("make release", () => {
+  const textOf = (path) => readFileSync(path, "utf8");
+  const containerOf = ({ spec }) => spec.template.spec.containers[0];
+  const FILES = [
+    "THIRD-PARTY-NOTICES.txt",
+    `teardown-${version}.cdx.json`,
+    `teardown-${version}.tgz`,
+    `teardown-${version}.yaml`,
+    `teardown-bundle-${version}.tgz`,
+    `teardown-chart-${version}.tgz`,
+  ];
+
+  test("writes these files and their checksums, into a folder that git ignores", async () => {
+    expect(readdirSync(released()).sort()).toEqual(["SHA256SUMS", ...FILES]);
+    const checked = await exec(released(), ["sha256sum", "--strict", "--check", "SHA256SUMS"]);
+    expect(checked).toBe(FILES.map((name) => `${name}: OK\n`).join(""));
+    expect(await exec(ROOT, ["git", "check-ignore", "release/SHA256SUMS"])).toContain("release/");
+  });
+
+  test.each([
+    [FILES[0], "THIRD-PARTY-NOTICES.txt"],
+    [FILES[1], "sbom.cdx.json"],
+  ])("%s is the tarball's own", async (name, packed) => {
+    await exec(folder.dir, ["tar", "-xzf", released(`teardown-${version}.tgz`), `package/dist/${packed}`]);
+    expect(textOf(released(name))).toBe(textOf(join(folder.dir, "package/dist", packed)));
+  });
+
+  test("the one file is manifests/ with IMAGE, and begins with the Namespace", () => {
+    const objects = documentsIn(textOf(released(`teardown-${version}.yaml`)));
+    const expected = byName(kustomize("manifests"));
+    containerOf(expected["Deployment/teardown"]).image = IMAGE;
+    expect(byName(objects)).toEqual(expected);
+    expect(objects[0].kind).toBe("Namespace");
+  });
+
+  test("the packaged chart has IMAGE as its default", async () => {
+    const objects = byName(await render({}, { chart: released(`teardown-chart-${version}.tgz`) }));
+    expect(containerOf(objects["Deployment/teardown"]).image).toBe(IMAGE);
+    expect(Object.keys(objects)).toEqual(Object.keys(byName(await render({}))));
+  });
+
+  test("the bundle has IMAGE, BUNDLE_FLAGS, and what its Dockerfile copies", async () => {
+    await exec(folder.dir, ["tar", "-xzf", released(`teardown-bundle-${version}.tgz`)]);
+    const dir = join(folder.dir, `teardown-bundle-${version}`);
+    const copied = textOf(join(dir, "bundle.Dockerfile")).match(/(?<=^COPY )\S+/gm);
+    expect(readdirSync(dir).sort()).toEqual(["bundle.Dockerfile", ...copied]);
+    const [{ spec }] = documentsIn(textOf(join(dir, "manifests/teardown.clusterserviceversion.yaml")));
+    const { image, args } = containerOf(spec.install.spec.deployments[0]);
+    expect([image, spec.relatedImages[0].image, spec.version]).toEqual([IMAGE, IMAGE, version]);
+    expect(args.slice(-2)).toEqual(["--watch-hive", "--ambient-credentials-namespaces=*"]);
+  });
+
+  test.each([
+    ["IMAGE=registry.example/teardown", "Write REPOSITORY:TAG"],
+    ["BUNDLE_FLAGS=--watch-hiv", "BUNDLE_FLAGS: unknown option '--watch-hiv'"],
+  ])("%s is refused, and the last release stays", async (setting, error) => {
+    await expect(makeRelease(setting)).rejects.toThrow(error);
+    expect(readdirSync(released())).toHaveLength(FILES.length + 1);
+  });
 });
 
 describe("installed from the packed tarball", () => {
@@ -58,14 +134,7 @@ describe("installed from the packed tarball", () => {
     '{ platform: "aws", region: "us-east-1", identifiers: [{ "kubernetes.io/cluster/demo2-x7k2p": "owned" }] }';
 
   beforeAll(async () => {
-    await exec(source, ["npm", "pack"]);
-    dir = await install(
-      "packed",
-      join(
-        source,
-        readdirSync(source).find((name) => name.endsWith(".tgz")),
-      ),
-    );
+    dir = await install("packed", released(`teardown-${version}.tgz`));
   }, INSTALL_TIMEOUT_MS);
 
   test("the command destroys a cluster, and brings no other package", async () => {

@@ -1,9 +1,10 @@
-import { expect, jest, test } from "@jest/globals";
+import { describe, expect, jest, test } from "@jest/globals";
 import { configMap, KEYS, reasonIs } from "../operator/world.js";
 import { until } from "../../support/command.js";
 import { OPERATOR_NAMESPACE } from "../../support/kube.js";
 import { condition, secret } from "../../support/operator.js";
 import { describeOn } from "../../support/rigs.js";
+import { testChart } from "./helm.js";
 import { IMAGE, PRIVATE_ENDPOINT, proxyOf, useHub } from "./hub.js";
 import { NODE_MAJOR } from "./image.js";
 import { GATEWAY } from "./node.js";
@@ -258,4 +259,6 @@ describeOn("node", "on a kubelet", () => {
     expect({ progress, warnings }).toEqual({ progress: all(SMALL), warnings: [] });
     expect([...hub.proxyUsers]).toEqual(["operator", "tenant"]);
   });
+
+  describe("the chart", () => testChart(hub));
 });
