@@ -70,7 +70,9 @@ emulator '{"slow": 0.15}'
 
 step "Installing the operator"
 show kubectl apply -k manifests
-kubectl wait --for=condition=Established crd --all >/dev/null
+# kubectl does not wait for a CRD that is too new to have any condition.
+established() { kubectl wait --for=condition=Established crd --all >/dev/null; }
+established 2>/dev/null || { sleep 2; established; }
 echo "This control plane has no nodes, so the operator runs as a process, with the token of its ServiceAccount."
 cp "$KUBECONFIG" "$work/operator.kubeconfig"
 token=$(kubectl create token teardown -n teardown-system)

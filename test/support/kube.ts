@@ -72,7 +72,11 @@ export async function startKube(env = {}) {
 export function controlPlaneIn(dir, kubeconfig = join(dir, "kubeconfig")) {
   const run = (args, input) =>
     execute("kubectl", ["--kubeconfig", kubeconfig, "--cache-dir", join(dir, "cache"), ...args], { input });
-  const established = () => run(["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"]);
+  // `kubectl wait` fails at once for a CRD that is too new to have any condition.
+  const established = () =>
+    run(["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"]).catch((error) =>
+      error.message.includes(".status.conditions accessor error") ? established() : Promise.reject(error),
+    );
   const connection = connectionOf(kubeconfig);
   let auditStart = 0;
 
@@ -82,6 +86,8 @@ export function controlPlaneIn(dir, kubeconfig = join(dir, "kubeconfig")) {
     kubeconfig,
     /** Resolves to stdout; rejects with stderr. */
     kubectl: (...args) => run(args),
+    /** Waits until every CRD is served. */
+    established,
     /** Takes objects, or YAML text. */
     apply: (...objects) =>
       run(

@@ -84,7 +84,7 @@ beforeAll(async () => {
     schemalessCrd("operator.openshift.io", "Etcd", "etcds"),
     schemalessCrd("config.openshift.io", "Infrastructure", "infrastructures"),
   );
-  await kube.kubectl("wait", "--for=condition=Established", "--timeout=120s", "crd", "--all");
+  await kube.established();
 }, 400_000);
 afterAll(async () => {
   aws?.stop();

@@ -59,7 +59,7 @@ describe("an OpenShift cluster", () => {
   beforeAll(async () => {
     const kinds = { Infrastructure: "infrastructures", ClusterVersion: "clusterversions", DNS: "dnses" };
     await kube.apply(...Object.entries(kinds).map(([kind, plural]) => schemalessCrd(GROUP, kind, plural)));
-    await kube.kubectl("wait", "--for=condition=Established", "crd", "--all");
+    await kube.established();
   });
   beforeEach(async () => {
     await aws.reset();

@@ -66,7 +66,7 @@ export async function clusterctlInit({ kube, api }) {
     await api.patch({ kind: "CustomResourceDefinition", metadata }, { metadata: { labels } });
   }
   await kube.apply(...DEFINITIONS);
-  await kube.kubectl("wait", "--for=condition=Established", "--timeout=120s", "crd", "--all");
+  await kube.established();
   await kube.apply(...COMPONENTS);
 }
 
@@ -77,7 +77,7 @@ async function installCrds({ kube, api, file }, version) {
     for (const { spec } of items)
       spec.versions = [{ ...spec.versions.find(({ name }) => name === version), storage: true }];
     await kube.kubectl("create", "-f", file(JSON.stringify({ apiVersion: "v1", kind: "List", items })));
-    await kube.kubectl("wait", "--for=condition=Established", "--timeout=120s", "crd", "--all");
+    await kube.established();
   }
   // The garbage collector learns of new types late.
   const owner = { apiVersion: "v1", kind: "Secret", name: "gone", uid: randomUUID() };

@@ -71,7 +71,7 @@ export async function asOpenShift(kube, metadata, { spec, status }) {
   const { infraID, clusterID, clusterName } = JSON.parse(metadata);
   const kinds = { Infrastructure: "infrastructures", ClusterVersion: "clusterversions", DNS: "dnses" };
   await kube.apply(...Object.entries(kinds).map(([kind, plural]) => schemalessCrd(group, kind, plural)));
-  await kube.kubectl("wait", "--for=condition=Established", "crd", "--all");
+  await kube.established();
   const config = (kind, name, fields) => ({ apiVersion: `${group}/v1`, kind, metadata: { name }, ...fields });
   await kube.apply(
     config("Infrastructure", "cluster", { spec, status: { infrastructureName: infraID, ...status } }),

@@ -46,7 +46,7 @@ export function testChart(hub) {
 
     const objects = documentsIn(textOf("test/contract/released/manifests.yaml"));
     await kube.apply(...objects.filter(({ kind }) => kind !== "Deployment"));
-    await kube.kubectl("wait", "--for=condition=Established", "crd", "--all");
+    await kube.established();
     const tenant = await hub.tenant("planned");
     await kube.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: "stored" } });
     await kube.apply(secret("stored", "password", {}));

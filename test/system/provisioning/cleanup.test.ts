@@ -298,7 +298,7 @@ test("the metal3 preset waits for Metal3's own resource, then removes the webhoo
     emptyCrd("monitoring.coreos.com", "v1", "ServiceMonitor", "Namespaced"),
     emptyCrd("monitoring.coreos.com", "v1", "PrometheusRule", "Namespaced"),
   );
-  await kube.kubectl("wait", "--for=condition=Established", "crd", "--all");
+  await kube.established();
   await kube.apply(
     namespace(here),
     namespace("openshift-config"),
