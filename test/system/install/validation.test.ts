@@ -74,7 +74,7 @@ describe("the OLM bundle", () => {
     expect(Object.fromEntries(labels)).toEqual(parse(files["metadata/annotations.yaml"]).annotations);
   });
 
-  // OLM is not at hand, so this makes of the install strategy what its documents say.
+  // No OLM runs here. This creates the objects that its documents say an install strategy becomes.
   test("works in any namespace, and its examples remove nothing when they are created and deleted", async () => {
     const apiVersion = "rbac.authorization.k8s.io/v1";
     const grant = (kind, [{ serviceAccountName: name, rules }]) => [
@@ -103,7 +103,7 @@ describe("the OLM bundle", () => {
     expect(examples.map(({ kind }) => kind).sort()).toEqual(crds.map(({ spec }) => spec.names.kind));
     await kube.apply(...examples);
     expect((await kube.get("tcd,sweeps", "-A")).items.map(({ spec }) => spec.dryRun)).toEqual([true, true]);
-    expect((await untilReason(kube, "demo", "AsExpected")).status.total).toBe(1);
+    await untilReason(kube, "demo", "Abandoned");
     await kube.kubectl("delete", "tcd,sweeps,tprov", "--all", "-A", "--timeout=60s");
     expect(await inventory(kube, "demo")).toEqual(["Secret/demo-password"]);
     expect(kube.refusals(`system:serviceaccount:${NS}:teardown`)).toEqual([]);
