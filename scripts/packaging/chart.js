@@ -22,5 +22,6 @@ export function chartFiles() {
     "values.schema.json": `${JSON.stringify(valuesSchema, null, 2)}\n`,
     "generated/crds.yaml": listOf("config/crd"),
     "generated/rbac.yaml": listOf("config/rbac"),
+    "generated/monitoring.yaml": listOf("config/overlays/monitoring"),
   };
 }

@@ -9,15 +9,31 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const read = (path) => readFileSync(join(ROOT, path), "utf8");
 export const product = JSON.parse(read("package.json"));
 
-/** The objects of a file, or of all that a folder's kustomization lists. Nothing else of a kustomization is applied. */
+/** An entry of a kustomization's configMapGenerator, whose files are each KEY=FILE. */
+function configMap(folder, { name, files, options }) {
+  const data = files.map((entry) => entry.split("=")).map(([key, file]) => [key, read(join(folder, file))]);
+  return {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name, labels: options.labels },
+    data: Object.fromEntries(data),
+  };
+}
+
+/** The objects of a file, or those that a folder's kustomization lists and generates. Nothing else of it is applied. */
 export function objectsIn(path) {
   if (path.endsWith(".yaml")) return parseAllDocuments(read(path)).map((document) => document.toJS());
-  return parse(read(join(path, "kustomization.yaml"))).resources.flatMap((one) => objectsIn(join(path, one)));
+  const { resources, configMapGenerator = [] } = parse(read(join(path, "kustomization.yaml")));
+  return [
+    ...resources.flatMap((one) => objectsIn(join(path, one))),
+    ...configMapGenerator.map((one) => configMap(path, one)),
+  ];
 }
 
 /** Kubernetes reads YAML 1.1, in which `off` and `no` need quotes. */
-export const toYaml = (...objects) =>
-  objects.map((one) => stringify(one, { lineWidth: 120, aliasDuplicateObjects: false, version: "1.1" })).join("---\n");
+const STYLE = { version: "1.1", lineWidth: 120, blockQuote: "literal", aliasDuplicateObjects: false };
+
+export const toYaml = (...objects) => objects.map((one) => stringify(one, STYLE)).join("---\n");
 
 /** What `kubectl kustomize manifests` gives, with another image. */
 export function installation(image) {

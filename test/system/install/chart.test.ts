@@ -5,6 +5,7 @@ import { expect, test } from "@jest/globals";
 import { parse } from "yaml";
 import { operatorCommand } from "../../../src/cli/commands/operator.js";
 import { jobSettings } from "../../../src/cli/job-flags.js";
+import { codeBlocks } from "../docs/pages.js";
 import { byName, CHART, helm, kustomize, render } from "../../support/helm.js";
 import { EVERY_VALUE } from "./values.js";
 
@@ -37,11 +38,47 @@ test("with the default values the chart is manifests/, less the Namespace", asyn
   expect(essence(await render({}))).toEqual(essence(manifests));
 });
 
+test("with all of its monitoring, it adds config/overlays/monitoring", async () => {
+  const on = { enabled: true };
+  const objects = await render({ monitoring: { serviceMonitor: on, rules: on, dashboard: on } });
+  const manifests = kustomize("manifests").filter(({ kind }) => kind !== "Namespace");
+  expect(essence(objects)).toEqual(essence([...manifests, ...kustomize("config/overlays/monitoring")]));
+});
+
+test.each([
+  ["serviceMonitor", ["Service", "ServiceMonitor"]],
+  ["rules", ["PrometheusRule"]],
+  ["dashboard", ["ConfigMap"]],
+])("monitoring.%s alone adds %j", async (part, added) => {
+  const kinds = (await render({ monitoring: { [part]: { enabled: true } } })).map(({ kind }) => kind);
+  expect(kinds.filter((kind) => !/Role|ServiceAccount|Deployment|Definition/.test(kind))).toEqual(added);
+});
+
+test("the monitoring takes its labels and interval, and each alert links under runbookBaseURL", async () => {
+  const objects = byName(await render(EVERY_VALUE));
+  expect(objects).toMatchObject({
+    "ServiceMonitor/teardown": {
+      metadata: { labels: { release: "scraper" } },
+      spec: { endpoints: [{ interval: "1m" }] },
+    },
+    "PrometheusRule/teardown": { metadata: { labels: { release: "ruler" } } },
+    "ConfigMap/teardown-dashboard": {
+      metadata: { labels: { team: "platform", grafana_dashboard: "1" }, annotations: { grafana_folder: "Fleet" } },
+    },
+  });
+  const { rules } = objects["PrometheusRule/teardown"].spec.groups[0];
+  expect(rules.map(({ annotations }) => annotations.runbook_url)).toEqual(
+    rules.map(({ alert }) => `https://git.example/teardown/docs/troubleshooting.md#${alert.toLowerCase()}`),
+  );
+});
+
 test("whatever the values, an uninstallation has no hook to run, and no CRD, Namespace or request to delete", async () => {
   const objects = await render(EVERY_VALUE);
   const deleted = objects.filter(({ metadata }) => metadata.annotations?.["helm.sh/resource-policy"] !== "keep");
   expect([...new Set(deleted.map(({ kind }) => kind))].sort()).toEqual(
-    "ClusterRole ClusterRoleBinding Deployment Role RoleBinding ServiceAccount".split(" "),
+    "ClusterRole ClusterRoleBinding ConfigMap Deployment PrometheusRule Role RoleBinding Service ServiceAccount ServiceMonitor".split(
+      " ",
+    ),
   );
   expect(JSON.stringify(objects)).not.toContain("helm.sh/hook");
 });
@@ -149,6 +186,11 @@ test("the CRDs and the memory limit can be left out", async () => {
   const objects = await render({ crds: { install: false }, resources: { limits: null } });
   expect(objects.map(({ kind }) => kind)).not.toContain("CustomResourceDefinition");
   expect(Object.keys(podOf(objects).spec.containers[0].resources)).toEqual(["requests"]);
+});
+
+test("the manual's values are accepted", async () => {
+  const { text } = codeBlocks("yaml", ["docs/install.md"]).find(({ text }) => text.startsWith("image:"));
+  expect(podOf(await render(parse(text))).spec.containers[0].args).toContain("--deny-account=012345678901");
 });
 
 test.each([
