@@ -63,7 +63,7 @@ function noticeOf({ name, version, license, author, source, texts, compiled }) {
 
 export function notices(product, packages) {
   const preface = `${product.name} ${product.version} includes the packages below.
-The notices that stand in their code are kept in the files *.LEGAL.txt beside this one.`;
+The notices that stand in their code are kept in the files *.LEGAL.txt beside the program, in dist/.`;
   return `${[preface, ...packages.map(noticeOf)].join(`\n\n${"=".repeat(80)}\n`)}\n`;
 }
 

@@ -3,7 +3,7 @@
 image:
   # No image is published, so name the one that you have built and pushed.
   repository: teardown
-  # Default: the chart's appVersion.
+  # Default: the chart's appVersion. Put a number in quotes, or use --set-string.
   tag: ""
   # sha256:... It wins over the tag.
   digest: ""

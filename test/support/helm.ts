@@ -6,6 +6,9 @@ import { TOOLS } from "./tools.js";
 
 export const CHART = join(ROOT, "charts/teardown");
 
+/** How docs/install.md takes over what kubectl has installed. */
+export const TAKE_OVER = ["--take-ownership", "--server-side=false"];
+
 export const documentsIn = (text) =>
   parseAllDocuments(text)
     .map((document) => document.toJS())

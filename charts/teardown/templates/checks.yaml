@@ -53,3 +53,21 @@
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{- /* Taking over replaces the flags, which must not lift a lock unnoticed. */}}
+{{- with lookup "apps/v1" "Deployment" .Release.Namespace "teardown" }}
+{{- if ne (dig "metadata" "annotations" "meta.helm.sh/release-name" "" .) $.Release.Name }}
+{{- $denied := join "," $.Values.operator.denyAccounts | splitList "," }}
+{{- range .spec.template.spec.containers }}
+{{- range join "\n" .args | replace "--deny-account\n" "--deny-account=" | splitList "\n" }}
+{{- if hasPrefix "--deny-account=" . }}
+{{- range trimPrefix "--deny-account=" . | splitList "," | compact }}
+{{- if not (has . $denied) }}
+{{- fail (printf "The installed operator denies the account %s, and these values do not. Add it to operator.denyAccounts." .) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { bundleFiles } from "../../../scripts/packaging/bundle.js";
 import { inventory, namespace, object, untilReason } from "../provisioning/objects.js";
 import { until } from "../../support/command.js";
-import { kustomize, render } from "../../support/helm.js";
+import { CHART, helm, kustomize, render, TAKE_OVER } from "../../support/helm.js";
 import { startKube } from "../../support/kube.js";
 import { startOperator } from "../../support/operator.js";
 import { EVERY_VALUE } from "./values.js";
@@ -114,4 +114,25 @@ test("a restricted namespace admits the chart's Pods, with every value set", asy
   const objects = await render(EVERY_VALUE, { namespace: "chart" });
   await kube.apply(restricted("chart"), ...objects.filter(({ apiVersion }) => !apiVersion.startsWith("monitoring.")));
   await admits("chart", 3);
+});
+
+test("taking those over from kubectl lifts no lock, and later upgrades need no special flag", async () => {
+  const install = (values, ...flags) =>
+    helm(["upgrade", "--install", "teardown", CHART, "-n", "chart", ...flags], { values, kubeconfig: kube.kubeconfig });
+  const denying = (...denyAccounts) => ({ operator: { denyAccounts } });
+  const added = ["--deny-account", "a,b"].map((value) => ({
+    op: "add",
+    path: "/spec/template/spec/containers/0/args/-",
+    value,
+  }));
+  await kube.kubectl("patch", "deployment/teardown", "-n", "chart", "--type=json", "-p", JSON.stringify(added));
+  const { denyAccounts } = EVERY_VALUE.operator;
+  await expect(install({}, ...TAKE_OVER)).rejects.toThrow(`denies the account ${denyAccounts[0]},`);
+  await expect(install(denying(...denyAccounts, "a"), ...TAKE_OVER)).rejects.toThrow("denies the account b,");
+  await install({ ...denying(...denyAccounts, "a", "b"), replicas: 3 }, ...TAKE_OVER);
+
+  await install({ ...denying("a"), replicas: 1 });
+  const { spec } = await kube.get("deployment", "teardown", "-n", "chart");
+  const locks = spec.template.spec.containers[0].args.filter((arg) => arg.startsWith("--deny"));
+  expect([spec.replicas, locks]).toEqual([1, ["--deny-account=a"]]);
 });

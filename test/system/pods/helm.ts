@@ -6,7 +6,7 @@ import { ACCOUNT, configMap, KEYS, reasonIs, SPEC } from "../operator/world.js";
 import { PROVISIONINGS, untilReason } from "../provisioning/objects.js";
 import { released } from "../../contract/facts.js";
 import { ROOT, until } from "../../support/command.js";
-import { CHART, documentsIn, helm } from "../../support/helm.js";
+import { CHART, documentsIn, helm, TAKE_OVER } from "../../support/helm.js";
 import { OPERATOR_NAMESPACE } from "../../support/kube.js";
 import { DEPROVISIONS, deprovision, secret, untilStatus } from "../../support/operator.js";
 import { IMAGE, PRIVATE_ENDPOINT, proxyOf } from "./hub.js";
@@ -59,7 +59,7 @@ export function testChart(hub) {
         status.target,
       ]);
     const before = await stored();
-    // The release's image is not at hand, so this version's stands in. kubectl sets it, as that release's manual says.
+    // The release published no image, so this version's stands in. kubectl sets it, as that release's manual says.
     const earlier = "registry.example/teardown:earlier";
     await hub.exec("ctr", "images", "tag", `docker.io/library/${IMAGE}`, earlier);
     const deployment = objects.find(({ kind }) => kind === "Deployment");
@@ -71,15 +71,14 @@ export function testChart(hub) {
     const manual = deprovision("stored", "manual", { ...SPEC, approval: "Manual", suspend: true });
     await expect(kube.apply(manual)).rejects.toThrow(/unknown field "spec.approval"/);
 
-    const adopt = ["--take-ownership", "--force-conflicts"];
     await expect(install(PLAIN)).rejects.toThrow("cannot be imported into the current release");
-    await expect(install(PLAIN, ...adopt, "--namespace=default")).rejects.toThrow(
+    await expect(install(PLAIN, ...TAKE_OVER, "--namespace=default")).rejects.toThrow(
       "installed in the namespace teardown-system already",
     );
-    await expect(install({ ...PLAIN, rbac: { cleanupNamespaces: ["stored"] } }, ...adopt)).rejects.toThrow(
+    await expect(install({ ...PLAIN, rbac: { cleanupNamespaces: ["stored"] } }, ...TAKE_OVER)).rejects.toThrow(
       "kubectl delete clusterrolebinding teardown-cleanup",
     );
-    await install(PLAIN, ...adopt);
+    await install(PLAIN, ...TAKE_OVER);
     expect((await hub.replicas()).map(({ spec }) => spec.containers[0].image)).toEqual([IMAGE]);
     // The earlier roles refuse some of what this version asks.
     kube.forgetAudit();
