@@ -7,7 +7,7 @@ import { operatorCommand } from "../../../src/cli/commands/operator.js";
 import { jobSettings } from "../../../src/cli/job-flags.js";
 import { codeBlocks } from "../docs/pages.js";
 import { byName, CHART, helm, kustomize, render } from "../../support/helm.js";
-import { EVERY_VALUE } from "./values.js";
+import { EVERY_VALUE } from "../../contract/chart-values.js";
 
 const podOf = (objects) => byName(objects)["Deployment/teardown"].spec.template;
 
@@ -75,11 +75,9 @@ test("the monitoring takes its labels and interval, and each alert links under r
 test("whatever the values, an uninstallation has no hook to run, and no CRD, Namespace or request to delete", async () => {
   const objects = await render(EVERY_VALUE);
   const deleted = objects.filter(({ metadata }) => metadata.annotations?.["helm.sh/resource-policy"] !== "keep");
-  expect([...new Set(deleted.map(({ kind }) => kind))].sort()).toEqual(
-    "ClusterRole ClusterRoleBinding ConfigMap Deployment PrometheusRule Role RoleBinding Service ServiceAccount ServiceMonitor".split(
-      " ",
-    ),
-  );
+  const rights = ["ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"];
+  const monitoring = ["Service", "ServiceMonitor", "PrometheusRule", "ConfigMap"];
+  expect(new Set(deleted.map(({ kind }) => kind))).toEqual(new Set(["Deployment", ...rights, ...monitoring]));
   expect(JSON.stringify(objects)).not.toContain("helm.sh/hook");
 });
 

@@ -7,7 +7,7 @@ import { until } from "../../support/command.js";
 import { CHART, helm, kustomize, render, TAKE_OVER } from "../../support/helm.js";
 import { startKube } from "../../support/kube.js";
 import { startOperator } from "../../support/operator.js";
-import { EVERY_VALUE } from "./values.js";
+import { EVERY_VALUE } from "../../contract/chart-values.js";
 
 let kube, operator;
 

@@ -32,10 +32,9 @@ export function testChart(hub) {
 
   async function restore({ status, ...object }) {
     await hub.kube.apply(object);
-    await hub.kube.kubectl(
-      ...["patch", `${object.kind}.teardown.dev`, object.metadata.name, "-n", object.metadata.namespace ?? "default"],
-      ...["--type=merge", "--subresource=status", "-p", JSON.stringify({ status })],
-    );
+    const { name, namespace = "default" } = object.metadata;
+    const patch = ["--type=merge", "--subresource=status", "-p", JSON.stringify({ status })];
+    await hub.kube.kubectl("patch", `${object.kind}.teardown.dev`, name, "-n", namespace, ...patch);
   }
 
   test("helm takes over the released manifests, upgrades their CRDs, and keeps what was stored", async () => {
