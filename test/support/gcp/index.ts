@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { scratch } from "../command.js";
 import { Maker, networkIn, seedCluster } from "./cluster.js";
 import { Compute, link } from "./compute.js";
+import { googleHome } from "./discovery.js";
 import { Dns } from "./dns.js";
 import { Iam, KEYS } from "./iam.js";
 import { Clock } from "./replies.js";
@@ -48,6 +49,8 @@ export class Gcp {
   key = this.keyOf(this.iam.account(PROJECT, "installer", "installer"));
 
   static async start() {
+    // A new machine installs them now, and not within a request.
+    googleHome();
     const gcp = new Gcp();
     gcp.dns.record(gcp.publicZone, "www.example.com.", "192.0.2.10");
     gcp.dns.record(gcp.corpZone, "wiki.example.com.", "10.9.0.9");
