@@ -32,8 +32,10 @@ export function limitFor(scope: string, action: string, write: boolean): RateLim
   const bucket = service === "ec2" ? action : service;
   const size = SIZES[bucket] ?? (service === "ec2" ? (write ? EC2_WRITE : EC2_READ) : undefined);
   if (!size) return undefined;
-  // Requests arrive less evenly than they are sent, so stay a little under the limit.
-  return remember(limits, `${scope} ${bucket}`, () => new RateLimit(Math.floor(size[0] * 0.8), size[1] * 0.97));
+  // Requests arrive less evenly than they are sent, so stay under the limit: by what refills while a burst is on its way.
+  const [burst, perSecond] = size;
+  const spare = Math.min(burst / 5, perSecond / 2);
+  return remember(limits, `${scope} ${bucket}`, () => new RateLimit(Math.floor(burst - spare), perSecond * 0.97));
 }
 
 /** A discovery makes five calls to Route 53, which is a second's budget. So three at once use it up. */

@@ -38,6 +38,16 @@ function protectionsOf({ ec2 }: Aws, InstanceId: string): Promise<Protection[]> 
   });
 }
 
+/** Those of the cluster's instances, by ID. At two calls each they are the longest part of a discovery, so they start early. */
+async function ownProtections(aws: Aws): Promise<Map<string | undefined, Protection[]>> {
+  const standing = (await ownInstances(aws)).filter(({ State }) => State?.Name !== "shutting-down");
+  return new Map(
+    await gather(standing, async ({ InstanceId = "" }) => [
+      [InstanceId, await protectionsOf(aws, InstanceId)] as const,
+    ]),
+  );
+}
+
 /** Why one of the cluster's instances cannot be ended here. `group` is its Auto Scaling group, if that is the cluster's. */
 function obstacleOf({ Operator, Tags }: api.Instance, group: AutoScalingGroup | undefined): string | undefined {
   if (Operator?.Managed) return `${Operator.Principal ?? "a service"} manages it; delete it there, then run again`;
@@ -68,12 +78,12 @@ function attached(instance: api.Instance, cascading: boolean): Ref[] {
   ];
 }
 
-async function describe(
+function describe(
   aws: Aws,
   instance: api.Instance,
-  isOwn: boolean,
+  found: readonly Protection[],
   groups: readonly AutoScalingGroup[],
-): Promise<Resource<Data>> {
+): Resource<Data> {
   const scaler = tagsOf(instance.Tags)[GROUP_KEY];
   const group = groups.find(({ AutoScalingGroupName }) => AutoScalingGroupName === scaler);
   const membership = partOf(refs("autoscaling:group", scaler), "member of");
@@ -82,7 +92,7 @@ async function describe(
   if (state === "terminated") return { ...resource, state: "gone" };
   const running = state === "running" || state === "pending";
   const leaving = state === "shutting-down";
-  const protections = !leaving && isOwn ? await protectionsOf(aws, resource.id) : [];
+  const protections = leaving ? [] : found;
   const labels: string[] = pluck(protections, "label");
   // It binds only the group, so there is nothing to turn off. But somebody has asked that the machine stay.
   if (group?.Instances?.some((one) => one.InstanceId === resource.id && one.ProtectedFromScaleIn))
@@ -134,16 +144,15 @@ export const instanceKind: AwsKind<Data> = {
   },
   role: "machine",
   async list(aws) {
-    const [near, members, own, groups] = await listEach(
+    const [near, members, protections, groups] = await listEach(
       aws,
       instances.near,
       groupMembers,
-      ownInstances,
+      ownProtections,
       ownScalingGroups,
     );
-    const ownIds = new Set(pluck(own, "InstanceId"));
     const distinct = new Map([...near, ...members].map((instance) => [instance.InstanceId, instance]));
-    return Promise.all([...distinct].map(([id, instance]) => describe(aws, instance, ownIds.has(id), groups)));
+    return [...distinct].map(([id, instance]) => describe(aws, instance, protections.get(id) ?? [], groups));
   },
   listOwn: async (aws) =>
     (await instances.tagged(aws)).map(({ InstanceId, Tags, State }) => ({
