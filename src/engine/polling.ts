@@ -5,8 +5,8 @@ import type { Runtime } from "./runtime.js";
 const FIRST_MS = 100;
 const ORDINARY_MS = 2000;
 const LONGEST_MS = 15_000;
-/** For a deletion that is due, and is all that the process waits for. */
-const CLOSEST_MS = 200;
+/** For a deletion that has just become due, and is all that the process waits for. Other processes share the account. */
+const CLOSEST_MS = 400;
 
 /** The waits of all runs for kinds with a usual time. The more there are, the less likely is one to be the last. */
 let waits = 0;
@@ -17,7 +17,7 @@ const interval = (waitedMs: number, part: number): number =>
 
 function pause([from, to]: NonNullable<Kind["usualMs"]>, waitedMs: number): number {
   if (waitedMs < from) return Math.ceil(Math.min(interval(waitedMs, 0.25), from - waitedMs));
-  const close = waitedMs < to ? Math.max(CLOSEST_MS, waitedMs / 250) * waits ** 2 : Infinity;
+  const close = waitedMs < to ? Math.max(CLOSEST_MS, (waitedMs - from) / 25) * waits ** 2 : Infinity;
   return Math.min(interval(waitedMs, 0.04), close);
 }
 

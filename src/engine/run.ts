@@ -34,6 +34,8 @@ export interface RunOptions extends RuntimeOptions, AdmissionOptions, AccountPol
 /** What an operation may give a run besides its user's options. */
 export interface RunControls extends Controls {
   readonly journal?: Journal;
+  /** Whose run it is, where several share an account. */
+  readonly tenant?: string;
 }
 
 /**
@@ -71,7 +73,7 @@ const isClaimed = ({ resource }: Listed): boolean => resource.claims.some((claim
 
 class Run {
   private readonly ledger: Ledger;
-  private readonly policy: RunOptions & Controls & Naming & KeepMarked;
+  private readonly policy: RunOptions & RunControls & Naming & KeepMarked;
   private readonly skipKinds: readonly string[];
   /** The kinds that the discovery under way still waits for. */
   private readonly listing = new Set<Kind>();
@@ -83,7 +85,7 @@ class Run {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly options: RunOptions & Controls,
+    private readonly options: RunOptions & RunControls,
   ) {
     this.ledger = new Ledger(runtime);
     this.policy = { ...options, optionName: runtime.optionName, keepMarked: options.sweep !== undefined };
@@ -164,10 +166,14 @@ class Run {
     const round = ++this.rounds;
     runtime.emit({ type: "discovering", round });
     for (const kind of this.kindsOf(platform)) listing.add(kind);
-    const { found, failed, beganAt, context } = await runtime.inTurn(platform.discoveries, async () => {
-      const [beganAt, context] = [runtime.clock.now(), platform.context()];
-      return { beganAt, context, ...(await discover([...listing], context, (kind) => listing.delete(kind))) };
-    });
+    const { found, failed, beganAt, context } = await runtime.inTurn(
+      platform.discoveries,
+      options.tenant ?? "",
+      async () => {
+        const [beganAt, context] = [runtime.clock.now(), platform.context()];
+        return { beganAt, context, ...(await discover([...listing], context, (kind) => listing.delete(kind))) };
+      },
+    );
     const graph = buildGraph(found, [...ledger.deleted.keys()]);
     await options.retention?.see(runtime, found, this.unseenData(platform, failed), this.begun);
     markHolds(graph, failed, this.policy, this.verdicts());

@@ -161,10 +161,10 @@ export class Runtime {
     return this.within(work()).finally(() => this.urgent--);
   }
 
-  /** `urgently`, but only once it has one of these turns. */
-  async inTurn<T>(turns: Turns | undefined, work: () => Promise<T>): Promise<T> {
+  /** `urgently`, but only once it has one of these turns, which `party` shares fairly with others. */
+  async inTurn<T>(turns: Turns | undefined, party: string, work: () => Promise<T>): Promise<T> {
     if (!turns) return this.within(work());
-    const end = await turns.take("", this.signal);
+    const end = await turns.take(party, this.signal);
     const cancel = this.clock.after(LONGEST_TURN_MS, end);
     try {
       return await this.urgently(work);

@@ -47,7 +47,7 @@ export type Result = z.infer<typeof resultSchema>;
 
 export interface AttemptOptions
   extends Pick<RunOptions, "signal" | "beforeWrite" | "beforeRediscovery" | "onEvent">,
-    Pick<Extras, "beforeStart" | "rehearsal" | "plan" | "onPlan"> {
+    Pick<Extras, "beforeStart" | "rehearsal" | "plan" | "onPlan" | "tenant"> {
   /** Gets the record. */
   readonly log: Logger;
   /** Whether this process's own identity may be used. */
@@ -73,7 +73,7 @@ export function logSink(log: Logger): Sink {
 /** Throws a `Failure` if the order cannot be tried at all. */
 export async function attempt(order: AttemptSpec, inputs: Inputs, options: AttemptOptions): Promise<Report> {
   const { spec, pin, denyAccounts } = order;
-  const { ambient, log, beforeStart, rehearsal, plan, onPlan, ...hooks } = options;
+  const { ambient, log, beforeStart, rehearsal, plan, onPlan, tenant, ...hooks } = options;
   if (isManual(spec) && !spec.dryRun && !isApproved(spec, plan?.id))
     throw new Failure("Refused", "This request needs an approved plan, and the attempt was given none.");
   const target = resolveTarget(spec, inputs);
@@ -111,6 +111,7 @@ export async function attempt(order: AttemptSpec, inputs: Inputs, options: Attem
     onPlan,
     sink,
     sweep,
+    tenant,
     certain: order.deletedBefore > 0 || sweep !== undefined,
   };
   const report = await destroyWith(extras, target, {

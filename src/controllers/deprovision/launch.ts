@@ -187,6 +187,7 @@ export class Launch {
     const hooks: AttemptOptions = {
       ...options,
       ambient,
+      tenant: this.request.object.metadata.namespace,
       log: reporter.log,
       signal: AbortSignal.any([signal, crowd.signal]),
       beforeWrite: this.shared.leadership.guard,

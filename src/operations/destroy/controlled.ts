@@ -1,6 +1,5 @@
 /** The frame of a run against a target: its input checked, its saved plan applied, and its record kept. */
 
-import type { Controls } from "../../engine/admission.js";
 import { messageOf, type Naming, outcomeOf } from "../../engine/errors.js";
 import { emptyReport, type Report } from "../../engine/report.js";
 import { type FindRetained, Retention } from "../../engine/retain.js";
@@ -18,7 +17,7 @@ import { retainedIn, underPlan } from "../plan/agreement.js";
 import { type SavedPlan, savedPlanOf } from "../plan/format.js";
 
 /** What the command line and the operator add to an operation. */
-export interface Extras extends Partial<Naming>, Pick<Controls, "beforeStart" | "rehearsal" | "sweep"> {
+export interface Extras extends Partial<Naming>, Pick<RunControls, "beforeStart" | "rehearsal" | "sweep" | "tenant"> {
   /** What the record calls it. */
   readonly command?: string;
   /** The plan that binds the run. */
@@ -42,7 +41,7 @@ export async function controlled<Options extends DestroyOptions>(
   input: Input<Options>,
   work: (target: Target, options: Options & Naming & RunControls) => Promise<Report>,
 ): Promise<Report> {
-  const { command, plan, beforeStart, rehearsal, sweep, onPlan } = input;
+  const { command, plan, beforeStart, rehearsal, sweep, tenant, onPlan } = input;
   let bare: Target;
   let target: Target;
   let options: Options & Naming;
@@ -81,6 +80,7 @@ export async function controlled<Options extends DestroyOptions>(
     beforeStart,
     rehearsal,
     sweep,
+    tenant,
     retention,
     onEvent(event) {
       if (event.type === "connected") place = event.place;

@@ -89,6 +89,9 @@ test("a cluster that creates volumes until its machines stop, and replaces a mac
   proxy.stop();
   expect(created).toBeGreaterThan(2);
   expect(entryOf(deleted, replacement)).toBeDefined();
+  const writes = proxy.seen.filter(({ write }) => write);
+  const firstOther = writes.findIndex(({ action }) => action !== "TerminateInstances");
+  expect(writes.slice(0, firstOther).some(({ body }) => body.includes(replacement))).toBe(true);
   await expectAsBefore(before);
 });
 

@@ -3,6 +3,7 @@ import { beforeEach, expect, test } from "@jest/globals";
 import { teardown } from "../../support/command.js";
 import { address, alias, balancer, bucket, group, instance, plain, policy, profile, records, role } from "./build.js";
 import { image, spec, subnet, tag, tagList, targetGroup, volume, vpc, zone, zoneNamed } from "./build.js";
+import { INSTALLER_POLICY } from "./policies.js";
 import { startProxy } from "./proxy.js";
 import {
   aws,
@@ -97,6 +98,13 @@ test("sixty other clusters' private zones are not searched, and so do not crowd 
   const { related, warnings } = expectOutcome(await destroy(metadataDir(), "--dry-run"), "Planned");
   expect([names(related), warnings]).toEqual([["shop.corp.internal CNAME"], []]);
   expect((await aws.calls()).filter(({ action }) => action === "route53:GET rrset").length).toBeLessThan(10);
+
+  await aws.configure({ allow: INSTALLER_POLICY });
+  await aws.forgetCalls();
+  expectOutcome(await destroy(metadataDir(), "--dry-run"), "Planned");
+  const tagReads = (await aws.calls()).filter(({ permission }) => permission.startsWith("route53:ListTags"));
+  expect(tagReads.length).toBeGreaterThan(20);
+  expect(tagReads.length).toBeLessThan(30);
 });
 
 test("what ccoctl and HyperShift made is named, with the --owner-tag that then takes it", async () => {

@@ -16,12 +16,14 @@ describe("polls", () => {
   }
   const USUAL = [40_000, 120_000];
 
-  test.each([40_500, 50_000, 61_300, 119_000])(
-    "a deletion that ends as usual, after %i ms, is seen at once",
-    async (ms) => {
-      expect((await pollsOf(ms, USUAL)).lateMs).toBeLessThan(600);
-    },
-  );
+  test.each([40_500, 45_100, 50_000])("one that ends when first due, after %i ms, is seen at once", async (ms) => {
+    expect((await pollsOf(ms, USUAL)).lateMs).toBeLessThan(500);
+  });
+
+  test("one that ends late in its usual time has cost less than twice the ordinary polls", async () => {
+    const [usual, ordinary] = [await pollsOf(119_000, USUAL), await pollsOf(119_000)];
+    expect(usual.polls.length).toBeLessThan(ordinary.polls.length * 2);
+  });
 
   test("before that time it is polled less than a kind without one, and an early end is seen within a quarter", async () => {
     const [usual, ordinary] = [await pollsOf(39_000, USUAL), await pollsOf(39_000)];
@@ -62,13 +64,22 @@ describe("runs on one account", () => {
     const [clock, began] = [new VirtualClock(), []];
     const turns = new Turns(1, clock);
     const discover = (ms, fails) =>
-      new Runtime({ clock }).inTurn(turns, async () => {
+      new Runtime({ clock }).inTurn(turns, "", async () => {
         began.push(clock.time);
         await clock.wait(ms);
         if (fails) throw new Error("denied");
       });
     await clock.drive(Promise.allSettled([discover(1000), discover(1000, true), discover(60_000), discover(1000)]));
     expect([began, turns.active]).toEqual([[0, 1000, 2000, 7000], 0]);
+  });
+
+  test("a tenant's discovery does not queue behind all of another's", async () => {
+    const cloud = new Cloud([{ id: "vpc" }]);
+    const discoveries = new Turns(1, cloud.clock);
+    for (let i = 0; i < 20; i++)
+      void new Runtime({ clock: cloud.clock }).inTurn(discoveries, "", () => cloud.clock.wait(1000));
+    const report = await cloud.destroy({ dryRun: true, tenant: "b", adapt: (one) => ({ ...one, discoveries }) });
+    expect([report.outcome, cloud.calls[0].at]).toEqual(["Planned", 2000]);
   });
 
   test("one that is cancelled while it waits for its turn ends at once", async () => {

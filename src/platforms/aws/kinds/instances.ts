@@ -155,7 +155,7 @@ export const instanceKind: AwsKind<Data> = {
     return [...distinct].map(([id, instance]) => describe(aws, instance, protections.get(id) ?? [], groups));
   },
   listOwn: async (aws) =>
-    (await instances.tagged(aws)).map(({ InstanceId, Tags, State }) => ({
+    (await instances.near(aws)).map(({ InstanceId, Tags, State }) => ({
       ...tagged(aws, InstanceId, Tags),
       state: State?.Name === "terminated" ? "gone" : State?.Name === "shutting-down" ? "deleting" : undefined,
     })),

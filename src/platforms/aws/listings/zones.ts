@@ -32,22 +32,27 @@ const listZones = sharedItems("global", ({ route53 }) =>
   route53.all(api.ListHostedZonesCommand, {}, (page) => page.HostedZones),
 );
 
-async function readTags(route53: Service, ids: string[]): Promise<(readonly [string | undefined, TagList])[]> {
-  const ResourceType = "hostedzone";
-  // A batch fails if one zone of it has gone, and the installer's permissions allow only single reads.
-  const batch = await unless(
-    ["gone", "denied"],
-    route53.send(api.ListTagsForResourcesCommand, { ResourceType, ResourceIds: ids }),
-  );
-  if (batch) return (batch.ResourceTagSets ?? []).map(({ ResourceId, Tags = [] }) => [lastPart(ResourceId), Tags]);
-  return gather(ids, async (ResourceId) => {
+type ZoneTags = readonly [id: string | undefined, tags: TagList];
+const ResourceType = "hostedzone";
+
+/** Undefined if one of the zones has gone, and with the installer's permissions, which allow only single reads. */
+async function readTogether(route53: Service, ResourceIds: string[]): Promise<ZoneTags[] | undefined> {
+  const reading = route53.send(api.ListTagsForResourcesCommand, { ResourceType, ResourceIds });
+  const batch = await unless(["gone", "denied"], reading);
+  return batch && (batch.ResourceTagSets ?? []).map(({ ResourceId, Tags = [] }) => [lastPart(ResourceId), Tags]);
+}
+
+const readSingly = (route53: Service, ids: string[]): Promise<ZoneTags[]> =>
+  gather(ids, async (ResourceId) => {
     const reply = await unless("gone", route53.send(api.ListTagsForResourceCommand, { ResourceType, ResourceId }));
     return reply ? [[ResourceId, reply.ResourceTagSet?.Tags ?? []] as const] : [];
   });
-}
 
-const tagsOfZones = async (route53: Service, ids: readonly string[]): Promise<Map<string | undefined, TagList>> =>
-  new Map(await gather(chunks(ids, TAG_BATCH), (batch) => readTags(route53, batch)));
+async function tagsOfZones(route53: Service, ids: readonly string[]): Promise<Map<string | undefined, TagList>> {
+  const read = async (batch: string[]): Promise<ZoneTags[]> =>
+    (await readTogether(route53, batch)) ?? readSingly(route53, batch);
+  return new Map(await gather(chunks(ids, TAG_BATCH), read));
+}
 
 /** What each viewpoint has lately read. */
 const recent = new Map<string, Map<string | undefined, TagList>>();
@@ -57,8 +62,14 @@ const readRecent = sharedListing("global", async ({ viewpoint, route53 }, _, ask
     setTimeout(() => recent.delete(viewpoint), RECENT_MS).unref();
     return new Map();
   });
-  const unread = [...asked].filter((id) => !known.has(id)).slice(0, MOST_RECENT_CALLS * TAG_BATCH);
-  for (const [id, tags] of await tagsOfZones(route53, unread)) known.set(id, tags);
+  const unread = [...asked].filter((id) => !known.has(id));
+  let calls = 0;
+  for (const batch of chunks(unread, TAG_BATCH)) {
+    if (calls >= MOST_RECENT_CALLS) break;
+    const together = await readTogether(route53, batch);
+    calls += together ? 1 : 1 + batch.length;
+    for (const [id, tags] of together ?? (await readSingly(route53, batch))) known.set(id, tags);
+  }
   return known;
 });
 
