@@ -115,6 +115,14 @@ rbac:
   # Where a Provisioning may delete: ["*"] for the whole cluster, names of namespaces that exist, or [] for nowhere.
   cleanupNamespaces: ["*"]
 
+# An upgrade or a takeover that would loosen the installed operator is refused, unless it is confirmed here. Give these
+# for that one upgrade: while they stay set, so does the permission.
+confirm:
+  # The accounts that may leave operator.denyAccounts. Put numbers in quotes, or use --set-string.
+  unlockAccounts: []
+  # Lets rbac.cleanupNamespaces become ["*"] where the right was confined.
+  clusterWideCleanup: false
+
 monitoring:
   # This and the rules need the Prometheus Operator's CRDs. The labels are for your Prometheus's selectors.
   serviceMonitor:

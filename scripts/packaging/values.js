@@ -16,6 +16,8 @@ const KEY = `(?:${NAME}/)?${WORD}`;
 const UUID = "[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}";
 
 const names = z.array(text(NAME));
+// As a number, an account with a leading zero would be another one, and the lock would hold nothing.
+const accounts = z.array(text("[^\\s-].*"));
 const labels = z.record(text(KEY), textOrEmpty(WORD));
 const annotations = z.record(text(KEY), z.string());
 const quantities = z.record(
@@ -54,8 +56,7 @@ const values = closed({
     runner: z.enum(["InProcess", "Job"]),
     logLevel: z.enum(["debug", "info", "warn", "error"]),
     ambientCredentialsNamespaces: z.array(text("[a-z0-9*?-]+")),
-    // As a number, an account with a leading zero would be another one, and the lock would hold nothing.
-    denyAccounts: z.array(text("[^\\s-].*")),
+    denyAccounts: accounts,
   }),
   hive: closed({ mode: z.enum(["none", "dry-run", "serve"]) }),
   jobs: closed({
@@ -87,6 +88,7 @@ const values = closed({
   volumeMounts: z.array(z.looseObject({ name: text(DNS_LABEL), mountPath: text("/.*") })),
   crds: closed({ install: z.boolean() }),
   rbac: closed({ cleanupNamespaces: z.array(text(`\\*|${DNS_LABEL}`)).meta({ uniqueItems: true }) }),
+  confirm: closed({ unlockAccounts: accounts, clusterWideCleanup: z.boolean() }),
   monitoring: closed({
     serviceMonitor: closed({ enabled: z.boolean(), labels, interval: textOrEmpty("(?:[0-9]+[smh])+") }),
     rules: closed({ enabled: z.boolean(), labels, runbookBaseURL: textOrEmpty("https?://\\S+") }),

@@ -58,6 +58,7 @@ export const EVERY_VALUE = {
   volumeMounts: [{ name: "hosts", mountPath: "/etc/ssh" }],
   crds: { install: true },
   rbac: { cleanupNamespaces: ["default"] },
+  confirm: { unlockAccounts: ["210987654321"], clusterWideCleanup: true },
   monitoring: {
     serviceMonitor: { enabled: true, labels: { release: "scraper" }, interval: "1m" },
     rules: { enabled: true, labels: { release: "ruler" }, runbookBaseURL: "https://git.example/teardown/" },

@@ -54,20 +54,28 @@
 {{- end }}
 {{- end }}
 
-{{- /* Taking over replaces the flags, which must not lift a lock unnoticed. */}}
-{{- with lookup "apps/v1" "Deployment" .Release.Namespace "teardown" }}
-{{- if ne (dig "metadata" "annotations" "meta.helm.sh/release-name" "" .) $.Release.Name }}
-{{- $denied := join "," $.Values.operator.denyAccounts | splitList "," }}
+{{- /* An upgrade or a takeover replaces the flags and bindings, which must not lift a lock or widen a right unnoticed. */}}
+{{- $installed := lookup "apps/v1" "Deployment" .Release.Namespace "teardown" }}
+{{- $reset := "Helm resets each value that it is not given: pass all of yours with -f, or upgrade with --reuse-values." }}
+
+{{- with $installed }}
+{{- $named := concat $.Values.operator.denyAccounts $.Values.confirm.unlockAccounts | join "," | splitList "," }}
 {{- range .spec.template.spec.containers }}
 {{- range join "\n" .args | replace "--deny-account\n" "--deny-account=" | splitList "\n" }}
 {{- if hasPrefix "--deny-account=" . }}
 {{- range trimPrefix "--deny-account=" . | splitList "," | compact }}
-{{- if not (has . $denied) }}
-{{- fail (printf "The installed operator denies the account %s, and these values do not. Add it to operator.denyAccounts." .) }}
+{{- if not (has . $named) }}
+{{- fail (printf "The installed operator denies the account %s, and operator.denyAccounts does not. %s To lift the lock, name the account in confirm.unlockAccounts." . $reset) }}
 {{- end }}
 {{- end }}
 {{- end }}
 {{- end }}
 {{- end }}
+{{- end }}
+
+{{- /* Only * can come from a reset. A namespace in the list is one that somebody has named. */}}
+{{- if and $installed (has "*" .Values.rbac.cleanupNamespaces) (not .Values.confirm.clusterWideCleanup) }}
+{{- if not (lookup "rbac.authorization.k8s.io/v1" "ClusterRoleBinding" "" "teardown-cleanup") }}
+{{- fail (printf "The installed operator's right to clean up is confined, and rbac.cleanupNamespaces would widen it to the whole cluster. List the namespaces there, or [] for none. %s To widen it, set confirm.clusterWideCleanup=true." $reset) }}
 {{- end }}
 {{- end }}

@@ -116,23 +116,55 @@ test("a restricted namespace admits the chart's Pods, with every value set", asy
   await admits("chart", 3);
 });
 
-test("taking those over from kubectl lifts no lock, and later upgrades need no special flag", async () => {
+describe("helm, over what kubectl has installed there", () => {
   const install = (values, ...flags) =>
     helm(["upgrade", "--install", "teardown", CHART, "-n", "chart", ...flags], { values, kubeconfig: kube.kubeconfig });
   const denying = (...denyAccounts) => ({ operator: { denyAccounts } });
-  const added = ["--deny-account", "a,b"].map((value) => ({
-    op: "add",
-    path: "/spec/template/spec/containers/0/args/-",
-    value,
-  }));
-  await kube.kubectl("patch", "deployment/teardown", "-n", "chart", "--type=json", "-p", JSON.stringify(added));
+  const confined = (...accounts) => ({ ...denying(...accounts), rbac: EVERY_VALUE.rbac });
   const { denyAccounts } = EVERY_VALUE.operator;
-  await expect(install({}, ...TAKE_OVER)).rejects.toThrow(`denies the account ${denyAccounts[0]},`);
-  await expect(install(denying(...denyAccounts, "a"), ...TAKE_OVER)).rejects.toThrow("denies the account b,");
-  await install({ ...denying(...denyAccounts, "a", "b"), replicas: 3 }, ...TAKE_OVER);
+  const WIDENS = /widen it to the whole cluster.* -f.*--reuse-values.*confirm.clusterWideCleanup=true/;
 
-  await install({ ...denying("a"), replicas: 1 });
-  const { spec } = await kube.get("deployment", "teardown", "-n", "chart");
-  const locks = spec.template.spec.containers[0].args.filter((arg) => arg.startsWith("--deny"));
-  expect([spec.replicas, locks]).toEqual([1, ["--deny-account=a"]]);
+  async function installed() {
+    const { spec } = await kube.get("deployment", "teardown", "-n", "chart");
+    const { items } = await kube.get("clusterrolebindings,rolebindings", "-A");
+    return {
+      replicas: spec.replicas,
+      locks: spec.template.spec.containers[0].args.filter((arg) => arg.startsWith("--deny")),
+      cleanup: items
+        .filter(({ roleRef }) => roleRef.name === "teardown-cleanup")
+        .map(({ metadata }) => metadata.namespace ?? "*"),
+    };
+  }
+
+  test("a takeover lifts no lock and widens no right", async () => {
+    const added = ["--deny-account", "a,b"].map((value) => ({
+      op: "add",
+      path: "/spec/template/spec/containers/0/args/-",
+      value,
+    }));
+    await kube.kubectl("patch", "deployment/teardown", "-n", "chart", "--type=json", "-p", JSON.stringify(added));
+    await expect(install({}, ...TAKE_OVER)).rejects.toThrow(`denies the account ${denyAccounts[0]},`);
+    await expect(install(denying(...denyAccounts, "a"), ...TAKE_OVER)).rejects.toThrow("denies the account b,");
+    await expect(install(denying(...denyAccounts, "a", "b"), ...TAKE_OVER)).rejects.toThrow(WIDENS);
+    await install({ ...confined(...denyAccounts, "a", "b"), replicas: 3 }, ...TAKE_OVER);
+    expect(await installed()).toMatchObject({ replicas: 3, cleanup: ["default"] });
+  });
+
+  test("nor does an upgrade that resets the values, and --reuse-values keeps them", async () => {
+    const before = await installed();
+    await expect(install(undefined, "--set=replicas=1")).rejects.toThrow(
+      /denies the account 012345678901,.* -f.*--reuse-values.*confirm.unlockAccounts/,
+    );
+    await expect(install(denying(...denyAccounts, "a", "b"))).rejects.toThrow(WIDENS);
+    await install(undefined, "--set=replicas=1", "--reuse-values");
+    expect(await installed()).toEqual({ ...before, replicas: 1 });
+  });
+
+  test("an upgrade lifts the locks and widens the right that it confirms, once", async () => {
+    const confirm = { unlockAccounts: denyAccounts, clusterWideCleanup: true };
+    await expect(install({ ...denying("a"), confirm })).rejects.toThrow("denies the account b,");
+    await install({ ...denying("a"), confirm: { ...confirm, unlockAccounts: [...denyAccounts, "b"] } });
+    await install({ ...denying("a"), replicas: 1 });
+    expect(await installed()).toEqual({ replicas: 1, locks: ["--deny-account=a"], cleanup: ["*"] });
+  });
 });
