@@ -6,6 +6,7 @@
     annotations:
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
       kustomize.toolkit.fluxcd.io/prune: disabled
+      helm.sh/resource-policy: keep
   spec:
     group: teardown.dev
     names:
@@ -794,6 +795,7 @@
     annotations:
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
       kustomize.toolkit.fluxcd.io/prune: disabled
+      helm.sh/resource-policy: keep
   spec:
     group: teardown.dev
     names:
@@ -1031,6 +1033,7 @@
     annotations:
       argocd.argoproj.io/sync-options: Prune=false,Delete=false
       kustomize.toolkit.fluxcd.io/prune: disabled
+      helm.sh/resource-policy: keep
   spec:
     group: teardown.dev
     names:

@@ -23,7 +23,6 @@ function flagsOf({ args: [name, ...args] }) {
 function essence(objects) {
   for (const { kind, metadata, spec } of objects) {
     for (const key of ["instance", "version", "managed-by"]) delete metadata.labels[`app.kubernetes.io/${key}`];
-    if (kind === "CustomResourceDefinition") delete metadata.annotations["helm.sh/resource-policy"];
     if (kind === "Deployment") for (const one of spec.template.spec.containers) one.args = flagsOf(one).opts();
   }
   return byName(objects);

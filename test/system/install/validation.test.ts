@@ -167,4 +167,16 @@ describe("helm, over what kubectl has installed there", () => {
     await install({ ...denying("a"), replicas: 1 });
     expect(await installed()).toEqual({ replicas: 1, locks: ["--deny-account=a"], cleanup: ["*"] });
   });
+
+  test("the CRDs stay when kubectl applies them and the chart no longer does", async () => {
+    const crds = async () =>
+      (await kube.get("crds")).items
+        .filter(({ spec }) => spec.group === "teardown.dev")
+        .map(({ metadata }) => [metadata.uid, metadata.deletionTimestamp]);
+    const before = await crds();
+    expect(before).toHaveLength(3);
+    await kube.apply(...kustomize("manifests").filter(({ kind }) => kind === "CustomResourceDefinition"));
+    await install({ ...denying("a"), crds: { install: false } });
+    expect(await crds()).toEqual(before);
+  });
 });
