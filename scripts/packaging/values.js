@@ -94,6 +94,8 @@ const values = closed({
     rules: closed({ enabled: z.boolean(), labels, runbookBaseURL: textOrEmpty("https?://\\S+") }),
     dashboard: closed({ enabled: z.boolean(), labels, annotations }),
   }),
+  // For the condition of a parent chart's dependency. No template reads it.
+  enabled: z.boolean().optional(),
   // Helm gives this to every subchart.
   global: passedOn.optional(),
 });

@@ -1,5 +1,6 @@
 /** Each of the chart's values, but for proxy.secret, which excludes the other two proxies. */
 export const EVERY_VALUE = {
+  enabled: true,
   image: {
     repository: "registry.example:5000/tools/teardown",
     tag: "1",

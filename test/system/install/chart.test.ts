@@ -1,11 +1,12 @@
 /** What the real helm renders. test/system/pods installs it. */
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { parse } from "yaml";
 import { operatorCommand } from "../../../src/cli/commands/operator.js";
 import { jobSettings } from "../../../src/cli/job-flags.js";
 import { codeBlocks } from "../docs/pages.js";
+import { scratch } from "../../support/command.js";
 import { byName, CHART, helm, kustomize, render } from "../../support/helm.js";
 import { EVERY_VALUE } from "../../contract/chart-values.js";
 
@@ -183,6 +184,25 @@ test("the CRDs and the memory limit can be left out", async () => {
   const objects = await render({ crds: { install: false }, resources: { limits: null } });
   expect(objects.map(({ kind }) => kind)).not.toContain("CustomResourceDefinition");
   expect(Object.keys(podOf(objects).spec.containers[0].resources)).toEqual(["requests"]);
+});
+
+test("it can be a conditional dependency of another chart", async () => {
+  const { dir, remove } = scratch();
+  try {
+    cpSync(CHART, join(dir, "charts/teardown"), { recursive: true });
+    const dependencies = [{ name: "teardown", version: "*", condition: "teardown.enabled" }];
+    writeFileSync(
+      join(dir, "Chart.yaml"),
+      JSON.stringify({ apiVersion: "v2", name: "hub", version: "1.0.0", dependencies }),
+    );
+    const [on, off] = await Promise.all(
+      [true, false].map((enabled) => render({ teardown: { enabled } }, { chart: dir })),
+    );
+    expect(byName(on)).toHaveProperty(["Deployment/teardown"]);
+    expect(off).toEqual([]);
+  } finally {
+    remove();
+  }
 });
 
 test("the manual's values are accepted", async () => {
