@@ -24,8 +24,18 @@
 {{- end }}
 {{- end }}
 
+{{- /* The operator reads a proxy variable in lower case only if the one in upper case is unset. */}}
+{{- $own := include "teardown.env" . | fromYamlArray }}
+{{- range $variable := $own }}
+{{- range $.Values.env }}
+{{- if and (hasSuffix "_PROXY" $variable.name) (eq (upper .name) $variable.name) }}
+{{- fail (printf "env sets %s, and the chart sets %s. Use the values under proxy instead." .name $variable.name) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- $set := list "POD_NAMESPACE" }}
-{{- range concat (include "teardown.env" . | fromYamlArray) .Values.env }}
+{{- range concat $own .Values.env }}
 {{- if has .name $set }}
 {{- fail (printf "env sets %s, which the chart or another entry sets already. Leave it out." .name) }}
 {{- end }}

@@ -230,6 +230,8 @@ test.each([
   [{ workloadIdentity: { gcp: { configMap: "google" } } }, /both configMap and audience/],
   [{ podLabels: { "app.kubernetes.io/name": "mine" } }, /podLabels sets app.kubernetes.io\/name/],
   [{ proxy: { https: "proxy.example" }, env: [{ name: "NO_PROXY", value: "a" }] }, /env sets NO_PROXY/],
+  [{ proxy: { https: "proxy.example" }, env: [{ name: "no_proxy", value: "a" }] }, /env sets no_proxy.*NO_PROXY/],
+  [{ env: [{ name: "POD_NAMESPACE", value: "a" }] }, /env sets POD_NAMESPACE/],
 ])("%j is refused, and the error says where", async (values, error) => {
   await expect(render(values)).rejects.toThrow(error);
 });
