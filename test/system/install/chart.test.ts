@@ -205,6 +205,17 @@ test("it can be a conditional dependency of another chart", async () => {
   }
 });
 
+test("the notes say where the files are that the chart does not hold", async () => {
+  const output = await helm(["install", "teardown", CHART, "--dry-run=client"], {
+    values: { hive: { mode: "serve" } },
+  });
+  const lines = output
+    .split("\nNOTES:\n")[1]
+    .split("\n")
+    .filter((line) => /(config|docs)\//.test(line));
+  expect(lines).toEqual(Array(2).fill(expect.stringContaining("in the project's repository")));
+});
+
 test("the manual's values are accepted", async () => {
   const { text } = codeBlocks("yaml", ["docs/install.md"]).find(({ text }) => text.startsWith("image:"));
   expect(podOf(await render(parse(text))).spec.containers[0].args).toContain("--deny-account=012345678901");
