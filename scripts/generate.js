@@ -3,11 +3,10 @@
 import { rm, writeFile } from "node:fs/promises";
 import { load } from "./load.js";
 import { chartFiles } from "./packaging/chart.js";
-import { keptByHelm } from "./packaging/crds.js";
 import { writeFiles } from "./write-files.js";
 
 const { crdFiles } = await load("src/api/crds.ts", "crds");
-writeFiles("config/crd", keptByHelm(crdFiles()));
+writeFiles("config/crd", crdFiles());
 
 const { policyFile } = await load("src/platforms/aws/kinds/all.ts", "aws-kinds");
 await writeFile("config/aws/policy.json", policyFile());

@@ -66,10 +66,11 @@ export function toCrd({ kind, plural, shortNames, scope, schema, columns }: Defi
     kind: "CustomResourceDefinition",
     metadata: {
       name: `${plural}.${GROUP}`,
-      // Pruning a CRD deletes every resource of its kind.
+      // Pruning a CRD deletes every resource of its kind. Helm reads its policy from the live object, whoever applied that.
       annotations: {
         "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
         "kustomize.toolkit.fluxcd.io/prune": "disabled",
+        "helm.sh/resource-policy": "keep",
       },
     },
     spec: {

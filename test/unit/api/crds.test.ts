@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import { keptByHelm } from "../../../scripts/packaging/crds.js";
 import { crdFiles } from "../../../src/api/crds.js";
 import { PLATFORMS } from "../../../src/platforms/registry.js";
 import { ROOT } from "../../support/command.js";
@@ -9,7 +8,7 @@ import { ROOT } from "../../support/command.js";
 test("config/crd is what `make generate` writes", () => {
   const dir = join(ROOT, "config/crd");
   const files = Object.fromEntries(readdirSync(dir).map((name) => [name, readFileSync(join(dir, name), "utf8")]));
-  expect(files).toEqual(keptByHelm(crdFiles()));
+  expect(files).toEqual(crdFiles());
 });
 
 test.each(PLATFORMS.map(({ name }) => name))("a stored request cannot gain or lose the platform %s", (name) => {
