@@ -1,5 +1,6 @@
 /** When a run asks the cloud, and which of several runs asks first. */
 import { describe, expect, test } from "@jest/globals";
+import { untilNextPoll } from "../../../src/engine/polling.js";
 import { RateLimit } from "../../../src/engine/rate-limit.js";
 import { Runtime } from "../../../src/engine/runtime.js";
 import { Turns } from "../../../src/engine/turns.js";
@@ -29,6 +30,17 @@ describe("polls", () => {
     const [usual, ordinary] = [await pollsOf(39_000, USUAL), await pollsOf(39_000)];
     expect(usual.polls.length).toBeLessThan(ordinary.polls.length * 0.8);
     expect((await pollsOf(20_000, USUAL)).lateMs).toBeLessThan(5100);
+  });
+
+  test("many runs in a process poll no closer than usual, and the last of them closely again", async () => {
+    const clock = new VirtualClock();
+    const wait = async (runtime, began = clock.time) => {
+      await untilNextPoll(runtime, { usualMs: USUAL }, 45_000);
+      return clock.time - began;
+    };
+    const runs = [1, 2, 3, 4].map(() => new Runtime({ clock }));
+    expect(await clock.drive(Promise.all(runs.map((run) => wait(run))))).toEqual([400, 1600, 2000, 2000]);
+    expect(await clock.drive(Promise.all([wait(runs[0]), wait(runs[0])]))).toEqual([400, 400]);
   });
 
   test("one that is overdue is polled as seldom as any other", async () => {
