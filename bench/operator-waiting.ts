@@ -30,7 +30,9 @@ try {
   const memory = memoryProbe();
   operator = await startOperator(kubeconfig, { env: { ...aws.env, ...memory.env } });
   await until("all to wait", async () => (await operator.metric("teardown_runs_waiting")) === STUCK, 600_000);
-  const allSaySo = async () => (await kube.get(DEPROVISIONS, "-n", "stuck")).items.every((one) => one.status.awaiting);
+  // In the cloud's word, which comes with the first poll. That of the last to start waits behind the others' polls.
+  const saysSo = ({ status }) => status.awaiting?.[0].reason === "deleting";
+  const allSaySo = async () => (await kube.get(DEPROVISIONS, "-n", "stuck")).items.every(saysSo);
   await until("all to say so", allSaySo);
   await aws.configure({ mishaps: {} });
   figure("turns held by the waiting", await operator.metric("teardown_runs_active"), 0);
