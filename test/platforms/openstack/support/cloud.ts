@@ -71,8 +71,8 @@ async function signIn(auth) {
 
 async function startRig(env) {
   const { dir, remove } = scratch();
-  // Below the range from which the kernel hands out ports.
-  const options = { env: { ...SEALED_ENV, RIG_PORT: String(randomInt(1600, 3000) * 10), ...env } };
+  // Below the ranges from which the kernel and kube.sh hand out ports.
+  const options = { env: { ...SEALED_ENV, RIG_PORT: String(randomInt(1100, 1600) * 10), ...env } };
   await execute(RIG, ["up", dir], options);
   return { dir, stop: () => execute(RIG, ["down", dir], options).then(remove) };
 }
