@@ -58,6 +58,12 @@ describeOn("vsphere", "a cluster in two vCenters", () => {
     expect(writes(first)).toEqual([]);
   });
 
+  test("a deadline that passes while one is being entered leaves no session in the other", async () => {
+    second.front.gate = () => "drop";
+    expect(await destroy(cluster, "--timeout", "2s")).toMatchObject({ code: 3, deleted: [] });
+    expect([...first.front.sessions]).toEqual([]);
+  });
+
   test("if one goes away during the run, the tags stay, and a later run ends it", async () => {
     let away = false;
     second.front.gate = ({ method }) => {

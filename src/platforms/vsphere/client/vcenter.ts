@@ -40,15 +40,21 @@ export async function openAll(hosts: readonly string[], runtime: Runtime, access
   const logins = loginsFor(hosts, access, (text) => runtime.warn(text));
   const tls = await trustOf(access);
   const vCenters = logins.map((login) => new VCenter(new Wire(login.host, runtime, tls), login));
+  // A run that ends meanwhile gets no platform to close, and would not wait for the logouts.
+  let left: Promise<void> | undefined;
+  const leave = (): Promise<void> => (left ??= closeAll(vCenters));
+  runtime.undoAtEnd("A session was opened", leave);
   // In turn: vCenters often share their accounts, and so the count of wrong passwords.
   for (const { vim, host } of vCenters) {
     try {
       await vim.open();
     } catch (error) {
-      await closeAll(vCenters);
+      await leave();
       if (!(error instanceof CloudError)) throw error;
       throw new CloudError(error.errorClass, `Cannot enter the vCenter ${host}: ${clauseOf(error)}.`);
     }
   }
+  // From here on, closing them is the caller's task.
+  left = Promise.resolve();
   return vCenters;
 }
