@@ -73,7 +73,7 @@ const isClaimed = ({ resource }: Listed): boolean => resource.claims.some((claim
 
 class Run {
   private readonly ledger: Ledger;
-  private readonly policy: RunOptions & RunControls & Naming & KeepMarked;
+  private readonly policy: RunOptions & Controls & Naming & KeepMarked;
   private readonly skipKinds: readonly string[];
   /** The kinds that the discovery under way still waits for. */
   private readonly listing = new Set<Kind>();

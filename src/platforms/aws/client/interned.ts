@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 
 /**
  * Each run holds its discovery for as long as it deletes, and an account-wide listing is nearly the same in all of
- * them. Without this, a fleet's memory would grow with the square of its size.
+ * them. Without this, each would hold its own copy, and the reply that it came from.
  */
 const known = new Map<string, WeakRef<object>>();
 const forget = new FinalizationRegistry<string>((key) => {

@@ -24,6 +24,9 @@ interface Data {
   readonly protections: readonly Protection[];
 }
 
+const stateOf = ({ State }: api.Instance): Resource["state"] =>
+  State?.Name === "terminated" ? "gone" : State?.Name === "shutting-down" ? "deleting" : undefined;
+
 function protectionsOf({ ec2 }: Aws, InstanceId: string): Promise<Protection[]> {
   return gather(PROTECTIONS, async (protection) => {
     const { Attribute, field } = protection;
@@ -40,12 +43,11 @@ function protectionsOf({ ec2 }: Aws, InstanceId: string): Promise<Protection[]> 
 
 /** Those of the cluster's instances, by ID. At two calls each they are the longest part of a discovery, so they start early. */
 async function ownProtections(aws: Aws): Promise<Map<string | undefined, Protection[]>> {
-  const standing = (await ownInstances(aws)).filter(({ State }) => State?.Name !== "shutting-down");
-  return new Map(
-    await gather(standing, async ({ InstanceId = "" }) => [
-      [InstanceId, await protectionsOf(aws, InstanceId)] as const,
-    ]),
+  const standing = (await ownInstances(aws)).filter((one) => !stateOf(one));
+  const reads = standing.map(
+    async ({ InstanceId = "" }) => [InstanceId, await protectionsOf(aws, InstanceId)] as const,
   );
+  return new Map(await Promise.all(reads));
 }
 
 /** Why one of the cluster's instances cannot be ended here. `group` is its Auto Scaling group, if that is the cluster's. */
@@ -88,18 +90,17 @@ function describe(
   const group = groups.find(({ AutoScalingGroupName }) => AutoScalingGroupName === scaler);
   const membership = partOf(refs("autoscaling:group", scaler), "member of");
   const resource = tagged(aws, instance.InstanceId, instance.Tags, membership);
-  const state = instance.State?.Name;
-  if (state === "terminated") return { ...resource, state: "gone" };
-  const running = state === "running" || state === "pending";
-  const leaving = state === "shutting-down";
-  const protections = leaving ? [] : found;
+  const state = stateOf(instance);
+  if (state === "gone") return { ...resource, state };
+  const running = instance.State?.Name === "running" || instance.State?.Name === "pending";
+  const protections = state ? [] : found;
   const labels: string[] = pluck(protections, "label");
   // It binds only the group, so there is nothing to turn off. But somebody has asked that the machine stay.
   if (group?.Instances?.some((one) => one.InstanceId === resource.id && one.ProtectedFromScaleIn))
     labels.push("scale-in protection");
   return {
     ...resource,
-    state: leaving ? "deleting" : undefined,
+    state,
     running,
     usage: running ? oneOf(billedAs(instance)) : undefined,
     createdAt: instance.LaunchTime,
@@ -155,10 +156,7 @@ export const instanceKind: AwsKind<Data> = {
     return [...distinct].map(([id, instance]) => describe(aws, instance, protections.get(id) ?? [], groups));
   },
   listOwn: async (aws) =>
-    (await instances.near(aws)).map(({ InstanceId, Tags, State }) => ({
-      ...tagged(aws, InstanceId, Tags),
-      state: State?.Name === "terminated" ? "gone" : State?.Name === "shutting-down" ? "deleting" : undefined,
-    })),
+    (await instances.near(aws)).map((one) => ({ ...tagged(aws, one.InstanceId, one.Tags), state: stateOf(one) })),
   removeAll: terminate,
   // AWS's own advice for one that is stuck in `shutting-down`.
   urge: terminate,
